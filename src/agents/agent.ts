@@ -9,7 +9,7 @@ export interface Launch {
   args: string[];
 }
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+export type AgentEnvironment = Readonly<Record<string, string | undefined>>;
 
 /** Where Docket is to be installed, and how the agent can start it. */
 export interface InstallTarget {
@@ -19,7 +19,7 @@ export interface InstallTarget {
   /** The user's home folder. */
   userHome: string;
   /** The environment, whose variables can relocate an agent's config folder. */
-  env: Environment;
+  env: AgentEnvironment;
   /** Returns the command line of a Docket command, such as `launch('mcp')`. */
   launch(...words: string[]): Launch;
 }
@@ -53,6 +53,6 @@ export interface CodingAgent {
   /** Lists what the user must still do, or should know, before the installed hooks run. */
   obstacles?(target: InstallTarget): string[];
   /** Translates the agent's event. Returns undefined for an event that Docket does not handle. */
-  readEvent(event: Record<string, unknown>, env: Environment): HookEvent | undefined;
+  readEvent(event: Record<string, unknown>, env: AgentEnvironment): HookEvent | undefined;
   writeAnswer(answer: HookAnswer, event: Record<string, unknown>): object;
 }

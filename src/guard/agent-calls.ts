@@ -1,7 +1,7 @@
 // A coding agent runs its own tools and prompts its own user. The guard only rates the calls that a hook passes to it.
 import { lstatSync } from 'node:fs';
 import type { ProjectFiles } from '../code/index.ts';
-import { assess, type Intent, pathMatcher, type Setting } from './assess.ts';
+import { assess, type GuardEnvironment, type Intent, pathMatcher } from './assess.ts';
 import type { Assessment } from './assessment-schema.ts';
 import { isDisposable } from './disposable.ts';
 import { operationsOfToolCall } from './risk/index.ts';
@@ -13,7 +13,7 @@ export interface AgentCall {
   command?: string | undefined;
 }
 
-export interface AgentCallPlace {
+export interface AgentCallContext {
   files: ProjectFiles;
   /** The folder against which the call's relative paths are resolved. */
   folder: string;
@@ -25,18 +25,18 @@ export interface AgentCallPlace {
   omitsReasons: boolean;
 }
 
-const LOWEST_SCORE_ASKED = 6;
-const MOST_FOLDERS = 12;
-const BARRED = 'A path that is forbidden or marked localOnly is closed to a coding agent.';
+const MIN_PROMPTED_SCORE = 6;
+const MAX_DELETED_FOLDERS = 12;
+const RESTRICTED_PATH_REASON = 'A path that is forbidden or marked localOnly is closed to a coding agent.';
 
 /**
  * Rates a coding agent's call like any other action, with two differences: a restricted path blocks the call, and code
  * that is only written is not rated as if it ran.
  */
 export async function assessAgentCall(
-  setting: Setting,
+  setting: GuardEnvironment,
   { name, input, command }: AgentCall,
-  { files, folder, mayShow, omitsReasons }: AgentCallPlace,
+  { files, folder, mayShow, omitsReasons }: AgentCallContext,
 ): Promise<Intent & { assessment: Assessment }> {
   const intent: Intent = {
     action: command === undefined ? { kind: 'tool', name, arguments: input } : { kind: 'shell', command },
@@ -54,7 +54,7 @@ export async function assessAgentCall(
       folder,
       skipsWrittenCode: true,
       omitsReasons,
-      explainsFrom: LOWEST_SCORE_ASKED,
+      explainsFrom: MIN_PROMPTED_SCORE,
       allowsEnvFiles: true,
       allowsLoopback,
       disk: { exists, isDisposable },
@@ -69,13 +69,16 @@ export async function assessAgentCall(
     deleted.add(path);
     return false;
   });
-  if (deleted.size > 0 && deleted.size <= MOST_FOLDERS) {
+  if (deleted.size > 0 && deleted.size <= MAX_DELETED_FOLDERS) {
     const disposable = new Set<string>();
     for (const path of deleted) if (await isDisposable(files, path)) disposable.add(path);
     if (disposable.size > 0) assessment = await rate((path) => disposable.has(path));
   }
   if (!assessment.tags.includes('forbidden-path')) return { ...intent, assessment };
-  return { ...intent, assessment: { ...assessment, level: 'block', reasons: [...assessment.reasons, BARRED] } };
+  return {
+    ...intent,
+    assessment: { ...assessment, level: 'block', reasons: [...assessment.reasons, RESTRICTED_PATH_REASON] },
+  };
 }
 
 /** Checks whether a path exists. A dangling link counts, and so does a path that cannot be inspected. */

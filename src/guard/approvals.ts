@@ -26,7 +26,11 @@ export const approvalSchema = assessmentSchema.extend({
   description: z.string().describe('Exactly what will happen, redacted'),
   actor: z.string(),
   runId: z.string().nullable(),
-  pauseSeconds: z.int().describe('The wait before it can be approved, counted from when an owner first opens it, or else from its creation'),
+  pauseSeconds: z
+    .int()
+    .describe(
+      'The wait before it can be approved, counted from when an owner first opens it, or else from its creation',
+    ),
   needsPassphrase: z.boolean(),
   createdAt: z.string(),
   expiresAt: z.string(),
@@ -34,14 +38,14 @@ export const approvalSchema = assessmentSchema.extend({
 export type Approval = z.infer<typeof approvalSchema>;
 
 /** A rated and redacted action, in the form that an approval is requested for. */
-export interface Petition extends Assessment, Pick<Approval, 'action' | 'description' | 'runId'> {
+export interface RatedAction extends Assessment, Pick<Approval, 'action' | 'description' | 'runId'> {
   hash: string;
   confidence: number | undefined;
 }
 
 const PAUSES: Partial<Record<Level, number>> = { confirm_sensitive: 3, verify: 10 };
 const VERY_LOW_CONFIDENCE = 0.3;
-const MOST_FAILURES = 3;
+const MAX_PASSPHRASE_FAILURES = 3;
 
 const pauseFor = (level: Level, confidence = 1): number =>
   (PAUSES[level] ?? 0) + (confidence < VERY_LOW_CONFIDENCE ? 5 : confidence < LOW_CONFIDENCE ? 2 : 0);
@@ -49,7 +53,7 @@ const pauseFor = (level: Level, confidence = 1): number =>
 export const approvalsOf = ({ db, profile }: View) =>
   db.selectFrom('approvals').selectAll().where('profile', '=', profile);
 
-async function change(journal: Journal, row: ApprovalRow, fields: Partial<ApprovalRow>): Promise<ApprovalRow> {
+async function updateApproval(journal: Journal, row: ApprovalRow, fields: Partial<ApprovalRow>): Promise<ApprovalRow> {
   if (fields.status)
     journal.append({
       type: `approval.${fields.status}`,
@@ -65,16 +69,16 @@ export async function expireApprovals(journal: Journal): Promise<void> {
   const overdue = approvalsOf(journal)
     .where('status', 'in', ['pending', 'approved'])
     .where('expires_at', '<=', journal.now);
-  for (const row of await overdue.orderBy('seq').execute()) await change(journal, row, { status: 'expired' });
+  for (const row of await overdue.orderBy('seq').execute()) await updateApproval(journal, row, { status: 'expired' });
 }
 
 /**
  * Finds an unexpired approval for an action. One at a lower level does not count if the action's level has since been
  * raised.
  */
-async function openFor(
+async function findUnexpired(
   journal: Journal,
-  { hash, level }: Petition,
+  { hash, level }: RatedAction,
   status: ApprovalRow['status'],
 ): Promise<ApprovalRow | undefined> {
   const rows = await approvalsOf(journal)
@@ -86,15 +90,19 @@ async function openFor(
   return rows.find((row) => rankOf(row.level) >= rankOf(level));
 }
 
-export async function useApproval(journal: Journal, petition: Petition): Promise<string | undefined> {
-  const row = await openFor(journal, petition, 'approved');
+export async function useApproval(journal: Journal, rated: RatedAction): Promise<string | undefined> {
+  const row = await findUnexpired(journal, rated, 'approved');
   if (!row) return undefined;
   await verifiedRows(journal, 'approvals');
-  return (await change(journal, row, { status: 'used' })).id;
+  return (await updateApproval(journal, row, { status: 'used' })).id;
 }
 
 /** Finds a denied approval for exactly this action among the approvals with these ids. */
-export async function findDenial(view: View, { hash }: Petition, ids: readonly string[]): Promise<string | undefined> {
+export async function findDenial(
+  view: View,
+  { hash }: RatedAction,
+  ids: readonly string[],
+): Promise<string | undefined> {
   if (ids.length === 0) return undefined;
   const denied = await approvalsOf(view).where('hash', '=', hash).where('status', '=', 'denied').execute();
   return denied.find(({ id }) => ids.includes(id))?.id;
@@ -107,29 +115,29 @@ export async function deniedAmong(view: View, ids: readonly string[]): Promise<S
 }
 
 /** Creates a pending approval. If one is already pending for the same action, it is reused. */
-export async function requestApproval(journal: Journal, config: Config, petition: Petition): Promise<ApprovalRow> {
+export async function requestApproval(journal: Journal, config: Config, rated: RatedAction): Promise<ApprovalRow> {
   const { profile, caller, now } = journal;
-  const { hash, confidence, ...document } = petition;
-  const pauseSeconds = pauseFor(petition.level, confidence);
-  const pending = await openFor(journal, petition, 'pending');
+  const { hash, confidence, ...document } = rated;
+  const pauseSeconds = pauseFor(rated.level, confidence);
+  const pending = await findUnexpired(journal, rated, 'pending');
   if (pending)
-    return change(journal, pending, {
-      run_id: petition.runId,
+    return updateApproval(journal, pending, {
+      run_id: rated.runId,
       pause_seconds: Math.max(pauseSeconds, pending.pause_seconds),
     });
   const id = newId();
-  const payload = await attach(journal, petition.runId ?? id, document);
+  const payload = await attach(journal, rated.runId ?? id, document);
   const row: ApprovalRow = {
     profile,
     id,
-    seq: journal.append({ type: 'approval.requested', subject: id, details: { hash, level: petition.level }, payload }),
+    seq: journal.append({ type: 'approval.requested', subject: id, details: { hash, level: rated.level }, payload }),
     hash,
-    level: petition.level,
+    level: rated.level,
     status: 'pending',
     payload_id: payload.id,
     actor: caller.actor,
     session_id: caller.sessionId,
-    run_id: petition.runId,
+    run_id: rated.runId,
     pause_seconds: pauseSeconds,
     failures: 0,
     created_at: now,
@@ -141,7 +149,7 @@ export async function requestApproval(journal: Journal, config: Config, petition
 }
 
 export async function describeApproval(view: View, row: ApprovalRow): Promise<Approval> {
-  const documentOf = await readAttached<Petition>(view, [row.payload_id]);
+  const documentOf = await readAttached<RatedAction>(view, [row.payload_id]);
   const [document, missing] = [documentOf(row.payload_id), documentOf.standIn(row.payload_id)];
   const { score = 0, tags = [], reasons = [], action = missing, description = missing } = document ?? {};
   return {
@@ -174,11 +182,11 @@ export async function openApproval(journal: Journal, reference: string): Promise
   ).executeTakeFirst();
   if (!row) throw new DocketError('not_found', `The profile "${journal.profile}" has no approvals yet`);
   return journal.caller.role === 'owner' && row.shown_at === null
-    ? change(journal, row, { shown_at: journal.now })
+    ? updateApproval(journal, row, { shown_at: journal.now })
     : row;
 }
 
-async function undecided(view: View, prefix: string, statuses: readonly string[]): Promise<ApprovalRow> {
+async function requireStatus(view: View, prefix: string, statuses: readonly string[]): Promise<ApprovalRow> {
   const row = await approvalsOf(view)
     .where('id', '=', await resolveId(view, 'approvals', prefix, 'approval'))
     .executeTakeFirstOrThrow();
@@ -196,7 +204,7 @@ export async function approve(
   passphrase: string | undefined,
 ): Promise<Approval> {
   const answeredAt = ledger.clock();
-  const row = await ledger.read(owner.profile, (view) => undecided(view, prefix, ['pending']));
+  const row = await ledger.read(owner.profile, (view) => requireStatus(view, prefix, ['pending']));
   const sincePause = answeredAt - (row.shown_at ?? row.created_at) - row.pause_seconds * SECOND;
   if (sincePause < 0) {
     const secondsLeft = Math.ceil(-sincePause / SECOND);
@@ -210,12 +218,12 @@ export async function approve(
   }
   const isVerified = row.level !== 'verify' || (await isPassphrase(ledger, owner.profile, passphrase));
   const approval = await ledger.write({ ...owner, sessionId: row.session_id }, async (journal) => {
-    const current = await undecided(journal, row.id, ['pending']);
+    const current = await requireStatus(journal, row.id, ['pending']);
     const failures = current.failures + 1;
     const fields: Partial<ApprovalRow> = isVerified
       ? { status: 'approved' }
-      : { failures, ...(failures >= MOST_FAILURES && { status: 'denied' }) };
-    const described = await describeApproval(journal, await change(journal, current, fields));
+      : { failures, ...(failures >= MAX_PASSPHRASE_FAILURES && { status: 'denied' }) };
+    const described = await describeApproval(journal, await updateApproval(journal, current, fields));
     if (described.status === 'denied')
       await recordPattern(journal, 'refusal', described, {
         approvalId: row.id,
@@ -238,11 +246,11 @@ export async function approve(
 /** Denies a pending approval, or withdraws one that was approved but not used yet. */
 export async function deny(ledger: Ledger, owner: Caller, prefix: string): Promise<Approval> {
   const open = ['pending', 'approved'];
-  const { id, session_id: sessionId } = await ledger.read(owner.profile, (view) => undecided(view, prefix, open));
+  const { id, session_id: sessionId } = await ledger.read(owner.profile, (view) => requireStatus(view, prefix, open));
   return ledger.write({ ...owner, sessionId }, async (journal) => {
     const approval = await describeApproval(
       journal,
-      await change(journal, await undecided(journal, id, open), { status: 'denied' }),
+      await updateApproval(journal, await requireStatus(journal, id, open), { status: 'denied' }),
     );
     await recordPattern(journal, 'refusal', approval, { approvalId: id, code: 'forbidden', why: 'denied' });
     return approval;

@@ -14,10 +14,10 @@ import { type ProjectFiles, pathWithin, realPathOf } from '../code/index.ts';
 import { isForbiddenPath } from '../redact/index.ts';
 import type { Assessment } from './assessment-schema.ts';
 import { repositoryAt } from './repository.ts';
-import { type Action, type Risk, rateAction, type Surroundings } from './risk/index.ts';
+import { type Action, type RatingContext, type Risk, rateAction } from './risk/index.ts';
 
 /** The action of sending a packet to a remote model. */
-export interface Departure {
+export interface RemoteSend {
   kind: 'remote';
   hash: string;
   host: string;
@@ -26,7 +26,7 @@ export interface Departure {
 
 /** An action that a caller wants to take, with the context that is needed to rate it. */
 export interface Intent {
-  action: Action | Departure;
+  action: Action | RemoteSend;
   /** The tool that would perform the action. */
   tool?: string | undefined;
   /**
@@ -39,18 +39,23 @@ export interface Intent {
   trust?: Trust | undefined;
 }
 
-export interface Setting {
+export interface GuardEnvironment {
   config: Config;
   folders: Folders;
 }
 
 /** The lowest score of each level after `allow`. */
-const CEILINGS = [2, 4, 6, 8, 9];
-const DEPARTURE: Risk = { score: 5, tags: ['network'], reasons: ['It sends code to a model on another machine.'] };
+const LEVEL_THRESHOLDS = [2, 4, 6, 8, 9];
+const REMOTE_SEND_RISK: Risk = {
+  score: 5,
+  tags: ['network'],
+  reasons: ['It sends code to a model on another machine.'],
+};
 
 export const rankOf = (level: Level): number => LEVELS.indexOf(level);
 
-const levelOf = (score: number): Level => LEVELS[CEILINGS.filter((ceiling) => score >= ceiling).length] ?? 'block';
+const levelOf = (score: number): Level =>
+  LEVELS[LEVEL_THRESHOLDS.filter((threshold) => score >= threshold).length] ?? 'block';
 
 /** Returns the operation types by which a rule's or a grant's `op` can match the action, broadest first. */
 export const operationsOf = ({ action, operations = [] }: Intent): string[] =>
@@ -60,14 +65,20 @@ export const toolOf = ({ action, tool }: Intent): string | undefined =>
   tool ?? (action.kind === 'tool' ? action.name : undefined);
 
 /** A caller's overrides of the default context for a rating. */
-interface Adjustments extends Omit<Surroundings, 'project' | 'home' | 'isForbidden' | 'allowedCommands'> {
+interface Adjustments extends Omit<RatingContext, 'project' | 'home' | 'isForbidden' | 'allowedCommands'> {
   isAlsoForbidden?(absolutePath: string): boolean;
 }
 
-export async function assess(setting: Setting, intent: Intent, adjustments: Adjustments = {}): Promise<Assessment> {
+export async function assess(
+  environment: GuardEnvironment,
+  intent: Intent,
+  adjustments: Adjustments = {},
+): Promise<Assessment> {
   const { action, files, trust } = intent;
   const { score, tags, reasons } =
-    action.kind === 'remote' ? DEPARTURE : await rateAction(action, surroundingsOf(setting, files, adjustments));
+    action.kind === 'remote'
+      ? REMOTE_SEND_RISK
+      : await rateAction(action, ratingContextOf(environment, files, adjustments));
   const assessment = { score, level: levelOf(score), tags: [...tags], reasons: [...reasons] };
   const raise = (level: Level, reason: string) => {
     if (rankOf(level) <= rankOf(assessment.level)) return;
@@ -83,7 +94,7 @@ export async function assess(setting: Setting, intent: Intent, adjustments: Adju
       'The model had seen external content, which may have steered it.',
     );
   }
-  for (const { op, tool, tag, level } of [setting.config, ...(files?.configs ?? [])].flatMap(
+  for (const { op, tool, tag, level } of [environment.config, ...(files?.configs ?? [])].flatMap(
     ({ guard }) => guard.rules,
   )) {
     const applies =
@@ -95,18 +106,18 @@ export async function assess(setting: Setting, intent: Intent, adjustments: Adju
   return assessment;
 }
 
-function surroundingsOf(
-  setting: Setting,
+function ratingContextOf(
+  environment: GuardEnvironment,
   files: ProjectFiles | undefined,
   { isAlsoForbidden, ...adjustments }: Adjustments,
-): Surroundings {
-  const isForbidden = pathMatcher(setting, files, 'forbidden');
-  const { data, config, cache } = setting.folders;
+): RatingContext {
+  const isForbidden = pathMatcher(environment, files, 'forbidden');
+  const { data, config, cache } = environment.folders;
   const own = [join(data, 'keys.json'), join(data, 'store.db'), join(config, 'config.y'), join(cache, 'rules')];
   return {
     project: files?.project.root,
     home: homedir(),
-    allowedCommands: setting.config.guard.allowCommands,
+    allowedCommands: environment.config.guard.allowCommands,
     repository: files && repositoryAt(files.project.root),
     barredFiles: () => files?.barred('forbidden') ?? [],
     isForbidden: (path) =>
@@ -120,7 +131,7 @@ function surroundingsOf(
  * the globs in config match at any depth.
  */
 export function pathMatcher(
-  { config }: Setting,
+  { config }: GuardEnvironment,
   files: ProjectFiles | undefined,
   key: 'forbidden' | 'localOnly',
 ): (path: string) => boolean {

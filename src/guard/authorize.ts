@@ -7,16 +7,16 @@ import {
   describeApproval,
   findDenial,
   openApproval,
-  type Petition,
+  type RatedAction,
   requestApproval,
   useApproval,
 } from './approvals.ts';
-import { assess, type Intent, operationsOf, rankOf, type Setting, toolOf } from './assess.ts';
+import { assess, type GuardEnvironment, type Intent, operationsOf, rankOf, toolOf } from './assess.ts';
 import { type Assessment, assessmentSchema } from './assessment-schema.ts';
 import { useGrant } from './grants.ts';
 import { recordPattern, watchForRetry } from './patterns.ts';
 
-export interface GuardServices extends Setting {
+export interface GuardServices extends GuardEnvironment {
   ledger: Ledger;
 }
 
@@ -47,7 +47,7 @@ export type Decision = z.infer<typeof decisionSchema>;
 
 type Ruling = Pick<Decision, 'outcome' | 'basis'> & Partial<Pick<Decision, 'approvalId' | 'grantId'>>;
 
-export const SHORT_ACTION = 300;
+export const MAX_ACTION_LENGTH = 300;
 export const DECIDED = 'guard.decided';
 
 /**
@@ -59,19 +59,19 @@ export async function authorize(
   caller: Caller,
   request: Request,
   live: Live,
-  note?: (decision: Decision) => void,
+  onDecision?: (decision: Decision) => void,
 ): Promise<Decision> {
   const { ledger } = services;
-  const petition = await petitionFor(services, caller, request);
+  const rated = await ratedActionOf(services, caller, request);
   const decide = async (rule: (journal: Journal) => Promise<Ruling>) => {
-    const decision = await ledger.write(caller, async (journal) => record(journal, petition, await rule(journal)));
-    note?.(decision);
+    const decision = await ledger.write(caller, async (journal) => record(journal, rated, await rule(journal)));
+    onDecision?.(decision);
     return decision;
   };
-  const ruling = (journal: Journal) => ruleOn(journal, services, request, petition, live.grantSecret);
+  const ruling = (journal: Journal) => ruleOn(journal, services, request, rated, live.grantSecret);
 
   let decision = await decide(async (journal) => {
-    await watchForRetry(journal, petition);
+    await watchForRetry(journal, rated);
     return ruling(journal);
   });
   const { approvalId } = decision;
@@ -92,29 +92,29 @@ async function ruleOn(
   journal: Journal,
   { config }: GuardServices,
   request: Request,
-  petition: Petition,
+  rated: RatedAction,
   grantSecret: string | undefined,
 ): Promise<Ruling> {
-  const { level } = petition;
+  const { level } = rated;
   if (level === 'block') return { outcome: 'refused', basis: 'level' };
   if (rankOf(level) < rankOf('confirm')) return { outcome: 'allowed', basis: 'level' };
   if (!config.guard.enforce) return { outcome: 'allowed', basis: 'unenforced' };
-  const approvalId = await useApproval(journal, petition);
+  const approvalId = await useApproval(journal, rated);
   if (approvalId) return { outcome: 'allowed', basis: 'approval', approvalId };
   const grantId = await useGrant(journal, request, level, grantSecret);
   if (grantId) return { outcome: 'allowed', basis: 'grant', grantId };
-  const deniedId = await findDenial(journal, petition, request.earlierApprovals ?? []);
+  const deniedId = await findDenial(journal, rated, request.earlierApprovals ?? []);
   if (deniedId) return { outcome: 'refused', basis: 'approval', approvalId: deniedId };
   if (request.isAskedByAgent) return { outcome: 'waiting', basis: 'level' };
-  return { outcome: 'waiting', basis: 'level', approvalId: (await requestApproval(journal, config, petition)).id };
+  return { outcome: 'waiting', basis: 'level', approvalId: (await requestApproval(journal, config, rated)).id };
 }
 
 async function record(
   journal: Journal,
-  petition: Petition,
+  rated: RatedAction,
   { outcome, basis, approvalId = null, grantId = null }: Ruling,
 ): Promise<Decision> {
-  const { score, level, tags, reasons, action, runId, hash } = petition;
+  const { score, level, tags, reasons, action, runId, hash } = rated;
   const id = newId();
   const payload = await attach(journal, runId ?? id, { action, reasons });
   journal.append({
@@ -124,10 +124,10 @@ async function record(
     payload,
   });
   if (level === 'block')
-    await recordPattern(journal, 'refusal', petition, { decisionId: id, code: 'blocked', why: 'level' });
+    await recordPattern(journal, 'refusal', rated, { decisionId: id, code: 'blocked', why: 'level' });
   return {
     id,
-    action: firstLine(action, SHORT_ACTION),
+    action: firstLine(action, MAX_ACTION_LENGTH),
     score,
     level,
     tags,
@@ -139,11 +139,11 @@ async function record(
   };
 }
 
-async function petitionFor(
+async function ratedActionOf(
   services: GuardServices,
   { profile, actor, role }: Caller,
   request: Request,
-): Promise<Petition> {
+): Promise<RatedAction> {
   const { action, files, preview, confidence, runId = null } = request;
   const kit = await services.ledger.kitOf(profile);
   const mask = (text: string) => (files ?? kit).redact(text).text;
@@ -162,8 +162,12 @@ async function petitionFor(
     ...assessment,
     reasons: assessment.reasons.map(mask),
     hash: hmac(kit.sealKey, `action ${exact}`).toString('hex'),
-    action: mask(spell(action)),
-    description: [`${action.kind === 'shell' ? 'run: ' : ''}${spell(action)}`, project && `in ${project}`, whole]
+    action: mask(describeAction(action)),
+    description: [
+      `${action.kind === 'shell' ? 'run: ' : ''}${describeAction(action)}`,
+      project && `in ${project}`,
+      whole,
+    ]
       .filter((text) => text !== undefined)
       .map(mask)
       .join('\n'),
@@ -172,7 +176,7 @@ async function petitionFor(
   };
 }
 
-function spell(action: Request['action']): string {
+function describeAction(action: Request['action']): string {
   switch (action.kind) {
     case 'shell':
       return action.command;

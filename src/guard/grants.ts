@@ -80,7 +80,12 @@ export async function createGrant(
   return describeGrant(row);
 }
 
-async function change(journal: Journal, row: GrantRow, event: string, fields: Partial<GrantRow>): Promise<GrantRow> {
+async function updateGrant(
+  journal: Journal,
+  row: GrantRow,
+  event: string,
+  fields: Partial<GrantRow>,
+): Promise<GrantRow> {
   const changed = { ...row, ...fields };
   journal.append({
     type: `grant.${event}`,
@@ -98,7 +103,7 @@ async function change(journal: Journal, row: GrantRow, event: string, fields: Pa
 export async function expireGrants(journal: Journal): Promise<GrantRow[]> {
   const rows = await grantsOf(journal).where('status', '=', 'active').orderBy('seq').execute();
   for (const row of journal.caller.role === 'auditor' ? [] : rows)
-    if (row.expires_at <= journal.now) await change(journal, row, 'expired', { status: 'expired' });
+    if (row.expires_at <= journal.now) await updateGrant(journal, row, 'expired', { status: 'expired' });
   return rows.filter((row) => row.expires_at > journal.now);
 }
 
@@ -120,7 +125,7 @@ export async function useGrant(
     .sort((a, b) => rankOf(a.level) - rankOf(b.level));
   if (!grant) return undefined;
   await verifiedRows(journal, 'grants');
-  await change(journal, grant, 'used', {
+  await updateGrant(journal, grant, 'used', {
     uses_left: grant.uses_left - 1,
     status: grant.uses_left > 1 ? 'active' : 'used',
   });
@@ -132,5 +137,7 @@ export async function revokeGrant(journal: Journal, prefix: string): Promise<Gra
   const row = await grantsOf(journal)
     .where('id', '=', await resolveId(journal, 'grants', prefix, 'grant'))
     .executeTakeFirstOrThrow();
-  return describeGrant(row.status === 'active' ? await change(journal, row, 'revoked', { status: 'revoked' }) : row);
+  return describeGrant(
+    row.status === 'active' ? await updateGrant(journal, row, 'revoked', { status: 'revoked' }) : row,
+  );
 }

@@ -4,13 +4,13 @@ import { basename, dirname, relative } from 'node:path';
 import { groupBy } from '../base/index.ts';
 import { git } from '../code/index.ts';
 import { filesOverwritten } from './overwritten-files.ts';
-import type { Surroundings } from './risk/index.ts';
+import type { RatingContext } from './risk/index.ts';
 
 /**
  * Each query starts a git process. Beyond this many, files count as unsaved, so that a long script cannot stall the
  * guard.
  */
-const MOST_QUESTIONS = 40;
+const MAX_GIT_QUERIES = 40;
 /** Matches logs and build output, which commands overwrite all the time and which can be regenerated. */
 const OUTPUT = /\.(log|out|err|tmp|pid)$|(^|[\\/])(dist|build|target|coverage|node_modules|te?mp|\.cache)[\\/]/;
 
@@ -18,12 +18,12 @@ const OUTPUT = /\.(log|out|err|tmp|pid)$|(^|[\\/])(dist|build|target|coverage|no
  * Creates the git queries for one rating. Their answers are cached, so the result must not be reused for another
  * rating.
  */
-export function repositoryAt(root: string): NonNullable<Surroundings['repository']> {
+export function repositoryAt(root: string): NonNullable<RatingContext['repository']> {
   const answers = new Map<string, Promise<boolean>>();
   /** If git fails, as it does outside a repository, the answer is true, which makes the guard ask the user. */
   function ask(key: string, question: () => Promise<boolean>): Promise<boolean> {
     const answer =
-      answers.get(key) ?? (answers.size < MOST_QUESTIONS ? question().catch(() => true) : Promise.resolve(true));
+      answers.get(key) ?? (answers.size < MAX_GIT_QUERIES ? question().catch(() => true) : Promise.resolve(true));
     answers.set(key, answer);
     return answer;
   }

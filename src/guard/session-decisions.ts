@@ -1,6 +1,6 @@
 import { firstLine, levelSchema } from '../base/index.ts';
 import { attachedInSession, readAttached, readEntries, type View } from '../ledger/index.ts';
-import { DECIDED, type Decision, decisionSchema, SHORT_ACTION } from './authorize.ts';
+import { DECIDED, type Decision, decisionSchema, MAX_ACTION_LENGTH } from './authorize.ts';
 
 /** Reads the decisions that were made for a session between two ledger entries, oldest first. */
 export async function decisionsOfSession(
@@ -19,7 +19,7 @@ export async function decisionsOfSession(
     return {
       seq,
       at,
-      action: firstLine(action, SHORT_ACTION),
+      action: firstLine(action, MAX_ACTION_LENGTH),
       reasons,
       level: levelSchema.parse(level),
       outcome: decisionSchema.shape.outcome.parse(outcome),

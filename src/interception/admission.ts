@@ -1,14 +1,14 @@
 import { DocketError, plural } from '../base/index.ts';
 import type { ProjectFiles } from '../code/index.ts';
 import type { Destination, Receipt } from '../context/index.ts';
-import type { Settings } from './policy.ts';
-import type { Route } from './protocols/protocol.ts';
-import type { ReadRequest } from './request/read-request.ts';
+import type { InterceptionSettings } from './policy.ts';
+import type { ProviderRoute } from './protocols/protocol.ts';
+import type { ReadRequest } from './request/types.ts';
 
 type Rule = NonNullable<Receipt['unenforced']>[number];
 
 /** The rules that cannot be applied to one request, and why. */
-export interface Gap {
+export interface UnenforcedRules {
   rules: Rule[];
   cause: string;
 }
@@ -21,7 +21,11 @@ const RULE_NAMES: Record<Rule, string> = {
   maxTokens: 'the token budget',
 };
 
-export function gapOf({ kind }: Route, { hidesReply }: ReadRequest, { maxTokens }: Settings): Gap | undefined {
+export function unenforcedRulesOf(
+  { kind }: ProviderRoute,
+  { unreviewableSetting }: ReadRequest,
+  { maxTokens }: InterceptionSettings,
+): UnenforcedRules | undefined {
   if (kind === 'unknown') {
     const rules: Rule[] = ['withholding', 'binary', 'guard', 'restoring'];
     return {
@@ -29,34 +33,75 @@ export function gapOf({ kind }: Route, { hidesReply }: ReadRequest, { maxTokens 
       cause: 'Docket does not know this route',
     };
   }
-  const cause = `Docket cannot review the reply to a request with ${hidesReply}`;
-  return hidesReply === undefined ? undefined : { rules: ['guard', 'restoring'], cause };
+  const cause = `Docket cannot review the reply to a request with ${unreviewableSetting}`;
+  return unreviewableSetting === undefined ? undefined : { rules: ['guard', 'restoring'], cause };
 }
 
-export const describeGap = ({ rules, cause }: Gap): string =>
+const describeUnenforced = ({ rules, cause }: UnenforcedRules): string =>
   `${cause}. Secrets were masked, but these rules could not be applied: ${rules.map((rule) => RULE_NAMES[rule]).join('; ')}.`;
 
+/** Returns the notes for a request's receipt, which explain where policy was not fully applied. */
+export const receiptNotesOf = (
+  { observe, metadataOnly }: InterceptionSettings,
+  unenforced: UnenforcedRules | undefined,
+): string[] =>
+  [
+    observe && 'Observe mode: the request went out as it came. What is masked or withheld here was not so there.',
+    metadataOnly && 'Only metadata is kept. The tokens are those of the text that went out.',
+    unenforced && describeUnenforced(unenforced),
+  ].filter((note) => typeof note === 'string');
+
+/** A summary of what policy did to a request, for the surface's log. It contains none of the request's content. */
+export interface AdmissionReport {
+  masked?: string[];
+  withheld?: number;
+  wouldMask?: string[];
+  wouldWithhold?: boolean;
+  unenforced?: string[];
+}
+
+export function reportOf(
+  read: ReadRequest,
+  observe: boolean,
+  unenforced: UnenforcedRules | undefined,
+): AdmissionReport {
+  const kinds = [...new Set(read.secrets.map(({ kind }) => kind))];
+  const withheld = read.withheld.length;
+  const applied = observe
+    ? { wouldMask: kinds, wouldWithhold: withheld > 0 }
+    : { ...(kinds.length > 0 && { masked: kinds }), ...(withheld > 0 && { withheld }) };
+  return { ...applied, ...(unenforced && { unenforced: unenforced.rules }) };
+}
+
 /** Refuses a request that breaks a rule, or on which a setting that the user turned on cannot be enforced. */
-export function assertAllowed({ binaries }: ReadRequest, gap: Gap | undefined, settings: Settings): void {
+export function assertAllowed(
+  { binaries }: ReadRequest,
+  unenforced: UnenforcedRules | undefined,
+  settings: InterceptionSettings,
+): void {
   const { binary, stopBlocked, strict } = settings;
   if (binaries > 0 && binary === 'refuse') {
     const parts = plural(binaries, 'image or other binary part', 'images or other binary parts');
     throw new DocketError('forbidden', `The request has ${parts}, which config refuses`);
   }
-  const unkept = [
-    gap?.rules.includes('guard') && stopBlocked && 'stopBlocked',
-    gap?.rules.includes('binary') && binary === 'refuse' && 'binary: refuse',
-    gap && strict && 'strict',
+  const brokenSettings = [
+    unenforced?.rules.includes('guard') && stopBlocked && 'stopBlocked',
+    unenforced?.rules.includes('binary') && binary === 'refuse' && 'binary: refuse',
+    unenforced && strict && 'strict',
   ].filter(Boolean);
-  if (gap && unkept.length > 0) {
-    throw new DocketError('forbidden', `${gap.cause}, so it cannot enforce the setting ${unkept.join(' or ')}`, {
-      hint: 'Use a request that Docket can review, or change that setting under gateway in config.yaml.',
-    });
+  if (unenforced && brokenSettings.length > 0) {
+    throw new DocketError(
+      'forbidden',
+      `${unenforced.cause}, so it cannot enforce the setting ${brokenSettings.join(' or ')}`,
+      {
+        hint: 'Use a request that Docket can review, or change that setting under gateway in config.yaml.',
+      },
+    );
   }
 }
 
 /** Refuses a remote destination if the project's docket.yaml keeps its code on this machine. */
-export function assertMayLeave(files: ProjectFiles | undefined, { remote, modelId, host }: Destination): void {
+export function assertRemoteAllowed(files: ProjectFiles | undefined, { remote, modelId, host }: Destination): void {
   if (!remote || !files?.project.configs.some(({ config }) => config.privacy)) return;
   const model = modelId ? `the model ${modelId} at ${host}` : host;
   throw new DocketError(

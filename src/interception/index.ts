@@ -1,8 +1,8 @@
+export { argumentsOf, inspectCall } from './inspect-call.ts';
 export { Interceptor } from './interceptor.ts';
-export { argumentsOf, inspectCall } from './known-call.ts';
 export { barredPathsOf, fileNamerOf } from './policy.ts';
 export { aiSdk } from './protocols/ai-sdk.ts';
-export type { Refusal } from './protocols/protocol.ts';
+export type { GatewayRefusal } from './protocols/protocol.ts';
 export { protocolForErrors, routeOf } from './protocols/routes.ts';
 export type { InterceptedReply } from './reply/intercepted-reply.ts';
 export type { ReplyEvent } from './reply/reply-reader.ts';

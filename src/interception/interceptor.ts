@@ -1,34 +1,50 @@
-import { type Caller, DocketError, firstLine, isCloudModel, Lru, lowestTrust, sum } from '../base/index.ts';
+import { type Caller, DocketError, lowestTrust, sum } from '../base/index.ts';
 import type { ProjectFiles } from '../code/index.ts';
-import { type Destination, startCallSpan } from '../context/index.ts';
+import { startCallSpan } from '../context/index.ts';
 import type { ModelServices } from '../models/index.ts';
 import { asksForTitle } from '../sessions/index.ts';
-import { assertAllowed, assertMayLeave, describeGap, type Gap, gapOf, signedBodyMustChange } from './admission.ts';
-import { compacted } from './compacting.ts';
-import { inspectCall } from './known-call.ts';
-import { type BarredPaths, barredPathsOf, fileNamerOf, type Policy, type Settings } from './policy.ts';
+import {
+  type AdmissionReport,
+  assertAllowed,
+  assertRemoteAllowed,
+  receiptNotesOf,
+  reportOf,
+  signedBodyMustChange,
+  unenforcedRulesOf,
+} from './admission.ts';
+import { type CompactedRequest, compactRequest } from './compacting.ts';
+import { inspectCall } from './inspect-call.ts';
+import { destinationOf, type OutgoingRequest, threadKeysOf } from './outgoing-request.ts';
+import {
+  barredPathsOf,
+  fileNamerOf,
+  type InterceptionPolicy,
+  type InterceptionSettings,
+  type PathRestrictions,
+} from './policy.ts';
 import { aiSdk } from './protocols/ai-sdk.ts';
-import type { ProviderThread, Route } from './protocols/protocol.ts';
+import type { ProviderRoute } from './protocols/protocol.ts';
 import { adopt } from './records/adopt.ts';
 import { RecentPackets } from './records/adopted-packet.ts';
-import type { Adopted, Thread } from './records/adoption.ts';
-import { barredAmong, noteBarredCall } from './records/barred-calls.ts';
-import { lastCallsOf, locate } from './records/conversations.ts';
+import type { Adopted, RequestThread } from './records/adoption.ts';
+import { findConversation, lastCallsOf } from './records/conversations.ts';
 import { type AddedMemory, memoryFor, questionIn } from './records/memory.ts';
-import { type Recording, settingOf } from './records/turn.ts';
+import { noteBarredCall, restrictedAmong } from './records/restricted-calls.ts';
+import { type RecordingOptions, settingTurnOf } from './records/turn.ts';
 import { InterceptedReply } from './reply/intercepted-reply.ts';
-import { Review } from './reply/review.ts';
+import { ReplyReview } from './reply/review.ts';
 import { RequestCompactor } from './request/compact-request.ts';
-import { isContinued, type ReadRequest, RequestReader } from './request/read-request.ts';
+import { isContinued, RequestReader, unreadableRequest } from './request/read-request.ts';
+import type { ReadRequest } from './request/types.ts';
 import { writeRequest } from './request/write-request.ts';
-import { type HeldSecret, KnownSecrets } from './secrets/known-secrets.ts';
 import { projectReaderOf } from './secrets/project-reader.ts';
+import { RestoredSecrets } from './secrets/restored-secrets.ts';
 import { Restorer } from './secrets/restorer.ts';
 
 export interface InterceptorOptions {
   /** The name of the surface, which is recorded as the task type of its packets. */
   taskType: string;
-  settings: Settings;
+  settings: InterceptionSettings;
   files?: ProjectFiles | undefined;
   /**
    * Whether memory is chosen once per session, which preserves the provider's prompt cache, or again for each request.
@@ -38,39 +54,15 @@ export interface InterceptorOptions {
   indexed: boolean;
 }
 
-/** A request that a client has built and that is about to be sent to a model. */
-export interface OutgoingRequest {
-  route: Route;
-  /** Returns the request's JSON. If this fails in observe mode, the request is still recorded and forwarded. */
-  readBody(): Promise<Buffer> | Buffer;
-  destination: Omit<Destination, 'modelId'> & { modelId?: string };
-  /** The id or name of the session, if the client has given one. */
-  session?: string | undefined;
-  /** Whether the client has signed the body, so that it cannot be changed. */
-  isSigned?: boolean;
-  /**
-   * The provider API keys that are sent with the request. They are removed from recorded errors, which may quote them.
-   */
-  keys?: readonly string[];
-}
-
 export interface AdmittedRequest<Carried> {
   /** The body to send, or undefined if the request must be forwarded unchanged. */
   body: Buffer | undefined;
   packetId: string;
   sessionId: string | null;
-  /** A summary for the surface's log. It contains none of the request's content. */
-  report: {
-    masked?: string[];
-    withheld?: number;
-    wouldMask?: string[];
-    wouldWithhold?: boolean;
-    unenforced?: string[];
-  };
+  report: AdmissionReport;
   reply: InterceptedReply<Carried>;
 }
 
-const MOST_RESTORED = 10_000;
 /** The headings around added memory take about this many tokens. */
 const FRAME_TOKENS = 30;
 
@@ -78,20 +70,16 @@ const FRAME_TOKENS = 30;
 export class Interceptor {
   readonly #services: ModelServices;
   readonly #options: InterceptorOptions;
-  readonly #barred: BarredPaths;
+  readonly #restrictions: PathRestrictions;
   readonly #reader = new RequestReader();
   readonly #compactor = new RequestCompactor();
   readonly #recentPackets = new RecentPackets();
-  /**
-   * The secrets that were restored into tool calls, by profile and file. A client may drop the tool result that a
-   * secret came from but resend the call that it was restored into, which must still be masked.
-   */
-  readonly #restored = new Lru<HeldSecret[]>(MOST_RESTORED);
+  readonly #restored = new RestoredSecrets();
 
   constructor(services: ModelServices, options: InterceptorOptions) {
     this.#services = services;
     this.#options = options;
-    this.#barred = barredPathsOf(services, options.files);
+    this.#restrictions = barredPathsOf(services, options.files);
   }
 
   /** Masks or refuses a request, and records it on the ledger. Nothing may be sent before this method has returned. */
@@ -105,45 +93,28 @@ export class Interceptor {
     const policy = {
       settings,
       redact: (files ?? kit).redact,
-      barred: this.#barred,
+      barred: this.#restrictions,
       barredFiles: files && (() => [...files.barred('forbidden'), ...files.barred('localOnly')]),
       nameOf: fileNamerOf(project),
     };
 
     const read = await this.#read(caller, request, policy, recording);
     const destination = destinationOf(request, read, policy);
-    const gap = gapOf(route, read, settings);
-    if (!observe) assertAllowed(read, gap, settings);
-    assertMayLeave(files, destination);
+    const unenforced = unenforcedRulesOf(route, read, settings);
+    if (!observe) assertAllowed(read, unenforced, settings);
+    assertRemoteAllowed(files, destination);
 
     const isTurn = route.kind === 'turn';
-    const thread = { turns: read.turns, ...placeOf(request, read.thread), isContinued: isContinued(read.thread) };
+    const thread = { turns: read.turns, ...threadKeysOf(request, read.thread), isContinued: isContinued(read.thread) };
     const isOwnHistory = isTurn && !route.history;
-    const { maxTokens } = settings;
-    // A history that the provider stores is not in the request, so it cannot be compacted here.
-    const compacts =
-      settings.compact &&
-      maxTokens !== undefined &&
-      isOwnHistory &&
-      !thread.isContinued &&
-      read.pieces.some(({ isItem }) => isItem);
-    const compacting = {
-      services: this.#services,
-      caller,
-      compactor: this.#compactor,
-      protocol: route.protocol,
-      project,
-    };
-    const shortened = compacts
-      ? await compacted(read, thread, { ...compacting, settings: { ...settings, maxTokens } })
-      : undefined;
+    const shortened = isOwnHistory ? await this.#compact(caller, route, read, thread) : undefined;
     const sent = shortened
       ? await this.#read(caller, { ...request, readBody: () => shortened.body }, policy, recording)
       : read;
     const memory = shortened ? shortened.memory : isOwnHistory ? await this.#memoryFor(caller, thread) : undefined;
     const leading = (shortened ? memory?.standing : memory?.text) ?? '';
     const withMemory = ({ turns }: ReadRequest) =>
-      leading ? [settingOf(recording, 'memory', leading, memory?.trust), ...turns] : turns;
+      leading ? [settingTurnOf(recording, 'memory', leading, memory?.trust), ...turns] : turns;
     const body = writeRequest(sent, route.protocol, leading);
     if (isSigned && !observe && body !== read.body) throw signedBodyMustChange();
 
@@ -159,7 +130,7 @@ export class Interceptor {
       recording,
       taskType,
       destination,
-      inSession: isTurn && read.pieces.length > 0 && (thread.name !== undefined || !isForTitle(read)),
+      inSession: isTurn && read.pieces.length > 0 && (thread.name !== undefined || !isTitleRequest(read)),
       indexed,
       project,
       maxTokens: observe || !isTurn ? undefined : settings.maxTokens,
@@ -169,52 +140,74 @@ export class Interceptor {
         ...part,
         path: part.path && policy.redact(policy.nameOf(part.path)).text,
       })),
-      unenforced: gap?.rules,
-      notes: notesOf(settings, gap),
+      unenforced: unenforced?.rules,
+      notes: receiptNotesOf(settings, unenforced),
     });
-    for (const id of read.thread ? read.openBarredCalls : [])
+    for (const id of read.thread ? read.openRestrictedCalls : [])
       await noteBarredCall(this.#services.ledger, caller.profile, id);
     const api = route.protocol === aiSdk ? destination.host : route.protocol.name;
     const span = startCallSpan(adopted.call, destination, api, adopted.sessionId);
-    const kinds = [...new Set(read.secrets.map(({ kind }) => kind))];
-    const withheld = read.withheld.length;
-    const applied = observe
-      ? { wouldMask: kinds, wouldWithhold: withheld > 0 }
-      : { ...(kinds.length > 0 && { masked: kinds }), ...(withheld > 0 && { withheld }) };
     return {
       body: observe || isSigned ? undefined : body,
       packetId: adopted.packetId,
       sessionId: adopted.sessionId,
-      report: { ...applied, ...(gap && { unenforced: gap.rules }) },
+      report: reportOf(read, observe, unenforced),
       reply: new InterceptedReply(route.protocol, this.#reviewOf(caller, adopted, read, policy), span, (problem) =>
         (request.keys ?? []).reduce((rest, key) => rest.replaceAll(key, '[REDACTED:api-key]'), problem),
       ),
     };
   }
 
-  async #read(caller: Caller, request: OutgoingRequest, policy: Policy, recording: Recording): Promise<ReadRequest> {
+  async #read(
+    caller: Caller,
+    request: OutgoingRequest,
+    policy: InterceptionPolicy,
+    recording: RecordingOptions,
+  ): Promise<ReadRequest> {
     const { ledger } = this.#services;
     try {
       return await this.#reader.read(await request.readBody(), {
         route: request.route,
         policy,
         recording,
-        restoredInto: (file) => this.#restored.get(`${caller.profile} ${file}`) ?? [],
+        restoredInto: (file) => this.#restored.inFile(caller.profile, file),
         earlierCalls: {
           latest: (thread) =>
             ledger.read(caller.profile, async (view) =>
-              lastCallsOf(view, await locate(view, { turns: [], ...placeOf(request, thread) })),
+              lastCallsOf(view, await findConversation(view, { turns: [], ...threadKeysOf(request, thread) })),
             ),
-          barredAmong: (ids) => ledger.read(caller.profile, (view) => barredAmong(view, ids)),
+          restrictedAmong: (ids) => ledger.read(caller.profile, (view) => restrictedAmong(view, ids)),
         },
       });
     } catch (error) {
       if (!policy.settings.observe || !(error instanceof DocketError) || error.code === 'storage_error') throw error;
-      return unreadable(recording);
+      return unreadableRequest(recording);
     }
   }
 
-  async #memoryFor(caller: Caller, thread: Thread): Promise<AddedMemory | undefined> {
+  /** Shortens a request's history to the budget. Returns undefined if compaction is off or does not apply. */
+  async #compact(
+    caller: Caller,
+    { protocol }: ProviderRoute,
+    read: ReadRequest,
+    thread: RequestThread,
+  ): Promise<CompactedRequest | undefined> {
+    const { settings, files } = this.#options;
+    const { compact, maxTokens } = settings;
+    if (!compact || maxTokens === undefined) return undefined;
+    // A history that the provider stores is not in the request, so it cannot be compacted here.
+    if (thread.isContinued || !read.pieces.some(({ isItem }) => isItem)) return undefined;
+    return compactRequest(read, thread, {
+      services: this.#services,
+      caller,
+      compactor: this.#compactor,
+      protocol,
+      project: files?.project.root,
+      settings: { ...settings, maxTokens },
+    });
+  }
+
+  async #memoryFor(caller: Caller, thread: RequestThread): Promise<AddedMemory | undefined> {
     const { settings, files, memoryPer } = this.#options;
     const { memory, memoryTokens, maxTokens = Number.POSITIVE_INFINITY } = settings;
     const once = memoryPer === 'session';
@@ -232,12 +225,12 @@ export class Interceptor {
     });
   }
 
-  #reviewOf(caller: Caller, adopted: Adopted, read: ReadRequest, policy: Policy): Review {
+  #reviewOf(caller: Caller, adopted: Adopted, read: ReadRequest, policy: InterceptionPolicy): ReplyReview {
     const services = this.#services;
     const { files } = this.#options;
     const { profile } = caller;
     const readFile = files && projectReaderOf(files, policy.barred, services.config.maxFileBytes);
-    return new Review({
+    return new ReplyReview({
       services,
       caller,
       policy,
@@ -250,11 +243,7 @@ export class Interceptor {
         read.secrets.length > 0 ||
         adopted.adoption.turns.some(({ redactions }) => redactions.length > 0),
       onCall: async (call, restored) => {
-        for (const secret of restored) {
-          const key = `${profile} ${secret.files[0]}`;
-          const others = this.#restored.get(key)?.filter(({ value }) => value !== secret.value) ?? [];
-          this.#restored.set(key, [...others, secret], others.length + 1);
-        }
+        for (const secret of restored) this.#restored.add(profile, secret);
         if (read.thread && (await inspectCall(policy, call)).withheld)
           await noteBarredCall(services.ledger, profile, call.id);
       },
@@ -263,48 +252,5 @@ export class Interceptor {
 }
 
 /** An agent asks for a conversation's title in a separate request, which should not be listed as another session. */
-const isForTitle = ({ turns }: ReadRequest): boolean =>
+const isTitleRequest = ({ turns }: ReadRequest): boolean =>
   turns.some(({ message }) => message?.role === 'system' && asksForTitle(message));
-
-const placeOf = ({ session }: OutgoingRequest, { previousResponse, conversation }: ProviderThread = {}) => ({
-  name: session ?? (conversation && `conversation ${conversation}`),
-  previousResponse,
-});
-
-function destinationOf(
-  { destination, route }: OutgoingRequest,
-  { model = '' }: ReadRequest,
-  policy: Policy,
-): Destination {
-  const modelId = destination.modelId ?? firstLine(policy.redact(model).text, 100).toWellFormed();
-  return {
-    ...destination,
-    modelId,
-    remote: destination.remote || isCloudModel(modelId),
-    observed: policy.settings.observe,
-    generates: route.kind === 'turn',
-  };
-}
-
-const notesOf = ({ observe, metadataOnly }: Settings, gap: Gap | undefined): string[] =>
-  [
-    observe && 'Observe mode: the request went out as it came. What is masked or withheld here was not so there.',
-    metadataOnly && 'Only metadata is kept. The tokens are those of the text that went out.',
-    gap && describeGap(gap),
-  ].filter((note) => typeof note === 'string');
-
-/** Returns the empty request that observe mode records in place of one that could not be read. */
-const unreadable = (recording: Recording): ReadRequest => ({
-  body: Buffer.alloc(0),
-  pieces: [],
-  turns: [settingOf(recording, 'parameters', '')],
-  secrets: [],
-  known: new KnownSecrets(),
-  withheld: [],
-  unscanned: 1,
-  binaries: 0,
-  openBarredCalls: [],
-  thread: undefined,
-  hidesReply: undefined,
-  model: undefined,
-});

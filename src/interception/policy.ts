@@ -4,15 +4,15 @@ import { type BarredFile, type ProjectFiles, pathWithin } from '../code/index.ts
 import { pathMatcher } from '../guard/index.ts';
 import type { Redactor } from '../redact/index.ts';
 
-export type BarReason = 'forbidden' | 'local_only';
+export type RestrictionReason = 'forbidden' | 'local_only';
 
 /** Returns the reason why a path's content must not reach a model, or undefined if the path is unrestricted. */
-export type BarredPaths = (path: string) => BarReason | undefined;
+export type PathRestrictions = (path: string) => RestrictionReason | undefined;
 
 export function barredPathsOf(
   setting: { config: Config; folders: Folders },
   files: ProjectFiles | undefined,
-): BarredPaths {
+): PathRestrictions {
   const [isForbidden, isLocalOnly] = [
     pathMatcher(setting, files, 'forbidden'),
     pathMatcher(setting, files, 'localOnly'),
@@ -27,13 +27,13 @@ export const fileNamerOf =
     posix.normalize(normalisePath((root && isAbsolute(path) && pathWithin(root, path)) || path));
 
 /** The user's settings. The gateway reads them from config, and the middleware from its options. */
-export type Settings = Config['gateway'];
+export type InterceptionSettings = Config['gateway'];
 
 /** The rules that apply to one profile in one project. */
-export interface Policy {
-  settings: Settings;
+export interface InterceptionPolicy {
+  settings: InterceptionSettings;
   redact: Redactor;
-  barred: BarredPaths;
+  barred: PathRestrictions;
   /** Lists the project's current forbidden and localOnly files. It is set only if the project is on this machine. */
   barredFiles?: (() => BarredFile[]) | undefined;
   nameOf(path: string): string;

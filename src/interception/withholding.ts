@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { memoize, parseJsonOrNothing, parseSpans, respell, spliced, stringsIn } from '../base/index.ts';
-import type { BarReason, BarredPaths } from './policy.ts';
+import type { PathRestrictions, RestrictionReason } from './policy.ts';
 
 /** A part of a tool's output that was withheld from the model. */
 export interface Withheld {
@@ -9,7 +9,7 @@ export interface Withheld {
   part: 'result' | 'line' | 'diff';
   /** The restricted path. It is undefined if all that is known is that the call read such a path. */
   path: string | undefined;
-  reason: BarReason;
+  reason: RestrictionReason;
 }
 
 const REASONS = { forbidden: 'a forbidden path', local_only: 'marked localOnly' };
@@ -21,22 +21,22 @@ export const noticeOf = ({ part, path, reason }: Withheld): string =>
     : `[Docket withheld this ${part}: ${path} is ${REASONS[reason]}.]`;
 
 /** Finds the first restricted path in a list. */
-export function firstBarred(
+export function firstRestricted(
   part: Withheld['part'],
   paths: readonly string[],
-  barred: BarredPaths,
+  restrictionOf: PathRestrictions,
 ): Withheld | undefined {
   for (const path of paths) {
-    const reason = barred(path);
+    const reason = restrictionOf(path);
     if (reason) return { part, path, reason };
   }
   return undefined;
 }
 
 /** Returns the notice for the first restricted path in a list, or undefined if all may be shown. */
-type Notify = (part: Withheld['part'], paths: readonly string[]) => string | undefined;
+type NoticeFinder = (part: Withheld['part'], paths: readonly string[]) => string | undefined;
 
-const MOST_FOLDERS = 4;
+const MAX_FOLDERS = 4;
 
 /**
  * Removes the lines of restricted files from the output of a search or a diff. The result depends only on the text, so
@@ -45,27 +45,28 @@ const MOST_FOLDERS = 4;
 export function withoutBarredParts(
   output: string,
   { isSearch, reads, folder: start }: { isSearch: boolean; reads: readonly string[]; folder?: string | undefined },
-  barred: BarredPaths,
+  restrictionOf: PathRestrictions,
 ): { text: string; withheld: Withheld[] } {
   const withheld: Withheld[] = [];
   const [hasDiff, hasFiles] = [DIFF_HEAD.test(output), output.includes('==> ')];
   if (!isSearch && !hasDiff && !hasFiles) return { text: output, withheld };
 
   // A search in another folder may print paths relative to that folder.
-  const folders = [...reads.slice(0, MOST_FOLDERS), start ?? '.'].filter((folder) => folder !== '.');
+  const folders = [...reads.slice(0, MAX_FOLDERS), start ?? '.'].filter((folder) => folder !== '.');
   const reasonFor = memoize(
-    (path: string) => [path, ...folders.map((folder) => posix.join(folder, path))].map(barred).find(Boolean) ?? '',
+    (path: string) =>
+      [path, ...folders.map((folder) => posix.join(folder, path))].map(restrictionOf).find(Boolean) ?? '',
     10_000,
   );
-  const notify: Notify = (part, paths) => {
-    const found = firstBarred(part, paths, (path) => reasonFor(path) || undefined);
+  const noticeFor: NoticeFinder = (part, paths) => {
+    const found = firstRestricted(part, paths, (path) => reasonFor(path) || undefined);
     if (found) withheld.push(found);
     return found && noticeOf(found);
   };
   const filter = (text: string) => {
-    let rest = hasDiff ? withoutBarredDiffs(text, notify) : text;
-    if (hasFiles) rest = withoutBarredFiles(rest, notify);
-    return isSearch ? withoutBarredMatches(rest, notify) : rest;
+    let rest = hasDiff ? withoutRestrictedDiffs(text, noticeFor) : text;
+    if (hasFiles) rest = withoutRestrictedFiles(rest, noticeFor);
+    return isSearch ? withoutRestrictedMatches(rest, noticeFor) : rest;
   };
   // Some agents wrap what a command printed in JSON.
   if (!/^[{[]/.test(output) || output.startsWith(RIPGREP_JSON) || parseJsonOrNothing(output) === undefined)
@@ -77,11 +78,14 @@ export function withoutBarredParts(
 const DIFF_HEAD = /diff --(?:git|cc|combined) /;
 const DIFF_START =
   /(?<=^(?:[\w ]{1,30}: )?)(?=(?:.\[[\d;]{0,10}m)?(?:diff --(?:git|cc|combined) |commit [0-9a-f]{7}))/m;
-const LONGEST_HEAD = 1000;
+const MAX_HEADER_LENGTH = 1000;
 
 /** Returns the possible paths in a diff's first line. Git's `a/` and `b/` prefixes can be changed or turned off. */
 function pathsOfDiff(part: string): string[] {
-  const head = stripVTControlCharacters(part.slice(0, LONGEST_HEAD).split(/\r?\n/, 1)[0] ?? '').replaceAll('"', '');
+  const head = stripVTControlCharacters(part.slice(0, MAX_HEADER_LENGTH).split(/\r?\n/, 1)[0] ?? '').replaceAll(
+    '"',
+    '',
+  );
   const [, names] = /^diff --(?:git|cc|combined) (.+)/.exec(head) ?? [];
   if (names === undefined) return [];
   const prefixed = /^[a-z]\/(.+?) [a-z]\/(.+)/.exec(names)?.slice(1);
@@ -92,9 +96,9 @@ function pathsOfDiff(part: string): string[] {
  * Replaces each restricted file's section of a diff. A section runs to the next header, because with `--word-diff` its
  * lines have no prefixes.
  */
-function withoutBarredDiffs(output: string, notify: Notify): string {
+function withoutRestrictedDiffs(output: string, noticeFor: NoticeFinder): string {
   const parts = output.split(DIFF_START).map((part) => {
-    const notice = notify('diff', pathsOfDiff(part));
+    const notice = noticeFor('diff', pathsOfDiff(part));
     return notice === undefined ? part : `${notice}\n`;
   });
   return parts.join('');
@@ -103,9 +107,9 @@ function withoutBarredDiffs(output: string, notify: Notify): string {
 /** `head` and `tail` print this line above each of several files. */
 const FILE_START = /(?<=^(?:[\w ]{1,30}: )?)(?===> .{1,500} <==\r?$)/m;
 
-function withoutBarredFiles(output: string, notify: Notify): string {
+function withoutRestrictedFiles(output: string, noticeFor: NoticeFinder): string {
   const parts = output.split(FILE_START).map((part) => {
-    const notice = notify('result', /^==> (.+) <==/.exec(part)?.slice(1) ?? []);
+    const notice = noticeFor('result', /^==> (.+) <==/.exec(part)?.slice(1) ?? []);
     return notice === undefined ? part : `${notice}\n`;
   });
   return parts.join('');
@@ -120,7 +124,7 @@ const PATHS_OF_MATCH =
   /^((?:[a-z]:)?[^\s:][^:]{0,500}):(?:([^\s:]{0,500}[./][^\s:]{1,500}|[^\s:]{1,500}\/[^:]{1,500}\.\w{1,10}):)?/i;
 /** A context line starts with `path-12-`, but the path itself may contain such a number too. */
 const LINE_NUMBER = /-\d+(?=-)/g;
-const MOST_NUMBERS = 3;
+const MAX_LINE_NUMBERS = 3;
 /** When matches are grouped by file, the path is on a line of its own above numbered lines. */
 const HEADING = /^(?:File: |# )?((?:[a-z]:)?[^\s:][^:]{0,500}):?$/i;
 const NUMBERED = /^\s*(?:L|Line )?\d+ ?[:|-]/;
@@ -130,12 +134,12 @@ function pathsOfLine(line: string): string[] {
   if (quoted) return [String(parseJsonOrNothing(quoted))];
   const [whole, ...paths] = PATHS_OF_MATCH.exec(line) ?? [];
   if (whole === line && paths[1] === undefined && !line.match(LINE_NUMBER)) return [];
-  const start = /^\S/.test(line) ? (paths[0] ?? line.slice(0, LONGEST_HEAD)) : '';
-  const around = [...start.matchAll(LINE_NUMBER)].slice(0, MOST_NUMBERS).map(({ index }) => start.slice(0, index));
+  const start = /^\S/.test(line) ? (paths[0] ?? line.slice(0, MAX_HEADER_LENGTH)) : '';
+  const around = [...start.matchAll(LINE_NUMBER)].slice(0, MAX_LINE_NUMBERS).map(({ index }) => start.slice(0, index));
   return [...around, ...paths.filter(Boolean)];
 }
 
-function withoutBarredMatches(output: string, notify: Notify): string {
+function withoutRestrictedMatches(output: string, noticeFor: NoticeFinder): string {
   let heading: string | undefined;
   return output.replace(/^.+$/gm, (line) => {
     if (/^-+$/.test(line)) return line;
@@ -144,6 +148,6 @@ function withoutBarredMatches(output: string, notify: Notify): string {
     if (!isNumbered) heading = HEADING.exec(bare)?.[1];
     const paths = [...new Set([line, bare])].flatMap(pathsOfLine);
     if (isNumbered && heading) paths.unshift(heading);
-    return notify('line', paths) ?? line;
+    return noticeFor('line', paths) ?? line;
   });
 }

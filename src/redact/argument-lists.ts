@@ -16,8 +16,8 @@ const QUOTE_MARK = sticky(anyOf('"""', "'''", QUOTE));
 /**
  * A longer item is not read to its end, so that unclosed brackets cost little. Strings do not count towards the limit.
  */
-const LONGEST_ITEM = 300;
-const DEEPEST = 8;
+const MAX_ITEM_LENGTH = 300;
+const MAX_DEPTH = 8;
 
 export const skipQuote = (text: string, at: number): number => skip(QUOTE_MARK, text, at);
 
@@ -26,7 +26,7 @@ export const skipSpace = (text: string, at: number): number => skip(SPACE, text,
 /** Returns the offset of the comma or bracket that ends the item at `start`. */
 function endOfItem(text: string, start: number): number | undefined {
   let depth = 0;
-  for (let at = start, limit = start + LONGEST_ITEM; at < Math.min(limit, text.length) && depth < DEEPEST; ) {
+  for (let at = start, limit = start + MAX_ITEM_LENGTH; at < Math.min(limit, text.length) && depth < MAX_DEPTH; ) {
     const character = text.charAt(at);
     const quoteLength = skipQuote(text, at) - at;
     if (quoteLength > 0) {
@@ -45,10 +45,10 @@ function endOfItem(text: string, start: number): number | undefined {
 }
 
 /** Reads the items of a list. `at` is the offset just inside the opening bracket. */
-export function readArgumentList(text: string, at: number, most = Number.POSITIVE_INFINITY): ArgumentList {
+export function readArgumentList(text: string, at: number, maxItems = Number.POSITIVE_INFINITY): ArgumentList {
   const starts: number[] = [];
   let end = at;
-  while (starts.length < most) {
+  while (starts.length < maxItems) {
     const start = skipSpace(text, end);
     starts.push(start);
     const separator = endOfItem(text, start);

@@ -6,13 +6,13 @@ import { mentionsSecret } from './harmless-values.ts';
 import { type Literal, literalAt, percentDecoded, readWord } from './literals.ts';
 import { anyOf, BLANKS, behind, ESCAPED_LINE_BREAK, isAt, listOf, matchAt, raw, sticky } from './patterns.ts';
 import { hasErraticCase, looksRandom, readsAsWords } from './randomness.ts';
-import type { Range } from './types.ts';
+import type { TextRange } from './types.ts';
 
 /**
  * The context of a value: in `data` it is certainly a literal, a `line` could be config or code, and anything else is
  * most likely `code`.
  */
-type Setting = 'data' | 'line' | 'code';
+type ValueContext = 'data' | 'line' | 'code';
 
 const STARTS_LINE = behind(raw`(?:^|[\n\r\ufeff]|${ESCAPED_LINE_BREAK})[ \t#;>+"-]{0,80}(?:export )?`);
 const LINE_END = anyOf(`${BLANKS}${anyOf('$', raw`[\r\n]`, ESCAPED_LINE_BREAK)}`, raw`[ \t]{1,40}#`);
@@ -46,7 +46,7 @@ const PLAIN_WORD_OR_LAST_ARGUMENT = /^[a-z_]+$|^\w+\)+:?$/;
 const NEIGHBOURHOOD = 600;
 
 /** How an assignment is laid out in its line. */
-interface Layout {
+interface LineLayout {
   startsLine: boolean;
   fillsLine: boolean;
   /** Whether the assignment is written `name=value`, without spaces. */
@@ -71,12 +71,12 @@ function isDeclaredNearby(text: string, { start, end, text: word }: Literal): bo
   return false;
 }
 
-function isVariableName(text: string, value: Literal, setting: Setting): boolean {
+function isVariableName(text: string, value: Literal, context: ValueContext): boolean {
   const word = value.text.replace(/[?!]$/, '');
   if (TYPE_OR_NUMBERED_VARIABLE.test(word) || CONSTANT.test(word)) return true;
   if (mentionsSecret(word) && !DIGITS_AS_IN_PASSWORDS.test(word)) return true;
   const couldBePassword =
-    /\d/.test(word) || (setting === 'line' && (/^[a-z]+$/.test(value.text) || hasErraticCase(word)));
+    /\d/.test(word) || (context === 'line' && (/^[a-z]+$/.test(value.text) || hasErraticCase(word)));
   return !couldBePassword || isDeclaredNearby(text, value);
 }
 
@@ -90,19 +90,19 @@ function hasCrossedBrackets(word: string): boolean {
   return false;
 }
 
-function isCode(text: string, value: Literal, setting: Setting): boolean {
+function isCode(text: string, value: Literal, context: ValueContext): boolean {
   if (CMDLET.test(value.text)) return true;
   if (hasCrossedBrackets(value.text)) return false;
   const [, path, members, opening] = EXPRESSION.exec(value.text) ?? [];
-  if (path === undefined) return setting === 'code' && !NOT_AN_OPERAND.test(value.text) && !looksRandom(value.text, 32);
-  if (opening && setting === 'data') return readsAsWords(path) && /[([]/.test(opening);
-  if (opening) return setting === 'code' || readsAsWords(path) || !looksRandom(value.text, 12);
+  if (path === undefined) return context === 'code' && !NOT_AN_OPERAND.test(value.text) && !looksRandom(value.text, 32);
+  if (opening && context === 'data') return readsAsWords(path) && /[([]/.test(opening);
+  if (opening) return context === 'code' || readsAsWords(path) || !looksRandom(value.text, 12);
   if (looksRandom(value.text, mentionsSecret(path) ? 32 : 12)) return false;
-  if (members) return setting !== 'data' || !/\d/.test(path) || mentionsSecret(path);
-  return setting !== 'data' && isVariableName(text, value, setting);
+  if (members) return context !== 'data' || !/\d/.test(path) || mentionsSecret(path);
+  return context !== 'data' && isVariableName(text, value, context);
 }
 
-function layoutOf(text: string, name: Range, word: Literal): Layout {
+function layoutOf(text: string, name: TextRange, word: Literal): LineLayout {
   const nameText = text.slice(name.start, name.end);
   const isMember = /^(?:this|self)\./.test(nameText);
   const startsLine = !isMember && isAt(STARTS_LINE, text, name.start);
@@ -118,7 +118,7 @@ function layoutOf(text: string, name: Range, word: Literal): Layout {
  * Reads three or more words that fill the line. After `NAME=x1`, such words are more likely the command that receives
  * the variable.
  */
-function readPassphrase(text: string, first: Literal, { startsLine, isTight }: Layout): Literal | undefined {
+function readPassphrase(text: string, first: Literal, { startsLine, isTight }: LineLayout): Literal | undefined {
   const more = startsLine ? matchAt(MORE_WORDS, text, first.end)?.[0] : undefined;
   if (!more) return undefined;
   const words = first.text + more;
@@ -127,7 +127,7 @@ function readPassphrase(text: string, first: Literal, { startsLine, isTight }: L
 }
 
 /** Returns the context of a word, and the part of the word that is the value. */
-function delimit(text: string, name: Range, word: string, layout: Layout): [Setting, string] {
+function delimit(text: string, name: TextRange, word: string, layout: LineLayout): [ValueContext, string] {
   const { fillsLine, isTight, isVariable } = layout;
   if (!isTight) return fillsLine ? ['line', word] : ['code', withinList(word)];
   if (fillsLine && isVariable) return ['data', word];
@@ -146,7 +146,7 @@ function readParameter(text: string, word: Literal): Literal | undefined {
 }
 
 /** Reads the value after `name=` or `name:`. Returns undefined if it is an expression. */
-export function readBareValue(text: string, name: Range, at: number): Literal | undefined {
+export function readBareValue(text: string, name: TextRange, at: number): Literal | undefined {
   const word = readWord(text, at);
   if (!word) return undefined;
   const layout = layoutOf(text, name, word);
@@ -154,7 +154,7 @@ export function readBareValue(text: string, name: Range, at: number): Literal | 
   if (layout.isTight && isAt(IN_QUERY, text, name.start)) return readParameter(text, word);
   const passphrase = readPassphrase(text, word, layout);
   if (passphrase) return passphrase;
-  const [setting, written] = delimit(text, name, word.text, layout);
+  const [context, written] = delimit(text, name, word.text, layout);
   const value = literalAt(at, written);
-  return isCode(text, value, setting) ? undefined : value;
+  return isCode(text, value, context) ? undefined : value;
 }

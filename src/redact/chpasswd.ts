@@ -1,11 +1,11 @@
 /** Finds the passwords in the `user:password` lines that are fed to `chpasswd`. */
 import { type Cue, type CuedDetector, eachMatchAt } from './cues.ts';
-import { isStandIn } from './harmless-values.ts';
+import { isDummyValue } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { linesAfter } from './lines.ts';
-import { literalAt, readQuoted, readWord, sightingOf } from './literals.ts';
+import { detectionOf, literalAt, readQuoted, readWord } from './literals.ts';
 import { behind, matchAt, optional, QUOTE, raw, skip, sticky } from './patterns.ts';
-import type { Range, Sighting } from './types.ts';
+import type { Detection, TextRange } from './types.ts';
 
 /** With `-e`, the input holds hashes rather than passwords. */
 const COMMAND = /chpasswd(?! -e| --encrypted)/y;
@@ -14,14 +14,14 @@ const HERE_STRING = sticky(' ?<<< ?');
 const HERE_DOCUMENT = sticky(raw` ?<<-? ?${optional(QUOTE)}\w{1,20}${optional(QUOTE)}`);
 const ACCOUNT = /(?<=^[ \t]{0,40}|\\n)([\w.{}$-]{1,64}:)(.+?)(?=\\+n|$)/g;
 
-function readArgument(text: string, at: number): Range[] {
+function readArgument(text: string, at: number): TextRange[] {
   const quoted = readQuoted(text, at);
   const word = quoted ? undefined : readWord(text, at)?.text.replace(/\|.*/, '');
   const argument = word ? literalAt(at, word) : quoted;
   return argument ? [argument] : [];
 }
 
-function inputOf(text: string, start: number, end: number): Iterable<Range> {
+function inputOf(text: string, start: number, end: number): Iterable<TextRange> {
   const [afterString, afterDocument] = [skip(HERE_STRING, text, end), skip(HERE_DOCUMENT, text, end)];
   if (afterString > end) return readArgument(text, afterString);
   if (afterDocument > end) return linesAfter(text, afterDocument);
@@ -29,22 +29,22 @@ function inputOf(text: string, start: number, end: number): Iterable<Range> {
   return echoed ? readArgument(text, start - echoed.length) : [];
 }
 
-function findChpasswdPasswords(text: string, cues: readonly Cue[]): Sighting[] {
-  const sightings: Sighting[] = [];
+function findChpasswdPasswords(text: string, cues: readonly Cue[]): Detection[] {
+  const detections: Detection[] = [];
   eachMatchAt(COMMAND, text, cues, ({ 0: command, index }) => {
     let readUntil = index;
     for (const { start, end } of inputOf(text, index, index + command.length)) {
       const accounts = [...text.slice(start, end).matchAll(ACCOUNT)];
       if (accounts.length === 0) break;
       for (const { 1: user = '', 2: password = '', index: at } of accounts) {
-        if (!isStandIn(password))
-          sightings.push(sightingOf(KIND.password, literalAt(start + at + user.length, password)));
+        if (!isDummyValue(password))
+          detections.push(detectionOf(KIND.password, literalAt(start + at + user.length, password)));
       }
       readUntil = end;
     }
     return readUntil;
   });
-  return sightings;
+  return detections;
 }
 
 export const chpasswdPasswords: CuedDetector = { words: ['chpasswd'], detect: findChpasswdPasswords };

@@ -3,13 +3,13 @@
  * `passwords:`.
  */
 import { readArgumentList, skipQuote, skipSpace } from './argument-lists.ts';
-import { readString } from './bindings.ts';
-import { type Literal, literalAt, sightingOf } from './literals.ts';
+import { detectionOf, type Literal, literalAt } from './literals.ts';
 import { anyOf, BLANKS, LINE_BREAK, matchAt, optional, QUOTE, raw, sticky } from './patterns.ts';
-import { isDescription, type Meaning, wordsOf } from './secret-names.ts';
+import { isDescription, type NameMeaning, wordsOf } from './secret-names.ts';
 import { isLookupKey, isSecretValue, looksLikeCredential } from './secret-values.ts';
-import type { Group, Range, Sighting } from './types.ts';
-import { type Collection, type Member, readYamlMembers } from './yaml-nodes.ts';
+import type { Detection, DetectionGroup, TextRange } from './types.ts';
+import { readString } from './value-readers.ts';
+import { type CollectionMember, type ParsedCollection, readYamlMembers } from './yaml-nodes.ts';
 
 const TYPE = anyOf(raw`\??: ?[&\w[][\w.:&<>[\]|?,;' ]{0,50}?`, raw`\[\w{0,9}\]`, raw` \[\]\w{1,20}`);
 const CONSTRUCTOR = anyOf(
@@ -29,11 +29,11 @@ const KEY = sticky(raw`(?:${QUOTE}([^"'\\\n]{1,200})${QUOTE}|:?([\w.-]{1,200}))$
 const BARE_ITEM = sticky(raw`(?=[\w+/=-]{0,200}[\d!#@%^])\w[\w+/=!#@%^-]{3,200}(?=[\s,)\]}]|\\[nr])`);
 
 /** Reads the members of the collection whose opening bracket ends at `at`. */
-export function readBracketedMembers(text: string, at: number, mayBeBare: boolean): Collection {
+export function readBracketedMembers(text: string, at: number, mayBeBare: boolean): ParsedCollection {
   const { starts, end } = readArgumentList(text, at);
   const read = (from: number): Literal | undefined =>
     readString(text, from) ?? (mayBeBare ? readBareItem(text, from) : undefined);
-  const members: Member[] = [];
+  const members: CollectionMember[] = [];
   for (const start of starts) {
     const [lead = '', quotedKey, plainKey] = matchAt(KEY, text, start) ?? [];
     // Shells separate items with spaces only.
@@ -57,7 +57,7 @@ const OWN_VALUE = /^(?:value|default)$/i;
  * Checks whether a member is a secret. A mapping under a singular name holds settings, and `secrets` lists the names of
  * secrets as often as their values.
  */
-function isSecretMember({ key, value, isNested }: Member, lastWord: string, meaning: Meaning): boolean {
+function isSecretMember({ key, value, isNested }: CollectionMember, lastWord: string, meaning: NameMeaning): boolean {
   const isPassword = lastWord === 'passwords' && !isNested;
   const isOwn = key === undefined || OWN_VALUE.test(key) || (isPassword && key === 'user');
   if (!isOwn && (!PLURAL.test(lastWord) || isDescription(key))) return false;
@@ -66,23 +66,23 @@ function isSecretMember({ key, value, isNested }: Member, lastWord: string, mean
   return looksLikeCredential(value.text) && isSecretValue(value.text, { ...meaning, strength });
 }
 
-function secretsAmong(members: readonly Member[], name: string, meaning: Meaning): Sighting[] {
+function secretsAmong(members: readonly CollectionMember[], name: string, meaning: NameMeaning): Detection[] {
   const lastWord = wordsOf(name).at(-1) ?? '';
   return members
     .filter((member) => isSecretMember(member, lastWord, meaning) && !isLookupKey(name, member.value.text))
-    .map(({ value }) => sightingOf(meaning.kind, value));
+    .map(({ value }) => detectionOf(meaning.kind, value));
 }
 
-export function readBracketedSecrets(text: string, name: Range, meaning: Meaning): Group | undefined {
+export function readBracketedSecrets(text: string, name: TextRange, meaning: NameMeaning): DetectionGroup | undefined {
   const [opening, operator] = matchAt(OPENING, text, name.end) ?? [];
   if (!opening) return undefined;
   const isShellArray = opening === '=(' && !/[a-z]/.test(text.slice(name.start, name.end));
   const { members, end } = readBracketedMembers(text, name.end + opening.length, operator === ':' || isShellArray);
-  return { sightings: secretsAmong(members, text.slice(name.start, name.end), meaning), end };
+  return { detections: secretsAmong(members, text.slice(name.start, name.end), meaning), end };
 }
 
-export function readSecretsBelow(text: string, name: Range, meaning: Meaning): Group | undefined {
+export function readSecretsBelow(text: string, name: TextRange, meaning: NameMeaning): DetectionGroup | undefined {
   const { members, end } = readYamlMembers(text, name);
   if (end === name.end) return undefined;
-  return { sightings: secretsAmong(members, text.slice(name.start, name.end), meaning), end };
+  return { detections: secretsAmong(members, text.slice(name.start, name.end), meaning), end };
 }

@@ -1,10 +1,10 @@
 import type { Cue, CuedDetector } from './cues.ts';
-import { isStandIn } from './harmless-values.ts';
+import { isDummyValue } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
-import { type Literal, literalAt, readQuoted, readWord, sightingOf } from './literals.ts';
+import { detectionOf, type Literal, literalAt, readQuoted, readWord } from './literals.ts';
 import { anyOf, isAt, listOf, matchAt, optional, QUOTE, raw, sticky, WORD_START } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
-import type { Sighting } from './types.ts';
+import type { Detection } from './types.ts';
 
 /** Matches arguments up to the end of a command, which may be continued over several lines. */
 const ARGUMENTS = raw`(?:[^\n|]|(?<=\\\r?)\n){0,300}?`;
@@ -27,7 +27,7 @@ const ORACLE_TOOLS = ['sqlplus', 'sqlldr', 'expdp', 'impdp', 'rman'];
  * Commands and statements that take a password without naming it. Each has a pattern for the text between the command
  * and the password.
  */
-const WAYS_TO_PASSWORD: readonly [commands: string[], way: string][] = [
+const PASSWORD_COMMANDS: readonly [commands: string[], lead: string][] = [
   [
     ['curl'],
     option(
@@ -108,9 +108,9 @@ const WAYS_TO_PASSWORD: readonly [commands: string[], way: string][] = [
 /** Some services take the API key as the user, with an empty password. */
 const KEY_AS_USER = sticky(option(raw`(?:-u|--user) ${optional(QUOTE)}([^\s:"']{12,200}):(?=${QUOTE}|\s|$)`));
 
-const WAYS = new Map(
-  WAYS_TO_PASSWORD.flatMap(([commands, way]) => {
-    const pattern = sticky(way, commands[0] === 'IDENTIFIED ' ? 'i' : '');
+const LEAD_BY_COMMAND = new Map(
+  PASSWORD_COMMANDS.flatMap(([commands, lead]) => {
+    const pattern = sticky(lead, commands[0] === 'IDENTIFIED ' ? 'i' : '');
     return commands.map((command) => [command, pattern] as const);
   }),
 );
@@ -126,21 +126,21 @@ function readPassword(text: string, at: number, command: string, opened?: string
   return literalAt(at, text.slice(at, value.end).replace(ORACLE_SUFFIX, ''));
 }
 
-function findCommandPasswords(text: string, cues: readonly Cue[]): Sighting[] {
-  const sightings: Sighting[] = [];
+function findCommandPasswords(text: string, cues: readonly Cue[]): Detection[] {
+  const detections: Detection[] = [];
   for (const { word: command, start: index } of cues) {
-    const pattern = WAYS.get(command);
-    const way = pattern && isAt(AT_WORD_START, text, index) ? matchAt(pattern, text, index + command.length) : null;
-    if (!way) continue;
-    const [toKey = '', key = ''] = (command === 'curl' && matchAt(KEY_AS_USER, text, way.index)) || [];
-    if (looksRandom(key, 12) && !isStandIn(key))
-      sightings.push(sightingOf(KIND.apiKey, literalAt(way.index + toKey.length - key.length - 1, key)));
-    const at = way.index + way[0].length;
-    const value = readPassword(text, at, command, way[1]);
-    if (value && !isStandIn(value.text) && !PORTS_OR_FLAG.test(value.text))
-      sightings.push(sightingOf(KIND.password, value));
+    const pattern = LEAD_BY_COMMAND.get(command);
+    const lead = pattern && isAt(AT_WORD_START, text, index) ? matchAt(pattern, text, index + command.length) : null;
+    if (!lead) continue;
+    const [toKey = '', key = ''] = (command === 'curl' && matchAt(KEY_AS_USER, text, lead.index)) || [];
+    if (looksRandom(key, 12) && !isDummyValue(key))
+      detections.push(detectionOf(KIND.apiKey, literalAt(lead.index + toKey.length - key.length - 1, key)));
+    const at = lead.index + lead[0].length;
+    const value = readPassword(text, at, command, lead[1]);
+    if (value && !isDummyValue(value.text) && !PORTS_OR_FLAG.test(value.text))
+      detections.push(detectionOf(KIND.password, value));
   }
-  return sightings;
+  return detections;
 }
 
-export const commandPasswords: CuedDetector = { words: [...WAYS.keys()], detect: findCommandPasswords };
+export const commandPasswords: CuedDetector = { words: [...LEAD_BY_COMMAND.keys()], detect: findCommandPasswords };

@@ -3,7 +3,7 @@
  * regular expression for each.
  */
 import { matchAt } from './patterns.ts';
-import type { Detector, Sighting } from './types.ts';
+import type { Detection, Detector } from './types.ts';
 
 export interface Cue {
   word: string;
@@ -21,10 +21,10 @@ export interface CuedDetector {
   /** Matches the keywords in any case. They must then be listed in lower case. */
   ignoresCase?: boolean;
   /** Finds the secrets. It is called only for a text with at least one cue. */
-  detect(text: string, cues: readonly Cue[]): Sighting[];
+  detect(text: string, cues: readonly Cue[]): Detection[];
 }
 
-interface Wanted {
+interface Keyword {
   word: string;
   detector: number;
   /** A mask that is ORed into each character before comparing, to ignore case. */
@@ -45,20 +45,20 @@ const CODE_OF = Uint8Array.from({ length: 256 }, (_, byte) =>
 const withByte = (trigram: number, byte: number): number => ((trigram & 0xfff) << 6) | (CODE_OF[byte] ?? 0);
 
 /** Indexes the keywords by their first trigram, longest first. */
-function indexWords(detectors: readonly CuedDetector[]): Map<number, Wanted[]> {
-  const byTrigram = new Map<number, Wanted[]>();
+function indexWords(detectors: readonly CuedDetector[]): Map<number, Keyword[]> {
+  const byTrigram = new Map<number, Keyword[]>();
   const all = detectors.flatMap(({ words, ignoresCase }, detector) =>
     words.map((word) => ({ word, detector, fold: ignoresCase ? LOWER_CASE : 0 })),
   );
-  for (const wanted of all.sort((a, b) => b.word.length - a.word.length)) {
-    const start = Buffer.from(wanted.word.padEnd(3).slice(0, 3)).reduce(withByte, 0);
-    for (let trigram = start; trigram < start + (wanted.word.length > 2 ? 1 : CODES); trigram++)
-      byTrigram.set(trigram, [...(byTrigram.get(trigram) ?? []), wanted]);
+  for (const keyword of all.sort((a, b) => b.word.length - a.word.length)) {
+    const start = Buffer.from(keyword.word.padEnd(3).slice(0, 3)).reduce(withByte, 0);
+    for (let trigram = start; trigram < start + (keyword.word.length > 2 ? 1 : CODES); trigram++)
+      byTrigram.set(trigram, [...(byTrigram.get(trigram) ?? []), keyword]);
   }
   return byTrigram;
 }
 
-function standsAt(text: string, start: number, { word, fold }: Wanted): boolean {
+function occursAt(text: string, start: number, { word, fold }: Keyword): boolean {
   if (start < 0 || start + word.length > text.length) return false;
   for (let at = word.length - 1; at >= 0; at--)
     if ((text.charCodeAt(start + at) | fold) !== (word.charCodeAt(at) | fold)) return false;
@@ -81,14 +81,14 @@ const LOOKAHEAD = 4;
 interface Filter {
   /** For each trigram, its index in `wordLists`, or 0 if no keyword starts with it. */
   listNumbers: Uint16Array;
-  wordLists: Wanted[][];
+  wordLists: Keyword[][];
   /** For each list and code, bit N is set if a word of the list allows that code N places after the trigram. */
   followers: Uint8Array;
 }
 
-function buildFilter(byTrigram: Map<number, Wanted[]>): Filter {
+function buildFilter(byTrigram: Map<number, Keyword[]>): Filter {
   const listNumbers = new Uint16Array(CODES ** 3);
-  const wordLists: Wanted[][] = [[]];
+  const wordLists: Keyword[][] = [[]];
   const followers = new Uint8Array((byTrigram.size + 1) * CODES);
   for (const [trigram, words] of byTrigram) {
     const row = followers.subarray(wordLists.length * CODES, (wordLists.length + 1) * CODES);
@@ -130,10 +130,10 @@ function mayFollow(followers: Uint8Array, row: number, from: number): boolean {
 export function combineDetectors(detectors: readonly CuedDetector[]): Detector {
   const filter = buildFilter(indexWords(detectors));
 
-  function note(found: Cue[][], text: string, start: number, trigram: number): void {
-    for (const wanted of filter.wordLists[filter.listNumbers[trigram] ?? 0] ?? []) {
-      if (!standsAt(text, start, wanted)) continue;
-      const { word, detector } = wanted;
+  function addCues(found: Cue[][], text: string, start: number, trigram: number): void {
+    for (const keyword of filter.wordLists[filter.listNumbers[trigram] ?? 0] ?? []) {
+      if (!occursAt(text, start, keyword)) continue;
+      const { word, detector } = keyword;
       if (found[detector]?.at(-1)?.start !== start) found[detector]?.push({ word, start, end: start + word.length });
     }
   }
@@ -144,10 +144,10 @@ export function combineDetectors(detectors: readonly CuedDetector[]): Detector {
     for (let offset = 0; offset < text.length; offset += BLOCK_LENGTH) {
       const length = block.write(text.slice(offset, offset + BLOCK_LENGTH), 'latin1');
       const filled = scanBlock(filter, length, last);
-      for (let at = 0; at < filled; at += 2) note(found, text, offset + (hits[at] ?? 0) - 2, hits[at + 1] ?? 0);
+      for (let at = 0; at < filled; at += 2) addCues(found, text, offset + (hits[at] ?? 0) - 2, hits[at + 1] ?? 0);
       last = hits[filled + 1] ?? 0;
     }
-    note(found, text, text.length - 2, withByte(last, 0));
+    addCues(found, text, text.length - 2, withByte(last, 0));
     return found.flatMap((cues, at) => (cues.length > 0 ? (detectors[at]?.detect(text, cues) ?? []) : []));
   };
 }

@@ -65,7 +65,7 @@ function isTemplate(value: string): boolean {
 }
 
 /** Checks for references, hashes, filler and example words, which are harmless under any name and in any syntax. */
-export function isStandIn(written: string): boolean {
+export function isDummyValue(written: string): boolean {
   const value = withoutBlanked(written).trim();
   if (!isVaried(value, 2) || !/[\p{L}\d]/u.test(value) || NEVER_SECRET.test(value) || LONG_FILLER.test(value))
     return true;
@@ -81,7 +81,7 @@ export const isPath = (value: string): boolean =>
   PATH.test(value) && !(looksRandom(value) && /^\/[^.]*[A-Z]/.test(value));
 
 const WORDS_ONLY = /^[A-Za-z_.:-]+$/;
-const BOASTS = setOf('my super very top');
+const INTENSIFIERS = setOf('my super very top');
 
 /**
  * Checks whether a value is the name of a setting, header or variable, as in `PASSWORD = "db.password"` or `apiKey:
@@ -93,7 +93,7 @@ export function isNameOfSecret(value: string): boolean {
     WORDS_ONLY.test(value) &&
     mentionsSecret(value) &&
     !looksRandom(value) &&
-    !wordsOf(value).some((word) => BOASTS.has(word))
+    !wordsOf(value).some((word) => INTENSIFIERS.has(word))
   );
 }
 
@@ -103,7 +103,7 @@ const SENTENCE_WORDS = setOf(`
 `);
 
 /** Checks whether a phrase is a label or a message rather than a passphrase. */
-export function isPhraseForReaders(value: string): boolean {
+export function isLabelOrMessage(value: string): boolean {
   const words = value.split(/\s+/);
   if (mentionsSecret(value) && !/\d/.test(value)) return true;
   if (/[.:?]$|^\w+:? [\w-]+=/.test(value) || /^(?:bearer|basic|token|digest) /i.test(value)) return true;

@@ -1,9 +1,9 @@
 import { type Cue, type CuedDetector, eachMatchAt } from './cues.ts';
-import { isStandIn } from './harmless-values.ts';
+import { isDummyValue } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { anyOf, atLeast, BLANKS, behind, isAt, matchAt, optional, QUOTE, raw, skip, sticky } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
-import type { Sighting } from './types.ts';
+import type { Detection } from './types.ts';
 
 const TO_VALUE = raw`${optional(QUOTE)}\]?${BLANKS}(?:=>|[:=,])${BLANKS}\[?${optional(QUOTE)}`;
 const AUTHORIZATION = `authorization${TO_VALUE}[a-z][a-z0-9-]{1,20} {1,4}`;
@@ -13,9 +13,9 @@ const CREDENTIAL = sticky(raw`${atLeast(6, raw`[\w.~+/|:%-]`)}(?<![.:])={0,2}(?!
 const USER_AND_PASSWORD = /^[\w.@\\+-]*:[^\p{Cc}\ufffd]*$/u;
 
 const isToken = (value: string): boolean =>
-  looksRandom(value) || (value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value) && !isStandIn(value));
+  looksRandom(value) || (value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value) && !isDummyValue(value));
 
-function readCredential(text: string, start: number, isHeader: boolean): Sighting | undefined {
+function readCredential(text: string, start: number, isHeader: boolean): Detection | undefined {
   const value = matchAt(CREDENTIAL, text, start)?.[0];
   if (!value) return undefined;
   const isSecret = isAt(AFTER_BASIC, text, start)
@@ -32,14 +32,14 @@ const NEXT_COOKIE = sticky(raw`(?:\\{0,7}")?; ?`);
 const SESSION_NAME = /sess|sid|auth|token|jwt|remember|login/i;
 const ATTRIBUTE = /^(?:path|domain|expires|max-age|samesite)=/i;
 
-function readCookies(text: string, from: number, sightings: Sighting[]): number {
+function readCookies(text: string, from: number, detections: Detection[]): number {
   let at = from;
   for (let name = matchAt(COOKIE_NAME, text, at)?.[0]; name; name = matchAt(COOKIE_NAME, text, at)?.[0]) {
     const start = skip(OPTIONAL_QUOTE, text, at + name.length);
     const end = skip(COOKIE_VALUE, text, start);
     const value = text.slice(start, end);
     if (!ATTRIBUTE.test(name) && (SESSION_NAME.test(name) ? isToken(value) : looksRandom(value))) {
-      sightings.push({ kind: KIND.cookie, start, end });
+      detections.push({ kind: KIND.cookie, start, end });
     }
     at = skip(NEXT_COOKIE, text, end);
   }
@@ -47,15 +47,15 @@ function readCookies(text: string, from: number, sightings: Sighting[]): number 
 }
 
 /** Finds credentials that follow an authentication scheme, and the cookies of a `Cookie` or `Set-Cookie` header. */
-function findHeaderCredentials(text: string, cues: readonly Cue[]): Sighting[] {
-  const sightings: Sighting[] = [];
+function findHeaderCredentials(text: string, cues: readonly Cue[]): Detection[] {
+  const detections: Detection[] = [];
   eachMatchAt(TRIGGER, text, cues, ({ 0: trigger, 1: cookie, index }) => {
-    if (cookie) return readCookies(text, index + trigger.length, sightings);
+    if (cookie) return readCookies(text, index + trigger.length, detections);
     const credential = readCredential(text, index + trigger.length, /^a/i.test(trigger));
-    if (credential) sightings.push(credential);
+    if (credential) detections.push(credential);
     return credential?.end;
   });
-  return sightings;
+  return detections;
 }
 
 export const headerCredentials: CuedDetector = {

@@ -1,13 +1,13 @@
 /** Finds secrets in calls of well-known functions that take one at a fixed position, without naming it. */
 
 import { readArgumentList } from './argument-lists.ts';
-import { readString } from './bindings.ts';
 import type { Cue, CuedDetector } from './cues.ts';
 import { KIND } from './kinds.ts';
-import { sightingOf } from './literals.ts';
+import { detectionOf } from './literals.ts';
 import { behind, isAt, listOf, raw } from './patterns.ts';
 import { isSecretValue } from './secret-values.ts';
-import type { Sighting } from './types.ts';
+import type { Detection } from './types.ts';
+import { readString } from './value-readers.ts';
 
 interface Signature {
   kind: string;
@@ -79,8 +79,8 @@ for (const signature of SIGNATURES) {
 const ADDRESS = /^0x[\da-f]{40}$/i;
 const AT_NAME_START = behind(raw`\b|\\[nt]`);
 
-function findCallSecrets(text: string, cues: readonly Cue[]): Sighting[] {
-  const sightings: Sighting[] = [];
+function findCallSecrets(text: string, cues: readonly Cue[]): Detection[] {
+  const detections: Detection[] = [];
   for (const { word, start: nameStart, end } of cues) {
     if (!isAt(AT_NAME_START, text, nameStart)) continue;
     for (const { kind, position, receiver } of SIGNATURES_BY_NAME.get(word.slice(0, -1).trimEnd()) ?? []) {
@@ -90,10 +90,10 @@ function findCallSecrets(text: string, cues: readonly Cue[]): Sighting[] {
       // A wallet's key must look random, because the same functions also take names and addresses.
       const strength = kind === KIND.privateKey ? 'possible' : 'chosen';
       if (value && isSecretValue(value.text, { kind, strength }) && !ADDRESS.test(value.text))
-        sightings.push(sightingOf(kind, value));
+        detections.push(detectionOf(kind, value));
     }
   }
-  return sightings;
+  return detections;
 }
 
 export const callSecrets: CuedDetector = {

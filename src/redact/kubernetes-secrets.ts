@@ -2,12 +2,12 @@
 
 import { readBracketedMembers } from './collections.ts';
 import type { CuedDetector } from './cues.ts';
-import { isStandIn } from './harmless-values.ts';
+import { isDummyValue } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
-import { sightingOf } from './literals.ts';
+import { detectionOf } from './literals.ts';
 import { anyOf, BLANKS, eachMatch, isAt, optional, QUOTE, raw, skip, sticky } from './patterns.ts';
-import type { Range, Sighting } from './types.ts';
-import { type Member, readYamlMembers } from './yaml-nodes.ts';
+import type { Detection, TextRange } from './types.ts';
+import { type CollectionMember, readYamlMembers } from './yaml-nodes.ts';
 
 const IS_SECRET = raw`${optional(QUOTE)}:${BLANKS}${optional(QUOTE)}Secret(?![\w.])`;
 const ANY_SECRET = new RegExp(`kind${IS_SECRET}`);
@@ -18,7 +18,7 @@ const ENCODED_PEM = /^LS0tLS1CRUdJTi/;
 /** A mapping that is still being read. `kind` may come before or after the data. */
 interface Resource {
   isSecret: boolean;
-  dataKeys: Range[];
+  dataKeys: TextRange[];
 }
 
 function note(resource: Resource, text: string, key: string, end: number): void {
@@ -26,13 +26,13 @@ function note(resource: Resource, text: string, key: string, end: number): void 
   else if (key === 'data' || key === 'stringData') resource.dataKeys.push({ start: end - key.length, end });
 }
 
-const dataKeysOf = (resources: readonly Resource[]): Range[] =>
+const dataKeysOf = (resources: readonly Resource[]): TextRange[] =>
   resources.flatMap(({ isSecret, dataKeys }) => (isSecret ? dataKeys : []));
 
 const YAML_LINE_START = anyOf('^', raw`[\n\ufeff]`, raw`\\n`, '"(?=(?:kind|data|stringData): ?[^"])');
 const YAML_KEY = new RegExp(raw`${YAML_LINE_START}(?:---|( {0,80})(- {1,4})?(\w{1,40})(?=:))`, 'g');
 
-function findYamlDataKeys(text: string): Range[] {
+function findYamlDataKeys(text: string): TextRange[] {
   const closed: Resource[] = [];
   const open: (Resource & { indent: number })[] = [];
   eachMatch(YAML_KEY, text, ({ 0: whole, 1: margin = '', 2: dash = '', 3: key, index }) => {
@@ -49,7 +49,7 @@ function findYamlDataKeys(text: string): Range[] {
 
 const BRACE_OR_KEY = new RegExp(raw`[{}]|(?<=[{,\s"']|\\n)(kind|data|stringData)(?=${optional(QUOTE)}:)`, 'g');
 
-function findJsonDataKeys(text: string): Range[] {
+function findJsonDataKeys(text: string): TextRange[] {
   const closed: Resource[] = [];
   const open: Resource[] = [];
   eachMatch(BRACE_OR_KEY, text, ({ 0: mark, 1: key, index }) => {
@@ -62,12 +62,12 @@ function findJsonDataKeys(text: string): Range[] {
 }
 
 /** Skips PEM files: certificates are public, and private keys have their own detector. */
-const isSecret = ({ value }: Member): boolean => !isStandIn(value.text) && !ENCODED_PEM.test(value.text);
+const isSecret = ({ value }: CollectionMember): boolean => !isDummyValue(value.text) && !ENCODED_PEM.test(value.text);
 
-function findKubernetesSecrets(text: string): Sighting[] {
+function findKubernetesSecrets(text: string): Detection[] {
   if (!ANY_SECRET.test(text)) return [];
   let readUntil = 0;
-  const readData = (key: Range): Member[] => {
+  const readData = (key: TextRange): CollectionMember[] => {
     if (key.start < readUntil) return [];
     const { members, end } = isAt(OPEN_BRACE, text, key.end)
       ? readBracketedMembers(text, skip(OPEN_BRACE, text, key.end), true)
@@ -79,7 +79,7 @@ function findKubernetesSecrets(text: string): Sighting[] {
     .sort((a, b) => a.start - b.start)
     .flatMap(readData)
     .filter(isSecret)
-    .map(({ value }) => sightingOf(KIND.secret, value));
+    .map(({ value }) => detectionOf(KIND.secret, value));
 }
 
 export const kubernetesSecrets: CuedDetector = { words: ['Secret'], detect: findKubernetesSecrets };

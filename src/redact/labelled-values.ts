@@ -3,7 +3,7 @@ import { type Literal, readQuoted, readWord } from './literals.ts';
 import { anyOf, BLANKS, behind, isAt, LINE_BREAK, matchAt, optional, QUOTE, raw, sticky } from './patterns.ts';
 import { isMadeOfWords, looksRandom } from './randomness.ts';
 import { describesSecret } from './secret-names.ts';
-import type { Range } from './types.ts';
+import type { TextRange } from './types.ts';
 
 const LINES_BETWEEN = `(?:${BLANKS}${LINE_BREAK}){1,3}${BLANKS}`;
 /** Matches the rest of a label such as "Unseal Key 1:" or "Use this password to proceed:". */
@@ -16,16 +16,16 @@ const ENDS_LINE = sticky(raw`${optional(QUOTE)}${BLANKS}(?:$|[|│]|${LINE_BREAK
 const AFTER_CAT = behind(raw`\b(?:cat|type) \S{0,200}`);
 const CODE = /^[\w$.]+[(=:<[]\W*[A-Za-z_]{3}.*[^=]$|[,;{(]$|^\w+\.[a-z]\w+$|^[/#*-]+[\w./-]*$/;
 /** A longer value is random enough that any resemblance to code is chance. */
-const LONGEST_CODE = 40;
+const MAX_CODE_LENGTH = 40;
 
 function readLoneValue(text: string, at: number): Literal | undefined {
   const value = readQuoted(text, at) ?? readWord(text, at);
   if (!value || !isAt(ENDS_LINE, text, value.end) || isMadeOfWords(value.text)) return undefined;
-  const isCode = value.text.length < LONGEST_CODE && CODE.test(value.text);
+  const isCode = value.text.length < MAX_CODE_LENGTH && CODE.test(value.text);
   return looksRandom(value.text, 12) && !isCode ? value : undefined;
 }
 
-export function readLabelledValue(text: string, at: number, name: Range): Literal | undefined {
+export function readLabelledValue(text: string, at: number, name: TextRange): Literal | undefined {
   // In a list of checksums, the name is a file name.
   if (text[name.start - 1] === '/' && !isAt(AFTER_CAT, text, name.start)) return undefined;
   const [label, words = ''] = matchAt(REST_OF_LABEL, text, at) ?? [];

@@ -1,13 +1,13 @@
 /** Reads a value at an offset: a quoted string, a bare word or a YAML block. */
 import { anyOf, BLANKS, ESCAPED_LINE_BREAK, matchAt, QUOTE, raw, skip, sticky } from './patterns.ts';
-import type { Range, Sighting } from './types.ts';
+import type { Detection, TextRange } from './types.ts';
 
-export interface Literal extends Range {
+export interface Literal extends TextRange {
   /** The value without escapes. */
   text: string;
 }
 
-export const sightingOf = (kind: string, { start, end, text }: Literal): Sighting => ({
+export const detectionOf = (kind: string, { start, end, text }: Literal): Detection => ({
   kind,
   start,
   end,
@@ -16,7 +16,7 @@ export const sightingOf = (kind: string, { start, end, text }: Literal): Sightin
 
 const OPENING_QUOTE = sticky(anyOf('"""', "'''", QUOTE, '[“‘«]', '&quot;'));
 const CLOSING_QUOTES: Record<string, string> = { '“': '”', '‘': '’', '«': '»' };
-const LONGEST_STRING = 16_384;
+const MAX_STRING_LENGTH = 16_384;
 const ESCAPE = /\\(?:u([0-9a-fA-F]{4})|(["'\\/]))/g;
 
 function unescaped(text: string, layers: number): string {
@@ -47,7 +47,7 @@ export function readQuoted(text: string, at: number, opened?: string): Literal |
   const quote = opening.slice(depth);
   const closing = CLOSING_QUOTES[quote] ?? quote;
   const mayBreakLines = quote.length === 3;
-  const limit = Math.min(text.length, start + LONGEST_STRING);
+  const limit = Math.min(text.length, start + MAX_STRING_LENGTH);
   let backslashes = 0;
   for (let index = start; index < limit; index++) {
     const character = text[index];
@@ -70,13 +70,13 @@ export function readQuoted(text: string, at: number, opened?: string): Literal |
  * Only this many characters of a bare value are read to judge it, which keeps the scan of a line with a million
  * assignments linear.
  */
-const LONGEST_WORD = 200;
+const MAX_WORD_LENGTH = 200;
 
 const INNER_QUOTE = raw`["'\x60](?=[A-Za-z0-9])`;
 const INNER_BACKSLASH = raw`\\(?![\\nrt"'\s])`;
 const WORD_CHARACTER = raw`[^\s"'\x60\\<]`;
 const WORD = sticky(
-  `${anyOf(WORD_CHARACTER, '<(?!/|br)', INNER_BACKSLASH, `(?<=[A-Za-z0-9])${INNER_QUOTE}`)}{1,${LONGEST_WORD}}`,
+  `${anyOf(WORD_CHARACTER, '<(?!/|br)', INNER_BACKSLASH, `(?<=[A-Za-z0-9])${INNER_QUOTE}`)}{1,${MAX_WORD_LENGTH}}`,
 );
 const REST_OF_WORD = sticky(`${WORD_CHARACTER}*`);
 
@@ -88,22 +88,22 @@ export function readWord(text: string, start: number): Literal | undefined {
 }
 
 /** Extends a word that was cut off at `MAX_WORD_LENGTH` to its real end. */
-export function completed(text: string, word: Literal): Literal {
-  if (word.end - word.start !== LONGEST_WORD) return word;
+export function extendToWholeWord(text: string, word: Literal): Literal {
+  if (word.end - word.start !== MAX_WORD_LENGTH) return word;
   return literalAt(word.start, text.slice(word.start, skip(REST_OF_WORD, text, word.end)));
 }
 
 const BREAK = anyOf(raw`\r?\n`, `(?:${ESCAPED_LINE_BREAK}){1,2}`);
 const BLOCK_START = sticky(raw`[|>][+-]?\d?[+-]?${BLANKS}(?=${BREAK}([ \t]{1,80}))`);
 const BLOCK_LINE = sticky(raw`${BREAK}([ \t]{1,80})(\S(?:[^\r\n\\]|\\(?![\\nr"])){0,4000})`);
-const MOST_BLOCK_LINES = 200;
+const MAX_BLOCK_LINES = 200;
 
 /** Reads a YAML block scalar: the lines after `|` or `>` that are indented at least as far as the first. */
 export function readBlock(text: string, at: number): Literal | undefined {
   const [indicator, indent] = matchAt(BLOCK_START, text, at) ?? [];
   if (!indicator || !indent) return undefined;
   const lines: Literal[] = [];
-  for (let end = at + indicator.length; lines.length < MOST_BLOCK_LINES; ) {
+  for (let end = at + indicator.length; lines.length < MAX_BLOCK_LINES; ) {
     const [whole, ownIndent = '', line = ''] = matchAt(BLOCK_LINE, text, end) ?? [];
     if (!whole || ownIndent.length < indent.length || /[|>][+-]?$/.test(line)) break;
     end += whole.length;

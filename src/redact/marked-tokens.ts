@@ -2,7 +2,7 @@ import { type Cue, type CuedDetector, eachCue } from './cues.ts';
 import { KIND } from './kinds.ts';
 import { atLeast, behind, listOf, matchAt, raw, sticky, WORD_START } from './patterns.ts';
 import { isVaried, readsAsWords } from './randomness.ts';
-import type { Sighting } from './types.ts';
+import type { Detection } from './types.ts';
 
 /** The format of a secret that is recognised by a fixed marker inside it, or by the URL in front of it. */
 interface MarkedFormat {
@@ -16,7 +16,7 @@ interface MarkedFormat {
 }
 
 const URL_SAFE = raw`[\w-]`;
-const urlSafe = (least: number): string => atLeast(least, URL_SAFE);
+const urlSafe = (minLength: number): string => atLeast(minLength, URL_SAFE);
 const SLASH = raw`\\{0,4}/`;
 const PATH = atLeast(20, raw`[\w/@-]`);
 const SEGMENTS = raw`${URL_SAFE}{1,64}(?:${SLASH}${URL_SAFE}{1,128}){1,4}|${urlSafe(16)}`;
@@ -82,8 +82,8 @@ const READERS = new Map(
   ]),
 );
 
-function findMarkedTokens(text: string, cues: readonly Cue[]): Sighting[] {
-  const sightings: Sighting[] = [];
+function findMarkedTokens(text: string, cues: readonly Cue[]): Detection[] {
+  const detections: Detection[] = [];
   eachCue(cues, ({ word: mark, start: index }) => {
     const reader = READERS.get(mark);
     const head = reader?.head ? matchAt(reader.head, text, index)?.[1] : '';
@@ -93,10 +93,10 @@ function findMarkedTokens(text: string, cues: readonly Cue[]): Sighting[] {
     const end = index + mark.length + rest.length;
     const start = reader.head ? index - head.length : end - tail.length;
     const token = text.slice(start, end);
-    if (isVaried(token, 8) && !readsAsWords(token)) sightings.push({ kind: reader.kind, start, end });
+    if (isVaried(token, 8) && !readsAsWords(token)) detections.push({ kind: reader.kind, start, end });
     return end;
   });
-  return sightings;
+  return detections;
 }
 
 export const markedTokens: CuedDetector = { words: [...READERS.keys()], detect: findMarkedTokens };

@@ -1,9 +1,9 @@
 import { KIND } from './kinds.ts';
 import { blankOut, findPlaceholders, placeholderFor, replaceRanges } from './placeholders.ts';
 import { mergeOverlaps, subtract, toWholeCharacters, widenToLines } from './ranges.ts';
-import type { Detector, Finding, Redaction, Sighting } from './types.ts';
+import type { Detection, Detector, Finding, Redaction } from './types.ts';
 
-export interface Masker {
+export interface MaskingRules {
   /** The detectors, most specific first. */
   detectors: readonly Detector[];
   /** Checks whether this masker could have written a placeholder. Any other placeholder is scanned as ordinary text. */
@@ -20,11 +20,11 @@ const LINE_ROUNDS = 2;
  * clean, which makes redaction idempotent whatever the detectors do. A contrived chain would take one round per link,
  * so after a few rounds whole lines are masked, and finally everything that is left.
  */
-export function mask(input: string, masker: Masker): Redaction {
+export function mask(input: string, rules: MaskingRules): Redaction {
   let text = input;
   let findings: Finding[] = [];
   for (let round = 0; ; round++) {
-    const fresh = scan(text, masker, round);
+    const fresh = scan(text, rules, round);
     if (fresh.length === 0) return { text, findings };
     findings = addFindings(findings, fresh);
     text = replaceRanges(input, findings, placeholderFor);
@@ -32,17 +32,17 @@ export function mask(input: string, masker: Masker): Redaction {
   }
 }
 
-function scan(text: string, { detectors, couldWrite, fingerprintOf, allowed }: Masker, round: number): Finding[] {
+function scan(text: string, { detectors, couldWrite, fingerprintOf, allowed }: MaskingRules, round: number): Finding[] {
   const placeholders = findPlaceholders(text).filter(couldWrite);
   const visible = blankOut(text, placeholders);
-  const sightings = detectors.flatMap((detect) => detect(visible));
-  if (sightings.length === 0) return [];
+  const detections = detectors.flatMap((detect) => detect(visible));
+  if (detections.length === 0) return [];
 
-  const toFinding = ({ kind, start, end, secret }: Sighting): Finding =>
+  const toFinding = ({ kind, start, end, secret }: Detection): Finding =>
     fingerprintOf
       ? { kind, start, end, fingerprint: fingerprintOf(secret ?? text.slice(start, end)) }
       : { kind, start, end };
-  const findings = subtract(mergeOverlaps(sightings.map((one) => toWholeCharacters(text, one))), placeholders)
+  const findings = subtract(mergeOverlaps(detections.map((one) => toWholeCharacters(text, one))), placeholders)
     .map(toFinding)
     .filter(({ fingerprint = '' }) => !allowed?.has(fingerprint));
   if (round < EXACT_ROUNDS || findings.length === 0) return findings;

@@ -3,14 +3,14 @@ import { readBracketedSecrets, readSecretsBelow } from './collections.ts';
 import { type Cue, type CuedDetector, eachCue } from './cues.ts';
 import { KIND } from './kinds.ts';
 import { NON_ASCII_WORD } from './languages.ts';
-import { completed, sightingOf } from './literals.ts';
+import { detectionOf, extendToWholeWord } from './literals.ts';
 import { behind, isAt, matchAt, raw, sticky } from './patterns.ts';
-import { type Meaning, meaningOf, NAME_HINTS } from './secret-names.ts';
+import { meaningOf, NAME_HINTS, type NameMeaning } from './secret-names.ts';
 import { isSecretValue } from './secret-values.ts';
 import { readInsertedSecrets } from './sql-inserts.ts';
 import { readTableSecrets } from './tables.ts';
 import { isInMessageCatalogue } from './translations.ts';
-import type { Group, Range, Sighting } from './types.ts';
+import type { Detection, DetectionGroup, TextRange } from './types.ts';
 
 const NAME_HEAD = behind(raw`(?<!\\|%(?=[\dA-F]{2})|%\d(?=[\dA-F]))([\w.-]{0,80})`);
 /** Matches the rest of a name. Some hints count only at the end of a word, and `author` does not count as `auth`. */
@@ -26,16 +26,16 @@ const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const NON_ASCII_NAME = new RegExp(NON_ASCII_WORD, 'gi');
 /** Only the text around non-ASCII letters is searched, since most files have few of them. */
 const NON_ASCII_LETTERS = /[\u00c0-\u1fff\u3040-\ud7af].*/g;
-const LONGEST_ASCII_START = 10;
+const MAX_ASCII_PREFIX = 10;
 
-type GroupReader = (text: string, name: Range, meaning: Meaning) => Group | undefined;
+type GroupReader = (text: string, name: TextRange, meaning: NameMeaning) => DetectionGroup | undefined;
 
 /**
  * Wraps a reader so that it starts inside at most `maxDepth` groups that it has already read, which keeps the scan
  * linear.
  */
-function limitNesting(read: GroupReader, deepest: number): GroupReader {
-  const ends: number[] = Array(deepest).fill(0);
+function limitNesting(read: GroupReader, maxDepth: number): GroupReader {
+  const ends: number[] = Array(maxDepth).fill(0);
   return (text, name, meaning) => {
     const free = ends.findIndex((end) => end <= name.start);
     const group = free < 0 ? undefined : read(text, name, meaning);
@@ -45,38 +45,38 @@ function limitNesting(read: GroupReader, deepest: number): GroupReader {
 }
 
 /** Returns the name at a range. In a sentence or a label it may include the word before, as in "API key". */
-function nameAt(text: string, { start, end }: Range): string {
+function nameAt(text: string, { start, end }: TextRange): string {
   const name = text.slice(start, end);
   return NEEDS_QUALIFIER.test(name) ? (matchAt(WORD_BEFORE, text, start)?.[1] ?? '') + name : name;
 }
 
 /** A cache, because the files of a project use the same few names. */
-const meanings = new Map<string, Meaning | undefined>();
-const MOST_REMEMBERED = 2000;
+const meanings = new Map<string, NameMeaning | undefined>();
+const MAX_CACHED_NAMES = 2000;
 
-function rememberedMeaningOf(name: string): Meaning | undefined {
+function cachedMeaningOf(name: string): NameMeaning | undefined {
   if (meanings.has(name)) return meanings.get(name);
-  if (meanings.size >= MOST_REMEMBERED) meanings.clear();
+  if (meanings.size >= MAX_CACHED_NAMES) meanings.clear();
   const meaning = meaningOf(name);
   // The name is copied, because a slice would keep the whole text and its secrets in memory.
   meanings.set(Buffer.from(name).toString(), meaning);
   return meaning;
 }
 
-function readSecret(text: string, name: Range, meaning: Meaning): Sighting | undefined {
+function readSecret(text: string, name: TextRange, meaning: NameMeaning): Detection | undefined {
   const value = readBoundValue(text, name, meaning.strength === 'possible' && meaning.kind !== KIND.privateKey);
   if (!value || !isSecretValue(value.text, meaning)) return undefined;
   // A UUID under a bare `key` identifies a row or an element, unless it is a parameter of a URL.
   const isBareKey =
     meaning.strength === 'possible' && /^(?![?&]).?keys?$/is.test(text.slice(Math.max(0, name.start - 1), name.end));
   if ((isBareKey && UUID.test(value.text)) || isInMessageCatalogue(text, value)) return undefined;
-  return sightingOf(meaning.kind, completed(text, value));
+  return detectionOf(meaning.kind, extendToWholeWord(text, value));
 }
 
 /** Finds values that only their name marks as secret. */
-function findNamedSecrets(text: string, cues: readonly Cue[]): Sighting[] {
-  const members: Sighting[] = [];
-  const singles: Sighting[] = [];
+function findNamedSecrets(text: string, cues: readonly Cue[]): Detection[] {
+  const members: Detection[] = [];
+  const singles: Detection[] = [];
   const readers = [
     limitNesting(readBracketedSecrets, 8),
     limitNesting(readSecretsBelow, 8),
@@ -88,10 +88,10 @@ function findNamedSecrets(text: string, cues: readonly Cue[]): Sighting[] {
     const end = NAME_TAIL.lastIndex;
     if (!isAt(BINDS, text, end)) return end;
     const name = { start: index - (matchAt(NAME_HEAD, text, index)?.[1]?.length ?? 0), end };
-    const meaning = rememberedMeaningOf(nameAt(text, name));
+    const meaning = cachedMeaningOf(nameAt(text, name));
     if (!meaning || isAt(LINE_OF_FILE, text, end)) return end;
     for (const read of readers) {
-      for (const sighting of read(text, name, meaning)?.sightings ?? []) members.push(sighting);
+      for (const detection of read(text, name, meaning)?.detections ?? []) members.push(detection);
     }
     const secret = readSecret(text, name, meaning);
     if (secret) singles.push(secret);
@@ -103,11 +103,11 @@ function findNamedSecrets(text: string, cues: readonly Cue[]): Sighting[] {
 export const namedSecrets: CuedDetector = { words: NAME_HINTS, ignoresCase: true, detect: findNamedSecrets };
 
 /** Finds secrets under names such as `пароль` and `密码`. They need their own search, because cues are ASCII only. */
-export function findSecretsByNonAsciiNames(text: string): Sighting[] {
+export function findSecretsByNonAsciiNames(text: string): Detection[] {
   if (Buffer.byteLength(text) === text.length) return [];
   const cues: Cue[] = [];
   for (const { 0: restOfLine, index } of text.matchAll(NON_ASCII_LETTERS)) {
-    const from = Math.max(0, index - LONGEST_ASCII_START);
+    const from = Math.max(0, index - MAX_ASCII_PREFIX);
     for (const { 0: word, index: at } of text.slice(from, index + restOfLine.length).matchAll(NON_ASCII_NAME))
       cues.push({ word, start: from + at, end: from + at + word.length });
   }

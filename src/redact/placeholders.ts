@@ -1,6 +1,6 @@
 import { KIND_SHAPE } from './kinds.ts';
 import { raw } from './patterns.ts';
-import type { Finding, Range } from './types.ts';
+import type { Finding, TextRange } from './types.ts';
 
 export const FINGERPRINT_LENGTH = 12;
 
@@ -27,7 +27,11 @@ export function findPlaceholders(text: string): Finding[] {
   }));
 }
 
-export function replaceRanges<R extends Range>(text: string, ranges: readonly R[], by: (range: R) => string): string {
+export function replaceRanges<R extends TextRange>(
+  text: string,
+  ranges: readonly R[],
+  by: (range: R) => string,
+): string {
   let result = '';
   let at = 0;
   for (const range of ranges) {
@@ -37,7 +41,7 @@ export function replaceRanges<R extends Range>(text: string, ranges: readonly R[
   return result + text.slice(at);
 }
 
-export const blankOut = (text: string, ranges: readonly Range[]): string =>
+export const blankOut = (text: string, ranges: readonly TextRange[]): string =>
   replaceRanges(text, ranges, ({ start, end }) => BLANKED.repeat(end - start));
 
 export const withoutBlanked = (text: string): string => (text.includes(BLANKED) ? text.replaceAll(BLANKED, '') : text);

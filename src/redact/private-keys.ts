@@ -3,7 +3,7 @@ import { KIND } from './kinds.ts';
 import { anyOf, atLeast, behind, eachMatch, isAt, LINE_BREAK, matchAt, QUOTE, raw, skip, sticky } from './patterns.ts';
 import { BLANKED } from './placeholders.ts';
 import { isVaried, readsAsWords } from './randomness.ts';
-import type { Sighting } from './types.ts';
+import type { Detection } from './types.ts';
 
 const LABEL = '[A-Z0-9 ]{0,30}(?:PRIVATE KEY|SECRET KEY|Static key)(?: BLOCK| V1)? ?-{4,5}';
 const PUTTY_START = raw`Private-Lines: \d{1,4}`;
@@ -22,14 +22,14 @@ const ENDS_LINE = sticky(raw`[ \t]{0,8}(?:$|[\r\n\\"'\x60…]|\.\.\.)`);
 const IN_CODE = sticky(raw`\(|[._][A-Za-z]| ?\+?= `);
 /** Matches comment markers, operators and line numbers between the lines of a key. */
 const DECORATION = /^(?:\+=?|=|\/{1,3}|\d{1,6})$/;
-const LEAST_LINE = 16;
+const MIN_LINE_LENGTH = 16;
 
 const unescaped = (run: string): string =>
   run.replace(/\\{1,4}(?:u00(..))?/g, (_, code?: string) =>
     code ? String.fromCharCode(Number.parseInt(code, 16)) : '',
   );
 
-const isKeyLine = (run: string): boolean => run.length >= LEAST_LINE && isVaried(run) && !readsAsWords(run);
+const isKeyLine = (run: string): boolean => run.length >= MIN_LINE_LENGTH && isVaried(run) && !readsAsWords(run);
 
 /**
  * Checks whether a short run ends a key that has no closing line. It is too short to judge by randomness, so it must
@@ -41,7 +41,7 @@ const isLastLine = (body: string, run: string, end: number): boolean =>
 /**
  * Reads the key material in `body`. Without a closing line, the key ends at the first text that is not key material.
  */
-function readKey(body: string, isClosed: boolean): Sighting | undefined {
+function readKey(body: string, isClosed: boolean): Detection | undefined {
   let start: number | undefined;
   let end = 0;
   let secret = '';
@@ -68,11 +68,11 @@ const HEADLESS_BODY = behind(
   raw`(?<!\\)((?:${BASE64}{60,76}${LINE_GAP}){1,200}(?:${BASE64}{1,59}${LINE_GAP})?)-{4,5} ?`,
 );
 
-function findArmouredKeys(text: string, sightings: Sighting[]): void {
+function findArmouredKeys(text: string, detections: Detection[]): void {
   let nextDashes = -1;
   const add = (from: number, to: number, isClosed: boolean): number => {
     const key = readKey(text.slice(from, to), isClosed);
-    if (key) sightings.push({ ...key, start: from + key.start, end: from + key.end });
+    if (key) detections.push({ ...key, start: from + key.start, end: from + key.end });
     return from + (key?.end ?? 0);
   };
   eachMatch(BOUNDARY, text, ({ 0: boundary, index }) => {
@@ -93,28 +93,28 @@ function findArmouredKeys(text: string, sightings: Sighting[]): void {
 const ENCODED_PEM_START = 'LS0tLS1CRUdJTi';
 const ENCODED_PEM = new RegExp(ENCODED_PEM_START + atLeast(60, BASE64), 'g');
 
-function findEncodedKeys(text: string, sightings: Sighting[]): void {
+function findEncodedKeys(text: string, detections: Detection[]): void {
   eachMatch(ENCODED_PEM, text, ({ 0: encoded, index: start }) => {
     if (!Buffer.from(encoded, 'base64').includes('PRIVATE KEY')) return;
-    sightings.push({ kind: KIND.privateKey, start, end: start + encoded.length });
+    detections.push({ kind: KIND.privateKey, start, end: start + encoded.length });
   });
 }
 
 const WEB_KEY_PART = new RegExp(raw`(\b(?:d|p|q|dp|dq|qi|k)(?:${QUOTE})?: ?${QUOTE})(${atLeast(22, raw`[\w-]`)})`, 'g');
 
-function findWebKeys(text: string, sightings: Sighting[]): void {
+function findWebKeys(text: string, detections: Detection[]): void {
   eachMatch(WEB_KEY_PART, text, ({ 1: name = '', 2: part = '', index }) => {
     const start = index + name.length;
-    if (isKeyLine(part)) sightings.push({ kind: KIND.privateKey, start, end: start + part.length });
+    if (isKeyLine(part)) detections.push({ kind: KIND.privateKey, start, end: start + part.length });
   });
 }
 
-function findPrivateKeys(text: string): Sighting[] {
-  const sightings: Sighting[] = [];
-  findArmouredKeys(text, sightings);
-  if (text.includes(ENCODED_PEM_START)) findEncodedKeys(text, sightings);
-  if (text.includes('kty')) findWebKeys(text, sightings);
-  return sightings;
+function findPrivateKeys(text: string): Detection[] {
+  const detections: Detection[] = [];
+  findArmouredKeys(text, detections);
+  if (text.includes(ENCODED_PEM_START)) findEncodedKeys(text, detections);
+  if (text.includes('kty')) findWebKeys(text, detections);
+  return detections;
 }
 
 export const privateKeys: CuedDetector = {

@@ -2,7 +2,7 @@
 import { type Literal, literalAt, readQuoted, readWord } from './literals.ts';
 import { anyOf, behind, isAt, matchAt, optional, raw, setOf, sticky } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
-import type { Range } from './types.ts';
+import type { TextRange } from './types.ts';
 
 const OWNER = raw` (?:for|of|to|on|in)(?: [\w.@'-]{1,40}){1,4}?`;
 const VERB = anyOf(
@@ -33,7 +33,7 @@ function looksLikeSecret(word: string): boolean {
   return hasDigit || /\w[!#$%&*@^+]\w/.test(word) || looksRandom(word, 12);
 }
 
-export function readProseValue(text: string, at: number, name: Range): Literal | undefined {
+export function readProseValue(text: string, at: number, name: TextRange): Literal | undefined {
   const link = matchAt(LINK, text, at)?.[0];
   if (link?.endsWith(' to ') && !/ (?:set|changed|reset) /.test(link) && !isAt(AFTER_CHANGE, text, name.start))
     return undefined;

@@ -12,10 +12,10 @@ const isWord = (chunk: string): boolean => chunk.length >= 3 && VOWEL.test(chunk
  * Checks for at least `minDistinct` different characters, which filler such as `xxxxxxxx` lacks. The whole text counts,
  * so that padding hides nothing.
  */
-export function isVaried(text: string, least = 6): boolean {
+export function isVaried(text: string, minDistinct = 6): boolean {
   const seen = new Set<string>();
   for (const character of text) {
-    if (seen.add(character).size >= least) return true;
+    if (seen.add(character).size >= minDistinct) return true;
   }
   return false;
 }
@@ -24,7 +24,7 @@ export function isVaried(text: string, least = 6): boolean {
  * Measures the share of letters and digits that are in pronounceable words, and the mean length of a run of one
  * character class.
  */
-function textureOf(text: string): { wordShare: number; chunkLength: number } {
+function statisticsOf(text: string): { wordShare: number; chunkLength: number } {
   const chunks = text.slice(-SAMPLE_LENGTH).match(CHUNK) ?? [];
   const total = chunks.join('').length;
   if (total === 0) return { wordShare: 1, chunkLength: Number.POSITIVE_INFINITY };
@@ -33,7 +33,7 @@ function textureOf(text: string): { wordShare: number; chunkLength: number } {
 
 /** Checks whether a text is nearly all words. Generated tokens practically never reach this threshold. */
 export function readsAsWords(text: string): boolean {
-  const { wordShare, chunkLength } = textureOf(text);
+  const { wordShare, chunkLength } = statisticsOf(text);
   return wordShare >= 0.75 && chunkLength >= 3.6;
 }
 
@@ -67,9 +67,9 @@ export const isMadeOfWords = (text: string): boolean =>
     .split(NAME_SEPARATORS, SAMPLE_LENGTH)
     .every((piece) => WORDS_AND_NUMBER.test(piece) && (piece.length <= 6 || readsAsWords(piece)));
 
-export function looksRandom(text: string, leastLength = 16): boolean {
-  if (text.length < leastLength || !isVaried(text) || /[^!-~]/.test(text)) return false;
+export function looksRandom(text: string, minLength = 16): boolean {
+  if (text.length < minLength || !isVaried(text) || /[^!-~]/.test(text)) return false;
   if (HEX_STRING.test(text) || hasScatteredDigits(text)) return true;
-  const { wordShare, chunkLength } = textureOf(text);
+  const { wordShare, chunkLength } = statisticsOf(text);
   return wordShare < 0.4 || (wordShare < 0.66 && chunkLength < 3.1);
 }

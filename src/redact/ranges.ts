@@ -1,11 +1,11 @@
-import type { Range, Sighting } from './types.ts';
+import type { Detection, TextRange } from './types.ts';
 
 const splitsPair = (text: string, at: number): boolean => (text.codePointAt(at - 1) ?? 0) > 0xffff;
 
-export function toWholeCharacters(text: string, sighting: Sighting): Sighting {
-  const { start, end } = sighting;
+export function toWholeCharacters(text: string, detection: Detection): Detection {
+  const { start, end } = detection;
   return {
-    ...sighting,
+    ...detection,
     start: splitsPair(text, start) ? start - 1 : start,
     end: splitsPair(text, end) ? end + 1 : end,
   };
@@ -15,9 +15,9 @@ export function toWholeCharacters(text: string, sighting: Sighting): Sighting {
  * Sorts detections and merges those that overlap. If two cover the same range, the earlier in the list decides the
  * kind.
  */
-export function mergeOverlaps(sightings: readonly Sighting[]): Sighting[] {
-  const merged: Sighting[] = [];
-  for (const next of sightings.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+export function mergeOverlaps(detections: readonly Detection[]): Detection[] {
+  const merged: Detection[] = [];
+  for (const next of detections.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
     const last = merged.at(-1);
     if (!last || next.start >= last.end) merged.push(next);
     else if (next.end > last.end) merged[merged.length - 1] = { kind: last.kind, start: last.start, end: next.end };
@@ -26,26 +26,26 @@ export function mergeOverlaps(sightings: readonly Sighting[]): Sighting[] {
 }
 
 /** Returns the parts of the detections outside the holes. Both lists must be sorted and free of overlaps. */
-export function subtract(sightings: readonly Sighting[], holes: readonly Range[]): Sighting[] {
-  const parts: Sighting[] = [];
+export function subtract(detections: readonly Detection[], holes: readonly TextRange[]): Detection[] {
+  const parts: Detection[] = [];
   let index = 0;
-  for (const sighting of sightings) {
-    const { kind, end } = sighting;
-    let start = sighting.start;
+  for (const detection of detections) {
+    const { kind, end } = detection;
+    let start = detection.start;
     for (let hole = holes[index]; hole && hole.start < end; hole = holes[++index]) {
       if (hole.start > start) parts.push({ kind, start, end: hole.start });
       start = Math.max(start, hole.end);
       if (hole.end > end) break;
     }
-    if (start < end) parts.push(start === sighting.start ? sighting : { kind, start, end });
+    if (start < end) parts.push(start === detection.start ? detection : { kind, start, end });
   }
   return parts;
 }
 
 /** Widens sorted detections to the whole lines that they touch. */
-export function widenToLines(text: string, sightings: readonly Sighting[]): Sighting[] {
-  const lines: Sighting[] = [];
-  for (const { kind, start, end } of sightings) {
+export function widenToLines(text: string, detections: readonly Detection[]): Detection[] {
+  const lines: Detection[] = [];
+  for (const { kind, start, end } of detections) {
     if (end <= (lines.at(-1)?.end ?? 0)) continue;
     const lineEnd = text.indexOf('\n', end);
     lines.push({

@@ -9,7 +9,7 @@ import { callSecrets } from './known-calls.ts';
 import { kubernetesSecrets } from './kubernetes-secrets.ts';
 import { withAndWithoutLinePrefixes } from './line-prefixes.ts';
 import { MARKED_FORMATS, markedTokens } from './marked-tokens.ts';
-import { type Masker, mask } from './masking.ts';
+import { type MaskingRules, mask } from './masking.ts';
 import { findSecretsByNonAsciiNames, namedSecrets } from './named-secrets.ts';
 import { personalDetector } from './personal/index.ts';
 import { FINGERPRINT_LENGTH } from './placeholders.ts';
@@ -44,7 +44,7 @@ const BUILT_IN_KINDS: ReadonlySet<string> = new Set([
   ...PERSONAL_KINDS,
   ...[...VENDOR_FORMATS, ...MARKED_FORMATS].map(({ kind }) => kind),
 ]);
-const KEYLESS: Masker = { detectors: [findBuiltInSecrets], couldWrite: ({ kind }) => BUILT_IN_KINDS.has(kind) };
+const KEYLESS: MaskingRules = { detectors: [findBuiltInSecrets], couldWrite: ({ kind }) => BUILT_IN_KINDS.has(kind) };
 
 /** Masks the secrets in a text by the built-in rules. Placeholders name only the kind. */
 export function redact(text: string): Redaction {
@@ -56,7 +56,7 @@ export async function createRedactor(key: Uint8Array, rules: RedactionRules = {}
   const { patterns = [], values = [], allow = [], personal = [] } = rules;
   const ownKinds = new Set(patterns.map(({ kind }) => kind));
   const secretValues = new Set(values);
-  const masker: Masker = {
+  const masking: MaskingRules = {
     detectors: [
       ...(await patternDetectors(patterns)).map(withAndWithoutColours),
       findBuiltInSecrets,
@@ -68,7 +68,7 @@ export async function createRedactor(key: Uint8Array, rules: RedactionRules = {}
     fingerprintOf: (secret) => hmac(key, secret).toString('hex').slice(0, FINGERPRINT_LENGTH),
     allowed: new Set(allow.map((fingerprint) => fingerprint.toLowerCase())),
   };
-  return (text) => mask(requireString(text), masker);
+  return (text) => mask(requireString(text), masking);
 }
 
 function requireString(text: unknown): string {

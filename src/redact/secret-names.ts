@@ -11,7 +11,7 @@ import { listOf, setOf } from './patterns.ts';
 export type Strength = 'chosen' | 'issued' | 'likely' | 'possible';
 
 /** What a name implies about its value: the kind of secret, and how strong the evidence is. */
-export interface Meaning {
+export interface NameMeaning {
   kind: string;
   strength: Strength;
 }
@@ -33,7 +33,7 @@ export const NAME_HINTS = [
 
 const PASSWORD =
   /(?:pass(?:words?|wort|wd|phrase|code)|pwd)$|^(?:db|ssh|smtp|ftp|mysql|admin|root|user|key|store|require|bind)?(?:pass|pw)$|^(?:psk|masterauth)$/;
-const FUSED = /^([a-z]{1,30}?)(key|token|secret)$/;
+const COMPOUND = /^([a-z]{1,30}?)(key|token|secret)$/;
 
 const SECRET_QUALIFIERS = setOf(`
   api access secret private priv signing sign encryption encrypt decryption master license licence auth client app
@@ -86,7 +86,7 @@ export function isDescription(key: string): boolean {
 const qualifierIn = (head: string): string =>
   [...HARMLESS_QUALIFIERS, ...SECRET_QUALIFIERS].find((word) => word.length > 2 && head.endsWith(word)) ?? head;
 
-function meaningOfWord(word: string, qualifier: string, isVariable: boolean): Meaning | undefined {
+function meaningOfWord(word: string, qualifier: string, isVariable: boolean): NameMeaning | undefined {
   const isHarmless = HARMLESS_QUALIFIERS.has(qualifier);
   if (PASSWORD.test(word))
     return isHarmless && word === 'pass' ? undefined : { kind: KIND.password, strength: 'chosen' };
@@ -125,10 +125,12 @@ function meaningOfWord(word: string, qualifier: string, isVariable: boolean): Me
     case 'phpsessid':
       return { kind: KIND.secret, strength: 'possible' };
   }
-  const [, head, tail] = FUSED.exec(word) ?? [];
+  const [, head, tail] = COMPOUND.exec(word) ?? [];
   if (!head || !tail) return undefined;
-  const fused = qualifierIn(head);
-  return tail !== 'key' || SECRET_QUALIFIERS.has(fused) ? meaningOfWord(tail, fused, isVariable) : undefined;
+  const innerQualifier = qualifierIn(head);
+  return tail !== 'key' || SECRET_QUALIFIERS.has(innerQualifier)
+    ? meaningOfWord(tail, innerQualifier, isVariable)
+    : undefined;
 }
 
 /** These words mark a random value as a credential only where they end the name, as in `sonar.login` or `WEATHER_API`. */
@@ -136,7 +138,7 @@ const isCredentialEnding = (word: string, qualifier: string): boolean =>
   word === 'api' || word === 'login' || SERVICES.has(word) || SERVICES.has(qualifier + word);
 
 /** Returns what a name such as `dbPassword`, `x-api-key` or `JWT_SECRET_2` implies about its value, if anything. */
-export function meaningOf(name: string): Meaning | undefined {
+export function meaningOf(name: string): NameMeaning | undefined {
   if (WORDPRESS_SECRET.test(name)) return { kind: KIND.secret, strength: 'issued' };
   const words = wordsOf(translated(name));
   const isVariable = name === name.toUpperCase();

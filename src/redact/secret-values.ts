@@ -1,4 +1,4 @@
-import { isNameOfSecret, isPath, isPhraseForReaders, isStandIn } from './harmless-values.ts';
+import { isDummyValue, isLabelOrMessage, isNameOfSecret, isPath } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { withoutBlanked } from './placeholders.ts';
 import {
@@ -9,12 +9,12 @@ import {
   looksRandom,
   readsAsWords,
 } from './randomness.ts';
-import type { Meaning } from './secret-names.ts';
+import type { NameMeaning } from './secret-names.ts';
 import { isTranslatedLabel } from './translations.ts';
 
-const LEAST_CHOSEN = 4;
-const LEAST_LIKELY = 6;
-const LEAST_ISSUED = 8;
+const MIN_CHOSEN_LENGTH = 4;
+const MIN_LIKELY_LENGTH = 6;
+const MIN_ISSUED_LENGTH = 8;
 const TOKEN_ALPHABET = /^[\w+/=.:~%|,!@#$*?&^-]+$/;
 /** A wallet's recovery phrase has 12 to 24 short words. */
 const RECOVERY_PHRASE = /^[a-z]{3,8}(?: [a-z]{3,8}){11,23}$/;
@@ -38,10 +38,10 @@ const SYNTAX = /\\|a-z|A-Z|0-9|\(\?:|abcd|1234|\$\{\w+\}|\{\{ /;
  */
 function isDenseNoise(value: string): boolean {
   if (value.length < 48 || value.length > 128 || SYNTAX.test(value) || /[^ -~]/.test(value)) return false;
-  const marks = value.replace(/[A-Za-z0-9]/g, '');
+  const symbols = value.replace(/[A-Za-z0-9]/g, '');
   const letters = value.replace(/[^A-Za-z]/g, '');
   const changesOfCase = letters.match(/[a-z][A-Z]/g)?.length ?? 0;
-  return isVaried(marks, 8) && isVaried(value, 38) && changesOfCase * 9 >= letters.length && changesOfCase > 2;
+  return isVaried(symbols, 8) && isVaried(value, 38) && changesOfCase * 9 >= letters.length && changesOfCase > 2;
 }
 
 const LOOKUP_NAME = /^keys?$/i;
@@ -66,7 +66,7 @@ export const looksLikeCredential = (value: string): boolean =>
 const NUMBER_OR_DATE = /^[\d.,:TZ+-]+[a-z]{0,7}$/;
 
 /** Checks for four different unusual symbols, which no identifier, path or address has. */
-const hasManyMarks = (value: string): boolean => isVaried(value.replace(/[\w\s.:/,=-]|[^ -~]/g, ''), 4);
+const hasManySymbols = (value: string): boolean => isVaried(value.replace(/[\w\s.:/,=-]|[^ -~]/g, ''), 4);
 
 const SELECTOR_OR_ALGORITHM = /^[#.[<($]|^(?:sha|md|aes|base|utf|argon|pbkdf|[hre]s)\d/i;
 /** Matches names of types and functions, such as `Ec2Metadata`, with whatever code follows them. */
@@ -77,7 +77,7 @@ const CAMEL_CASE_NAME = /^[A-Za-z][A-Za-z\d]*[a-z]{2}(?:$|[<>(;,.])/;
  * counts as a password.
  */
 function isUnlikeSetting(value: string): boolean {
-  if (value.length < LEAST_LIKELY || /[^!-~]/.test(value) || NUMBER_OR_DATE.test(value)) return false;
+  if (value.length < MIN_LIKELY_LENGTH || /[^!-~]/.test(value) || NUMBER_OR_DATE.test(value)) return false;
   if (CAMEL_CASE_NAME.test(value) && value.length > 14 && readsAsWords(value)) return false;
   if (looksRandom(value, 12)) return !isLowerCaseName(value);
   if (NAME_OR_RULE.test(value) || SELECTOR_OR_ALGORITHM.test(value)) return false;
@@ -107,25 +107,26 @@ function isMostlyRandomRuns(value: string): boolean {
 }
 
 /** Decides whether a literal value is a secret, given what its name implies. */
-export function isSecretValue(written: string, { kind, strength }: Meaning): boolean {
+export function isSecretValue(written: string, { kind, strength }: NameMeaning): boolean {
   if (strength !== 'chosen' && MINIFIED.test(written)) return false;
   if (isDenseNoise(written)) return true;
   if (CODE_BETWEEN_STRINGS.test(written) && !looksRandom(written.trim())) return false;
   const value = withoutBlanked(written).trim();
-  if (value.length < LEAST_CHOSEN || isStandIn(value) || isPath(value) || REGULAR_EXPRESSION.test(value)) return false;
+  if (value.length < MIN_CHOSEN_LENGTH || isDummyValue(value) || isPath(value) || REGULAR_EXPRESSION.test(value))
+    return false;
   if (RECOVERY_PHRASE.test(value) && kind === KIND.privateKey) return true;
   if ((strength === 'chosen' || /[^ -~]/.test(value)) && isTranslatedLabel(value)) return false;
-  if (/\s/.test(value)) return isNoiseWithSpaces(value) || (strength === 'chosen' && !isPhraseForReaders(value));
+  if (/\s/.test(value)) return isNoiseWithSpaces(value) || (strength === 'chosen' && !isLabelOrMessage(value));
   if (isNameOfSecret(value)) return false;
   switch (strength) {
     case 'chosen':
       return kind === KIND.password || !/^[\d.]{1,7}$/.test(value);
     case 'issued':
       return (
-        value.length >= LEAST_ISSUED &&
+        value.length >= MIN_ISSUED_LENGTH &&
         (looksRandom(value, 12) ||
           hasErraticCase(value) ||
-          hasManyMarks(value) ||
+          hasManySymbols(value) ||
           (/\d/.test(value) && /\D|\d{12}/.test(value)))
       );
     case 'likely':

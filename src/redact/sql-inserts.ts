@@ -1,10 +1,10 @@
 /** Finds the values that an `INSERT` puts into a column with a secret's name. */
 import { readArgumentList } from './argument-lists.ts';
-import { readQuoted, sightingOf } from './literals.ts';
+import { detectionOf, readQuoted } from './literals.ts';
 import { anyOf, behind, ESCAPED_LINE_BREAK, isAt, matchAt, QUOTE, raw, skip, sticky } from './patterns.ts';
 import { meaningOf } from './secret-names.ts';
 import { isLookupKey, isSecretValue } from './secret-values.ts';
-import type { Group, Range, Sighting } from './types.ts';
+import type { Detection, DetectionGroup, TextRange } from './types.ts';
 
 const COLUMN_CHARACTER = raw`[\w\s,."\x60[\]\\]`;
 /** Programs split a statement over several strings. */
@@ -17,7 +17,7 @@ const NEXT_ROW = sticky(raw`${SPACE},${SPACE}\(`);
 const STRING_LEAD = sticky(raw`(?:(?:crypt|md5|sha\d{0,3}|password)\( ?)?[NE]?`, 'i');
 const ESCAPED_SPACE = /\\+[nrt]/g;
 
-export function readInsertedSecrets(text: string, name: Range): Group | undefined {
+export function readInsertedSecrets(text: string, name: TextRange): DetectionGroup | undefined {
   if (!isAt(ENDS_COLUMN, text, name.end)) return undefined;
   const [toRow, later] = matchAt(LATER_COLUMNS, text, name.end) ?? [];
   const earlier = toRow && matchAt(EARLIER_COLUMNS, text, name.end)?.[1];
@@ -28,16 +28,16 @@ export function readInsertedSecrets(text: string, name: Range): Group | undefine
     .map((column) => column.replace(/\W/g, ''));
   const meanings = columns.map(meaningOf);
 
-  const sightings: Sighting[] = [];
+  const detections: Detection[] = [];
   for (let at = name.end + toRow.length; ; ) {
     const { starts, end } = readArgumentList(text, at, columns.length);
     for (const [index, start] of starts.entries()) {
       const meaning = meanings[index];
       const value = meaning && readQuoted(text, skip(STRING_LEAD, text, start));
       if (value && isSecretValue(value.text, meaning) && !isLookupKey(columns[index] ?? '', value.text))
-        sightings.push(sightingOf(meaning.kind, value));
+        detections.push(detectionOf(meaning.kind, value));
     }
     at = skip(NEXT_ROW, text, end);
-    if (at === end) return { sightings, end };
+    if (at === end) return { detections, end };
   }
 }

@@ -1,11 +1,11 @@
 /** Finds secrets in the columns of CSV, TSV and Markdown tables whose heading is a secret's name. */
 import { KIND } from './kinds.ts';
 import { linesAfter } from './lines.ts';
-import { type Literal, literalAt, sightingOf } from './literals.ts';
+import { detectionOf, type Literal, literalAt } from './literals.ts';
 import { anyOf, behind, isAt, LINE_BREAK, matchAt, optional, QUOTE, raw, sticky } from './patterns.ts';
-import { type Meaning, meaningOf, NAME_HINTS } from './secret-names.ts';
+import { meaningOf, NAME_HINTS, type NameMeaning } from './secret-names.ts';
 import { isLookupKey, isSecretValue, looksLikeCredential } from './secret-values.ts';
-import type { Group, Range, Sighting } from './types.ts';
+import type { Detection, DetectionGroup, TextRange } from './types.ts';
 
 const DELIMITER = raw`[,;|\t]|\\{1,4}t`;
 const ENDS_HEADING = sticky(raw`(?:${QUOTE}|\*\*)?(?: \(\w{1,20}\))? {0,80}${anyOf(DELIMITER, LINE_BREAK)}`);
@@ -32,7 +32,7 @@ function contentOf(text: string, start: number, end: number): Literal {
   return { ...content, text: content.text.replaceAll(mark + mark, '"') };
 }
 
-function cellsOf(text: string, { start, end }: Range, delimiter: string): Literal[] {
+function cellsOf(text: string, { start, end }: TextRange, delimiter: string): Literal[] {
   const cells: Literal[] = [];
   let from = start;
   let isQuoted = false;
@@ -46,7 +46,7 @@ function cellsOf(text: string, { start, end }: Range, delimiter: string): Litera
   return cells;
 }
 
-function headerAround(text: string, name: Range): Range | undefined {
+function headerAround(text: string, name: TextRange): TextRange | undefined {
   const tail = isAt(ENDS_HEADING, text, name.end) ? matchAt(HEADER_TAIL, text, name.end)?.[0] : undefined;
   const head = tail === undefined ? undefined : matchAt(HEADER_HEAD, text, name.start)?.[1];
   if (tail === undefined || head === undefined) return undefined;
@@ -60,13 +60,13 @@ function headerAround(text: string, name: Range): Range | undefined {
 const areHeadings = (cells: readonly Literal[]): boolean =>
   cells.every(({ text }, index) => HEADING.test(text) || (index === 0 && text === ''));
 
-function isSecretCell(cell: string, heading: string, meaning: Meaning, mayBeWord: boolean): boolean {
+function isSecretCell(cell: string, heading: string, meaning: NameMeaning, mayBeWord: boolean): boolean {
   const isPlausible = looksLikeCredential(cell) || (mayBeWord && /^\S+$/.test(cell));
   return isPlausible && isSecretValue(cell, meaning) && !isLookupKey(heading, cell);
 }
 
 /** Reads the table whose header contains `name`. The table ends at the first line that is not one of its rows. */
-export function readTableSecrets(text: string, name: Range): Group | undefined {
+export function readTableSecrets(text: string, name: TextRange): DetectionGroup | undefined {
   const header = headerAround(text, name);
   if (!header) return undefined;
   const line = text.slice(header.start, header.end);
@@ -85,7 +85,7 @@ export function readTableSecrets(text: string, name: Range): Group | undefined {
   // documentation has words under any heading.
   const listsAccounts =
     !/^\s|, /.test(line) && headings.some((heading, index) => !meanings[index] && ACCOUNT_HEADING.test(heading));
-  const sightings: Sighting[] = [];
+  const detections: Detection[] = [];
   let end = header.end;
   for (const rowLine of linesAfter(text, isRuled && second ? second.end : header.end)) {
     const row = cellsOf(text, rowLine, delimiter);
@@ -95,10 +95,10 @@ export function readTableSecrets(text: string, name: Range): Group | undefined {
       const meaning = meanings[index];
       const mayBeWord = listsAccounts && row.length === headings.length && meaning?.kind === KIND.password;
       if (meaning && isSecretCell(cell.text, headings[index] ?? '', meaning, mayBeWord))
-        sightings.push(sightingOf(meaning.kind, cell));
+        detections.push(detectionOf(meaning.kind, cell));
       // A second table may follow without a gap.
       else if (NAMES_SECRET.test(cell.text) && areHeadings(row)) meanings[index] ??= meaningOf(cell.text);
     }
   }
-  return { sightings, end };
+  return { detections, end };
 }

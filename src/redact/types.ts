@@ -26,22 +26,22 @@ export interface RedactionRules {
   personal?: readonly PersonalKind[];
 }
 
-export interface Range {
+export interface TextRange {
   start: number;
   end: number;
 }
 
 /** A possible secret that one detector found. Unlike findings, detections may overlap. */
-export interface Sighting extends Range {
+export interface Detection extends TextRange {
   kind: string;
   /** The secret without the escaping of its context, where that differs from the text. */
   secret?: string;
 }
 
 /** The secrets in a collection or table, and the offset where it ends. */
-export interface Group {
-  sightings: Sighting[];
+export interface DetectionGroup {
+  detections: Detection[];
   end: number;
 }
 
-export type Detector = (text: string) => Sighting[];
+export type Detector = (text: string) => Detection[];

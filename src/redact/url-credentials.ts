@@ -1,10 +1,10 @@
 import { type Cue, type CuedDetector, eachMatchAt } from './cues.ts';
-import { isStandIn } from './harmless-values.ts';
+import { isDummyValue } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { percentDecoded } from './literals.ts';
 import { anyOf, atLeast, behind, isAt, listOf, literal, matchAt, raw, skip, sticky } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
-import type { Sighting } from './types.ts';
+import type { Detection } from './types.ts';
 
 const OUTSIDE_URL = raw`\s"\x60\\`;
 const USER = raw`[^${OUTSIDE_URL}':/?#[]{0,128}`;
@@ -42,26 +42,26 @@ const SIGNATURE_PARAMETERS = listOf(
 ).flatMap((name) => [`?${name}=`, `&${name}=`, `;${name}=`]);
 const TRIGGER = sticky(anyOf(`(${AUTHORITY})`, `(${ORACLE})`, `(${GO_ADDRESS})`, ...SIGNATURE_PARAMETERS.map(literal)));
 
-function passwordAt(start: number, password: string | undefined): Sighting | undefined {
-  if (!password || isStandIn(password)) return undefined;
+function passwordAt(start: number, password: string | undefined): Detection | undefined {
+  if (!password || isDummyValue(password)) return undefined;
   return { kind: KIND.password, start, end: start + password.length, secret: percentDecoded(password) };
 }
 
-function readLogin(login: RegExp, text: string, at: number): Sighting | undefined {
+function readLogin(login: RegExp, text: string, at: number): Detection | undefined {
   const [, user = '', password] = matchAt(login, text, at) ?? [];
   const isPath =
     password !== undefined && PORT_AND_PATH.test(password) && !looksRandom(password.replace(/\?.*/, ''), 12);
   return isPath ? undefined : passwordAt(at + user.length + 1, password);
 }
 
-function readRandom(kind: string, shape: RegExp, text: string, start: number): Sighting | undefined {
+function readRandom(kind: string, shape: RegExp, text: string, start: number): Detection | undefined {
   const value = matchAt(shape, text, start)?.[0];
   return value && looksRandom(value)
     ? { kind, start, end: start + value.length, secret: percentDecoded(value) }
     : undefined;
 }
 
-function readPathKey(text: string, at: number): Sighting | undefined {
+function readPathKey(text: string, at: number): Detection | undefined {
   const start = skip(TO_PATH_KEY, text, at);
   return start === at ? undefined : readRandom(KIND.apiKey, PATH_KEY, text, start);
 }
@@ -69,7 +69,7 @@ function readPathKey(text: string, at: number): Sighting | undefined {
 function readAfter(
   text: string,
   { 0: trigger, 1: authority, 2: oracle, 3: go, index }: RegExpExecArray,
-): Sighting | undefined {
+): Detection | undefined {
   const at = index + trigger.length;
   if (authority && isAt(BARE_HOST, text, at)) return undefined;
   if (authority)
@@ -83,13 +83,13 @@ function readAfter(
 }
 
 /** Finds passwords and tokens before the host of a URL or DSN, keys in its path, and the signatures of signed URLs. */
-function findUrlCredentials(text: string, cues: readonly Cue[]): Sighting[] {
-  const sightings: Sighting[] = [];
+function findUrlCredentials(text: string, cues: readonly Cue[]): Detection[] {
+  const detections: Detection[] = [];
   eachMatchAt(TRIGGER, text, cues, (trigger) => {
-    const sighting = readAfter(text, trigger);
-    if (sighting) sightings.push(sighting);
+    const detection = readAfter(text, trigger);
+    if (detection) detections.push(detection);
   });
-  return sightings;
+  return detections;
 }
 
 export const urlCredentials: CuedDetector = {

@@ -1,7 +1,7 @@
 import type { RE2JS } from 're2js';
 import { DocketError, messageOf } from '../base/index.ts';
 import { KIND, KIND_SHAPE } from './kinds.ts';
-import type { Detector, RedactionRules, Sighting } from './types.ts';
+import type { Detection, Detector, RedactionRules } from './types.ts';
 
 type Patterns = NonNullable<RedactionRules['patterns']>;
 
@@ -34,28 +34,28 @@ function compile(engine: typeof RE2JS, kind: string, pattern: string): RE2JS {
 function patternDetector(kind: string, pattern: RE2JS): Detector {
   const group = Math.min(1, pattern.groupCount());
   return (text) => {
-    const sightings: Sighting[] = [];
+    const detections: Detection[] = [];
     const matcher = pattern.matcher(text);
     while (matcher.find()) {
       const [start, end] = [matcher.start(group), matcher.end(group)];
-      if (start < end) sightings.push({ kind, start, end });
+      if (start < end) detections.push({ kind, start, end });
     }
-    return sightings;
+    return detections;
   };
 }
 
 export function valueDetector(values: readonly string[]): Detector {
-  const spellings = values
+  const encodings = values
     .filter((value) => value !== '')
-    .flatMap((secret) => spellingsOf(secret).map((spelling) => ({ secret, spelling })));
+    .flatMap((secret) => encodedFormsOf(secret).map((encoded) => ({ secret, encoded })));
   return (text) => {
-    const sightings: Sighting[] = [];
-    for (const { secret, spelling } of spellings) {
-      for (let start = text.indexOf(spelling); start >= 0; start = text.indexOf(spelling, start + spelling.length)) {
-        sightings.push({ kind: KIND.value, start, end: start + spelling.length, secret });
+    const detections: Detection[] = [];
+    for (const { secret, encoded } of encodings) {
+      for (let start = text.indexOf(encoded); start >= 0; start = text.indexOf(encoded, start + encoded.length)) {
+        detections.push({ kind: KIND.value, start, end: start + encoded.length, secret });
       }
     }
-    return sightings;
+    return detections;
   };
 }
 
@@ -68,7 +68,7 @@ const asciiOnly = (json: string): string =>
  * Returns a value in each form that an encoder may write. Python's JSON is ASCII, PHP's escapes slashes, and forms
  * write a space as `+`.
  */
-function spellingsOf(value: string): string[] {
+function encodedFormsOf(value: string): string[] {
   const json = jsonEscaped(value);
   const inJson = [json, asciiOnly(json), json.replaceAll('/', '\\/')];
   const component = encodeURIComponent(value.toWellFormed());
@@ -79,6 +79,6 @@ function spellingsOf(value: string): string[] {
     strict.replaceAll('%20', '+'),
     new URLSearchParams({ v: value }).toString().slice(2),
   ];
-  const lowerCased = inUrl.map((spelling) => spelling.replace(/%[0-9A-F]{2}/g, (code) => code.toLowerCase()));
+  const lowerCased = inUrl.map((encoded) => encoded.replace(/%[0-9A-F]{2}/g, (code) => code.toLowerCase()));
   return [...new Set([value, ...inJson, ...inJson.map(jsonEscaped), ...inUrl, ...lowerCased])];
 }

@@ -11,12 +11,12 @@ const ALPHANUMERIC = '[A-Za-z0-9]';
 const URL_SAFE = raw`[\w-]`;
 const HEX = '[0-9a-fA-F]';
 
-const alphanumeric = (least: number): string => atLeast(least, ALPHANUMERIC);
-const urlSafe = (least: number): string => atLeast(least, URL_SAFE);
-const hex = (least: number): string => atLeast(least, HEX);
-const word = (least: number): string => atLeast(least, raw`\w`);
-const base64 = (least: number): string => `${atLeast(least, raw`[\w+/-]`)}={0,2}`;
-const dotted = (least: number): string => raw`${atLeast(least, raw`[\w.-]`)}(?<!\.)`;
+const alphanumeric = (minLength: number): string => atLeast(minLength, ALPHANUMERIC);
+const urlSafe = (minLength: number): string => atLeast(minLength, URL_SAFE);
+const hex = (minLength: number): string => atLeast(minLength, HEX);
+const word = (minLength: number): string => atLeast(minLength, raw`\w`);
+const base64 = (minLength: number): string => `${atLeast(minLength, raw`[\w+/-]`)}={0,2}`;
+const dotted = (minLength: number): string => raw`${atLeast(minLength, raw`[\w.-]`)}(?<!\.)`;
 /**
  * Builds a body of a fixed length, for prefixes so short that only the length distinguishes a token from other text.
  */

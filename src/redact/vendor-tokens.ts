@@ -1,7 +1,7 @@
 import { type Cue, type CuedDetector, eachCue } from './cues.ts';
 import { isAt, skip, sticky, WORD_START } from './patterns.ts';
 import { isVaried, looksRandom, readsAsWords } from './randomness.ts';
-import type { Sighting } from './types.ts';
+import type { Detection } from './types.ts';
 import { VENDOR_FORMATS, type VendorFormat } from './vendor-formats.ts';
 
 const FORMATS_BY_PREFIX = new Map<string, VendorFormat[]>();
@@ -39,18 +39,18 @@ function isGenerated(body: string): boolean {
   return isVaried(body) && !isWritten && !isFilled;
 }
 
-function findVendorTokens(text: string, cues: readonly Cue[]): Sighting[] {
-  const sightings: Sighting[] = [];
+function findVendorTokens(text: string, cues: readonly Cue[]): Detection[] {
+  const detections: Detection[] = [];
   eachCue(cues, ({ word: prefix, start, end: bodyStart }) => {
     if (!isAt(AT_WORD_START, text, start)) return;
     for (const format of FORMATS_BY_PREFIX.get(prefix) ?? []) {
       const end = skip(bodyOf(format), text, bodyStart);
       if (end === bodyStart) continue;
-      if (isGenerated(text.slice(bodyStart, end))) sightings.push({ kind: format.kind, start, end });
+      if (isGenerated(text.slice(bodyStart, end))) detections.push({ kind: format.kind, start, end });
       return end;
     }
   });
-  return sightings;
+  return detections;
 }
 
 export const vendorTokens: CuedDetector = { words: [...FORMATS_BY_PREFIX.keys()], detect: findVendorTokens };

@@ -11,7 +11,7 @@ import { hooksOf } from '../support/hooks.ts';
 import { scratch } from '../support/scratch.ts';
 
 const { claudeCode, gemini, opencode } = AGENTS;
-const saying = (pattern) => expect.stringMatching(pattern);
+const matching = (pattern) => expect.stringMatching(pattern);
 
 function installFor(agent, { project, home }, script = CLI) {
   const launch = (...words) => ({ command: process.execPath, args: [script, ...words, '--home', home] });
@@ -27,9 +27,9 @@ it('answers through the installed command, and makes Gemini CLI deny the call if
     return spawnSync('/bin/sh', ['-c', settings.hooks.BeforeTool[0].hooks[0].command], { input, env: {} });
   };
   const { status, stdout } = await answerOf(CLI);
-  expect([status, JSON.parse(stdout)]).toEqual([0, gemini.answers.deny(saying(/forbidden path/))]);
+  expect([status, JSON.parse(stdout)]).toEqual([0, gemini.answers.deny(matching(/forbidden path/))]);
   const gone = await answerOf(join(scratch(), 'gone/cli.js'));
-  expect([gone.status, String(gone.stdout)]).toEqual([2, saying(/call is denied.*--uninstall/)]);
+  expect([gone.status, String(gone.stdout)]).toEqual([2, matching(/call is denied.*--uninstall/)]);
 });
 
 it('answers an ordinary call without loading the schemas, the YAML parser or the secret detector', async () => {
@@ -58,7 +58,7 @@ it('exits with the blocking code and an explanation if its input is not an event
   expect(await cliIn(scratch())(['hook', 'codex'], { input: '{"hook_event_na' })).toMatchObject({
     code: 2,
     stdout: '',
-    stderr: saying(/not a JSON object.*docket setup codex --install/s),
+    stderr: matching(/not a JSON object.*docket setup codex --install/s),
   });
 });
 
@@ -100,7 +100,7 @@ it("handles OpenCode's events through its plugin, and keeps a restored secret ou
   await plugin.dispose();
   const system = [];
   await plugin['experimental.chat.system.transform']({ sessionID: 'two' }, { system });
-  expect(system).toEqual([saying(/Decided: We decided on four retries/)]);
+  expect(system).toEqual([matching(/Decided: We decided on four retries/)]);
 
   const result = { output: content };
   await plugin['tool.execute.after']({ tool: 'read', sessionID, args: { filePath } }, result);
@@ -119,5 +119,5 @@ it("makes OpenCode's plugin deny tool calls, and only warn on other events, if D
   const call = plugin['tool.execute.before']({ tool: 'bash', sessionID: 'one' }, { args: { command: 'ls' } });
   await expect(call).rejects.toThrow(/guard failed.*delete the plugin/s);
   await plugin['chat.message']({ sessionID: 'one' }, { message: {}, parts: [{ type: 'text', text: 'Hello' }] });
-  expect(toasts).toEqual([saying(/Docket failed/)]);
+  expect(toasts).toEqual([matching(/Docket failed/)]);
 });

@@ -9,7 +9,7 @@ import { hooksOf } from '../support/hooks.ts';
 import { git, writeFiles } from '../support/scratch.ts';
 
 const { claudeCode, codex, gemini, cursor, opencode } = AGENTS;
-const saying = (pattern) => expect.stringMatching(pattern);
+const matching = (pattern) => expect.stringMatching(pattern);
 const config = 'guard:\n  rules:\n    - { op: shell, tag: irreversible, level: block }\n';
 const settings = (secret, retries) => `TOKEN = "${secret}"\nRETRIES = ${retries}\n`;
 const files = { '.env': 'GREETING=lantern\n', 'notes.txt': 'GREETING=welcome\n', 'app.py': settings(githubToken(), 1) };
@@ -24,8 +24,10 @@ describe.each(Object.values(AGENTS))('$name', (agent) => {
       expect(await before(tool), JSON.stringify(tool)).toEqual({});
 
     for (const tool of [read(join(project, '.env')), shell('cat .env'), shell('grep -rh GREETING .')])
-      expect(await before(tool)).toEqual(answers.deny(saying(/forbidden path: \S*\.env.*Leave that path out/)));
-    expect(await before(shell('git push --force'))).toEqual(answers.deny(saying(/history.*Do not try it in another/)));
+      expect(await before(tool)).toEqual(answers.deny(matching(/forbidden path: \S*\.env.*Leave that path out/)));
+    expect(await before(shell('git push --force'))).toEqual(
+      answers.deny(matching(/history.*Do not try it in another/)),
+    );
     const { items } = await (await open()).ledger.list({ type: 'guard.decided' });
     expect(items.map(({ details }) => details.outcome)).toEqual(Array(4).fill('refused'));
   });
@@ -40,37 +42,42 @@ describe.each(Object.values(AGENTS))('$name', (agent) => {
     expect(JSON.stringify(masked)).not.toContain(githubToken());
 
     expect(await before(write(path, settings(placeholder, 4)))).toEqual(
-      answers.input?.(write(path, settings(githubToken(), 4)).tool_input) ?? answers.deny(saying(/Edit around/)),
+      answers.input?.(write(path, settings(githubToken(), 4)).tool_input) ?? answers.deny(matching(/Edit around/)),
     );
-    expect(await before(write(copy, settings(placeholder, 4)))).toEqual(answers.deny(saying(/edit around/)));
+    expect(await before(write(copy, settings(placeholder, 4)))).toEqual(answers.deny(matching(/edit around/)));
     expect(bytesUnder(home).includes(githubToken())).toBe(false);
   });
 
   it('denies every call while its config is broken, and only warns on other events', async () => {
     const { send, before, stopOf } = await hooksOf(agent, { config: 'guard: [' });
-    const mending = saying(new RegExp(`config\\.yaml.*docket doctor.*docket setup ${agent.name} --uninstall`));
-    expect(await before(shell('ls'))).toEqual(answers.deny(mending));
+    const repairAdvice = matching(new RegExp(`config\\.yaml.*docket doctor.*docket setup ${agent.name} --uninstall`));
+    expect(await before(shell('ls'))).toEqual(answers.deny(repairAdvice));
     for (const event of [agent.start(), agent.prompt('Hello'), agent.after(shell('ls'), 'a'), stopOf(['Hello'])])
-      expect(await send(event)).toEqual(answers.warning(mending));
+      expect(await send(event)).toEqual(answers.warning(repairAdvice));
   });
 
   it('denies a call that it cannot read, and ignores an event that it does not know', async () => {
     const { send, before } = await hooksOf(agent);
-    expect(await before(shell(7))).toEqual(answers.deny(saying(/no text in its field "command"/)));
+    expect(await before(shell(7))).toEqual(answers.deny(matching(/no text in its field "command"/)));
     expect(await send({ hook_event_name: 'SomethingNew' })).toEqual({});
   });
 });
 
-it.each([claudeCode, cursor])('makes $name ask the user about a risky command, and about discarding work', async (agent) => {
-  const { before, open } = await hooksOf(agent);
-  expect(await before(agent.shell('git push'))).toEqual(agent.answers.ask(saying(/confirm_sensitive.*to a server/)));
-  expect(await before(agent.shell('git checkout -- .'))).toEqual(agent.answers.ask(saying(/git checkout/)));
-  expect((await (await open()).guard.approvals()).items).toEqual([]);
-});
+it.each([claudeCode, cursor])(
+  'makes $name ask the user about a risky command, and about discarding work',
+  async (agent) => {
+    const { before, open } = await hooksOf(agent);
+    expect(await before(agent.shell('git push'))).toEqual(
+      agent.answers.ask(matching(/confirm_sensitive.*to a server/)),
+    );
+    expect(await before(agent.shell('git checkout -- .'))).toEqual(agent.answers.ask(matching(/git checkout/)));
+    expect((await (await open()).guard.approvals()).items).toEqual([]);
+  },
+);
 
 it.each([codex, gemini, opencode])('gives $name, which cannot ask, a command that approves one call', async (agent) => {
   const { before, open, home } = await hooksOf(agent);
-  const waiting = agent.answers.deny(saying(new RegExp(`docket approvals approve \\w+ --home "${home}"`)));
+  const waiting = agent.answers.deny(matching(new RegExp(`docket approvals approve \\w+ --home "${home}"`)));
   const answer = await before(agent.shell('git push'));
   expect(answer).toEqual(waiting);
   // An approval is refused during its first seconds, so the owner's clock is ahead.
@@ -79,7 +86,9 @@ it.each([codex, gemini, opencode])('gives $name, which cannot ask, a command tha
   expect(await before(agent.shell('git push origin other'))).toEqual(waiting);
   expect(await before(agent.shell('git push'))).toEqual({});
   expect(await before(agent.shell('git push'))).toEqual(waiting);
-  expect(await before(agent.shell('docket approvals approve last'))).toEqual(agent.answers.deny(saying(/Do not try/)));
+  expect(await before(agent.shell('docket approvals approve last'))).toEqual(
+    agent.answers.deny(matching(/Do not try/)),
+  );
 });
 
 it.each([claudeCode, codex, gemini, opencode])(
@@ -89,7 +98,7 @@ it.each([claudeCode, codex, gemini, opencode])(
     const search = agent.shell('grep -rn GREETING . | head');
     expect(await before(search)).toEqual({});
     const answer = await send(agent.after(search, './.env:1:GREETING=lantern\n./notes.txt:1:GREETING=welcome'));
-    expect(answer).toEqual(agent.answers.output(saying(/withheld this line.*\n.*GREETING=welcome/), search));
+    expect(answer).toEqual(agent.answers.output(matching(/withheld this line.*\n.*GREETING=welcome/), search));
     expect(JSON.stringify(answer)).not.toContain('lantern');
   },
 );
@@ -106,14 +115,14 @@ it('denies a search over a forbidden file where its result might not be filtered
   ];
   for (const [agent, search] of cases) {
     const { before } = await hooksOf(agent, { files });
-    expect(await before(search)).toEqual(agent.answers.deny(saying(/--exclude/)));
+    expect(await before(search)).toEqual(agent.answers.deny(matching(/--exclude/)));
     expect(await before(agent.shell("grep -rn --exclude='.env*' GREETING ."))).toEqual({});
   }
 });
 
 it("obeys an inner folder's docket.yaml, wherever the call starts", async () => {
   const { send, before, project } = await hooksOf(claudeCode, { files: { 'hr/docket.yaml': 'localOnly: [pay.csv]' } });
-  const denial = claudeCode.answers.deny(saying(/localOnly/));
+  const denial = claudeCode.answers.deny(matching(/localOnly/));
   expect(await before(claudeCode.read(join(project, 'hr/pay.csv')))).toEqual(denial);
   const fromBeside = { ...claudeCode.before(claudeCode.shell('cat ../hr/pay.csv')), cwd: join(project, 'src') };
   expect(await send(fromBeside)).toEqual(denial);
@@ -124,9 +133,9 @@ it('lets ordinary calls pass, and still masks, while the store is damaged', asyn
   const { shell, answers } = claudeCode;
   writeFiles(home, { 'store.db': 'This is no database.'.repeat(100) });
   expect(await before(shell('npm test'))).toEqual({});
-  expect(await before(shell('git push'))).toEqual(answers.deny(saying(/guard failed.*store/)));
+  expect(await before(shell('git push'))).toEqual(answers.deny(matching(/guard failed.*store/)));
   expect(await send(claudeCode.after(shell('env'), githubToken()))).toEqual(
-    answers.output(saying(/^\[REDACTED:github-token:\w+\]$/), shell('env')),
+    answers.output(matching(/^\[REDACTED:github-token:\w+\]$/), shell('env')),
   );
 });
 
@@ -134,7 +143,7 @@ it('applies each edit of a config immediately, and keeps no secret in its cache 
   const config = `redaction: { values: [${password()}] }\n`;
   const { before, home, project } = await hooksOf(claudeCode, { config, files: { 'docket.yaml': config } });
   const { read, write, answers } = claudeCode;
-  const denial = answers.deny(saying(/forbidden path/));
+  const denial = answers.deny(matching(/forbidden path/));
   for (const [folder, name, path] of [
     [home, 'config.yaml', 'a.txt'],
     [project, 'docket.yaml', 'b.txt'],
@@ -240,6 +249,6 @@ it('gives only the reasons that made it ask', async () => {
   const { before } = await hooksOf(claudeCode);
   const answer = await before(claudeCode.shell('npm test && git reset --hard'));
   expect(answer).toEqual(
-    claudeCode.answers.ask(saying(/^Docket rates this call as \w+\. git reset [^.]*discard[^.]*\.$/)),
+    claudeCode.answers.ask(matching(/^Docket rates this call as \w+\. git reset [^.]*discard[^.]*\.$/)),
   );
 });

@@ -7,9 +7,9 @@ import { hooksOf } from '../support/hooks.ts';
 import { asLog, claudeLines, claudeTool, linesOf, saved } from '../support/transcripts.ts';
 
 const { claudeCode } = AGENTS;
-const saying = (pattern) => expect.stringMatching(pattern);
+const matching = (pattern) => expect.stringMatching(pattern);
 const DECISION = 'We decided to retry failed uploads four times.';
-const SAID = [DECISION, 'Done. The next step is to test the importer.'];
+const TURNS = [DECISION, 'Done. The next step is to test the importer.'];
 const INVOICES = 'Invoices are numbered by the billing service.';
 
 const remember = ({ memory }, ...items) =>
@@ -20,21 +20,21 @@ describe.each(Object.values(AGENTS))('$name', (agent) => {
   it('records each turn once, and gives the next session a digest, including after compaction', async () => {
     const { send, stop, open, home } = await hooksOf(agent);
     expect(await send(agent.start('startup'))).toEqual({});
-    const longer = [...SAID, `Here is ${githubToken()}`, 'Thanks.'];
-    for (const said of [SAID, longer, longer]) expect(await stop(said)).toEqual({});
+    const longer = [...TURNS, `Here is ${githubToken()}`, 'Thanks.'];
+    for (const turns of [TURNS, longer, longer]) expect(await stop(turns)).toEqual({});
     const owner = await open();
     const { items } = await owner.sessions.list();
     expect(items).toMatchObject([{ title: DECISION }]);
     expect(await linesOf(owner, items[0].id)).toEqual([
-      `user: ${SAID[0]}`,
-      `assistant: ${SAID[1]}`,
-      saying(/^user: Here is \[REDACTED:/),
+      `user: ${TURNS[0]}`,
+      `assistant: ${TURNS[1]}`,
+      matching(/^user: Here is \[REDACTED:/),
       'assistant: Thanks.',
     ]);
     expect(bytesUnder(home).includes(githubToken())).toBe(false);
 
     for (const event of [agent.start('startup'), agent.start('compact')]) {
-      const digest = saying(new RegExp(`^<docket-context>.*Decided: ${DECISION}`, 's'));
+      const digest = matching(new RegExp(`^<docket-context>.*Decided: ${DECISION}`, 's'));
       expect(await send(event, 'two')).toEqual(agent.answers.context(digest, event));
     }
   });
@@ -57,7 +57,7 @@ describeOnBoth('the digest', (on) => {
   it("stays within its budget, and appears in the session's context pack", async () => {
     const { send, stop, open, project } = await hooksOf(claudeCode, { on });
     const owner = await open();
-    await stop(SAID);
+    await stop(TURNS);
     await owner.memory.commit({ message: 'Aim', edits: [{ op: 'replace', block: 'mission', content: 'Ship it.' }] });
     await remember(
       owner,
@@ -83,7 +83,7 @@ describeOnBoth('the digest', (on) => {
 
 it('recalls a decision for a question about it, and the last session for "continue"', async () => {
   const { send, stop } = await hooksOf(claudeCode);
-  await stop(SAID);
+  await stop(TURNS);
   expect(contextOf(await send(claudeCode.prompt('What did we decide about retries?'), 'two'))).toContain(DECISION);
   expect(contextOf(await send(claudeCode.prompt('Continue where we left off'), 'three'))).toContain('Open: The next');
   expect(await send(claudeCode.prompt('What did we decide about retries?'))).toEqual({});
@@ -92,7 +92,7 @@ it('recalls a decision for a question about it, and the last session for "contin
 it('adds nothing in a project that must stay on this machine', async () => {
   const { send, open } = await hooksOf(claudeCode, { files: { 'docket.yaml': 'privacy: local_only' } });
   await remember(await open(), { content: INVOICES });
-  expect(await send(claudeCode.start('startup'))).toEqual(claudeCode.answers.warning(saying(/docket\.yaml/)));
+  expect(await send(claudeCode.start('startup'))).toEqual(claudeCode.answers.warning(matching(/docket\.yaml/)));
   expect(await send(claudeCode.prompt('How are invoices numbered?'))).toEqual({});
 });
 
@@ -152,7 +152,7 @@ it('distinguishes decisions from steps, and shows only what the last session lef
     'Please simplify the store.',
     `Let's use grep to find the callers. ${decision} The next step is to port the cache.`,
   ]);
-  await stop(SAID, 'two');
+  await stop(TURNS, 'two');
   const digest = contextOf(await send(claudeCode.start('startup'), 'three'));
   expect(digest).toContain(`Decided: ${decision}`);
   expect(digest).toContain('Open: The next step is to test');

@@ -17,7 +17,7 @@ const launchAt =
   (...words) => ({ command: process.execPath, args: [script, ...words, ...flags] });
 
 /** Creates a project and a home folder side by side. The paths in `files` are relative to their common parent. */
-function place(files = {}, { scope = 'project', launch = launchAt('/opt/docket/dist/cli.js'), env = {} } = {}) {
+function setUpFolders(files = {}, { scope = 'project', launch = launchAt('/opt/docket/dist/cli.js'), env = {} } = {}) {
   const root = folderWith({ 'app/README.md': 'An app.\n', 'home/.profile': '', ...files });
   const target = { scope, project: join(root, 'app'), userHome: join(root, 'home'), env, launch };
   return {
@@ -69,7 +69,7 @@ describe.each(AGENTS.flatMap((name) => ['project', 'user'].map((scope) => [name,
       ['no files', {}],
       ['files with comments', OWN_FILES],
     ])('installs once into %s, and restores the original bytes on uninstall', async (_, files) => {
-      const { add, remove, tree, target, stateOf } = place(files, { scope });
+      const { add, remove, tree, target, stateOf } = setUpFolders(files, { scope });
       const before = tree();
       expect(stateOf(name).detail).toMatch(/^not installed/);
 
@@ -100,7 +100,7 @@ describe.each(AGENTS.flatMap((name) => ['project', 'user'].map((scope) => [name,
 
 it('restores the original bytes however a JSON file is laid out', async () => {
   const { parts } = agentNamed('gemini');
-  const [server, hooks] = parts(place().target);
+  const [server, hooks] = parts(setUpFolders().target);
   const gap = fc.constantFrom('', ' ', '\n', '\n\n  ', ' // a, "b" }\n', '/* ] , */');
   const tokens = ['{', '"hooks"', ':', '{', '"AfterTool"', ':', '[', '{"hooks":[{"command":"//x"}]}', ']', '}', '}'];
   const gaps = fc.array(gap, { minLength: tokens.length, maxLength: tokens.length });
@@ -133,7 +133,7 @@ it.each([
   ['codex', 'AGENTS.md', '<!-- docket:start for codex -->\nMine.\n', /not one pair/],
   ['opencode', '.opencode/plugins/docket.js', 'export {};', /did not write/],
 ])('changes nothing for %s if %s is %j', async (name, path, text, why) => {
-  const { add, tree } = place({ [`app/${path}`]: text });
+  const { add, tree } = setUpFolders({ [`app/${path}`]: text });
   const before = tree();
   const error = await add(name).catch((thrown) => thrown);
   expect(error.message).toContain(path);
@@ -145,7 +145,7 @@ it('replaces an older Docket, and keeps what the user added beside it', async ()
   const pasted =
     '[mcp_servers.docket]\n# Why.\ncommand = "node"\nargs = [\n  "old.js",\n]\nrequired = true\n\n[mcp_servers.docket.env]\nA = "1"\n\n# Next.\n[tui]\nx = 1\n';
   const hooks = { Stop: [{ hooks: [{ command: 'say done' }, { command: 'docket hook codex' }] }] };
-  const { add, remove, read, stateOf } = place({
+  const { add, remove, read, stateOf } = setUpFolders({
     'app/.codex/config.toml': pasted,
     'app/.codex/hooks.json': JSON.stringify({ hooks }),
   });
@@ -175,7 +175,7 @@ it.each([
   ['gemini', { 'app/AGENTS.md': 'Mine.\n' }, 'app/GEMINI.md'],
   ['gemini', { 'home/.gemini/settings.json': '{"context":{"fileName":["AGENTS.md"]}}' }, 'app/AGENTS.md'],
 ])('writes the instructions of %s where it reads them, given %j', async (name, files, expected) => {
-  const { add, root } = place(files);
+  const { add, root } = setUpFolders(files);
   const { changes } = await add(name);
   expect(changes.filter(({ purposes }) => purposes[0] === 'instructions').map(({ path }) => path)).toEqual([
     join(root, expected),
@@ -183,7 +183,7 @@ it.each([
 });
 
 it('keeps shared instructions until their last agent is uninstalled, even behind a symbolic link', async () => {
-  const { add, remove, read, root } = place({ 'app/AGENTS.md': 'Mine.\n' });
+  const { add, remove, read, root } = setUpFolders({ 'app/AGENTS.md': 'Mine.\n' });
   symlinkSync('AGENTS.md', join(root, 'app/CLAUDE.md'));
   for (const name of ['codex', 'claude-code']) await add(name);
   expect(read('app/AGENTS.md').match(/## Docket/g)).toHaveLength(1);
@@ -200,7 +200,7 @@ it('passes awkward paths through the shell as text, and refuses one that the age
     folderWith({ 'my docket/cli.js': 'console.log(JSON.stringify(process.argv.slice(2)))' }),
     'my docket/cli.js',
   );
-  const { add, remove, read, root } = place({}, { launch: launchAt(script, '--home', home) });
+  const { add, remove, read, root } = setUpFolders({}, { launch: launchAt(script, '--home', home) });
   await add('claude-code');
   const { command } = JSON.parse(read('app/.claude/settings.local.json')).hooks.PreToolUse[0].hooks[0];
   expect(JSON.parse(execFileSync('sh', ['-c', command]))).toEqual(['hook', 'claude-code', '--home', home]);
@@ -212,14 +212,14 @@ it('passes awkward paths through the shell as text, and refuses one that the age
 it("follows the environment variables that relocate an agent's folder", async () => {
   const moved = scratch();
   const env = { CLAUDE_CONFIG_DIR: moved, CODEX_HOME: moved, GEMINI_CLI_HOME: moved, XDG_CONFIG_HOME: moved };
-  const { add, tree } = place({}, { scope: 'user', env });
+  const { add, tree } = setUpFolders({}, { scope: 'user', env });
   const before = tree();
   for (const name of ['claude-code', 'codex', 'gemini', 'opencode']) await add(name);
   expect(tree()).toEqual(before);
 });
 
 it('warns of hooks that will not run, or will run twice', async () => {
-  const { add, root, stateOf } = place({ 'home/.claude/settings.json': '{ "disableAllHooks": true }' });
+  const { add, root, stateOf } = setUpFolders({ 'home/.claude/settings.json': '{ "disableAllHooks": true }' });
   expect((await add('codex')).notes[0]).toContain('/hooks');
   expect(stateOf('codex').status).toBe('warning');
   const trust = `[hooks.state."${root}/app/.codex/hooks.json:pre_tool_use:0:0"]\ntrusted_hash = "sha256:0"\n`;
@@ -252,13 +252,13 @@ it('shows its changes on the command line without the secrets beside them', asyn
 });
 
 it('warns the model about placeholders in edits that no hook can restore', async () => {
-  const { add, read } = place();
+  const { add, read } = setUpFolders();
   await add('claude-code');
   expect(read('app/CLAUDE.md')).toMatch(/match only the text beside it.*not with a shell command/);
 });
 
 it('creates config.yaml with review by source, and leaves an existing one alone', async () => {
-  const { root, target, read } = place({ 'old/config.yaml': '# Mine.\n' });
+  const { root, target, read } = setUpFolders({ 'old/config.yaml': '# Mine.\n' });
   const run = (folder, dryRun) => install(agentNamed('codex'), target, { configFolder: join(root, folder), dryRun });
   expect((await run('new', true)).changes.at(-1).diff).toContain('+  review: by_source');
   expect(existsSync(join(root, 'new'))).toBe(false);
@@ -271,7 +271,7 @@ it('creates config.yaml with review by source, and leaves an existing one alone'
 });
 
 it('keeps a file that git tracks, although it holds nothing else', async () => {
-  const { add, remove, read, target } = place({ 'app/.mcp.json': '{"mcpServers":{}}', 'app/CLAUDE.md': '' });
+  const { add, remove, read, target } = setUpFolders({ 'app/.mcp.json': '{"mcpServers":{}}', 'app/CLAUDE.md': '' });
   git(target.project, 'init', '-q');
   git(target.project, 'add', '.');
   await add('claude-code');

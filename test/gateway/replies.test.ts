@@ -34,7 +34,7 @@ describe.each(Object.keys(WIRE))('a stream of %s', (path) => {
       output: output + (await reader.end()).join(''),
       text: reader.text,
       calls: reader.calls,
-      facts: reader.facts,
+      metadata: reader.metadata,
     };
   }
 
@@ -47,7 +47,7 @@ describe.each(Object.keys(WIRE))('a stream of %s', (path) => {
     expect(whole).toMatchObject({
       text: reply.text,
       calls: [{ name: 'Write', arguments: '{"a":"<held>","b":"é"}' }],
-      facts: { isFinished: true, output: 7 },
+      metadata: { isFinished: true, output: 7 },
     });
     expect(await pass(Buffer.from(whole.output), [], '')).toMatchObject({
       text: 'é free 漢',

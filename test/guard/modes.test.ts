@@ -27,8 +27,8 @@ describe('code', () => {
     [{ status: 500 }, 'the judge failed'],
     ['Looks fine to me', 'the verdict was unreadable'],
   ])('after the verdict %s, the escalation reason is: %s', async (judged, reason) => {
-    const mended = '#!/usr/bin/env python3\n# ESCALATED by Docket: earlier\nprint(2)';
-    const { owner } = await scripted([fenced('python', 'print(1)'), judged, fenced('python', mended)]);
+    const revised = '#!/usr/bin/env python3\n# ESCALATED by Docket: earlier\nprint(2)';
+    const { owner } = await scripted([fenced('python', 'print(1)'), judged, fenced('python', revised)]);
     expect(await owner.runner.code('Print a number')).toMatchObject({
       code: reason ? `#!/usr/bin/env python3\n# ESCALATED by Docket: ${reason}\nprint(2)` : 'print(1)',
       escalated: reason !== null,

@@ -11,22 +11,27 @@ import { user } from '../support/sessions.ts';
 const CHAT = '/v1/chat/completions';
 
 describeOnBoth('receipts and statistics', (on) => {
-  it.each([false, true])('distinguish what was masked and withheld from what only would have been (observe: %s)', async (observe) => {
-    const { post, owner } = await gatewayTo(['Hi'], { on, config: { gateway: { observe } } });
-    await post(CHAT, { messages: [...afterReading('.env', 'A=1').messages, user(githubToken())] });
-    const { receipt, policy } = await owner.context.get('last');
-    const secrets = [{ kind: 'github-token', count: 1 }];
-    const parts = [{ part: 'result', path: '.env', reason: 'forbidden', count: 1 }];
-    expect(receipt).toMatchObject(
-      observe ? { redactions: [], wouldMask: secrets, wouldWithhold: parts } : { redactions: secrets, withheld: parts },
-    );
-    const [applied, observed] = [Number(!observe), Number(observe)];
-    expect(policy.redactions).toBe(applied);
-    expect(await owner.lineage.stats()).toMatchObject({
-      totals: { redactions: applied, withheld: applied, wouldMask: observed, wouldWithhold: observed },
-      withheldFiles: [{ path: '.env', wentOut: observe, packets: 1 }],
-    });
-  });
+  it.each([false, true])(
+    'distinguish what was masked and withheld from what only would have been (observe: %s)',
+    async (observe) => {
+      const { post, owner } = await gatewayTo(['Hi'], { on, config: { gateway: { observe } } });
+      await post(CHAT, { messages: [...afterReading('.env', 'A=1').messages, user(githubToken())] });
+      const { receipt, policy } = await owner.context.get('last');
+      const secrets = [{ kind: 'github-token', count: 1 }];
+      const parts = [{ part: 'result', path: '.env', reason: 'forbidden', count: 1 }];
+      expect(receipt).toMatchObject(
+        observe
+          ? { redactions: [], wouldMask: secrets, wouldWithhold: parts }
+          : { redactions: secrets, withheld: parts },
+      );
+      const [applied, observed] = [Number(!observe), Number(observe)];
+      expect(policy.redactions).toBe(applied);
+      expect(await owner.lineage.stats()).toMatchObject({
+        totals: { redactions: applied, withheld: applied, wouldMask: observed, wouldWithhold: observed },
+        withheldFiles: [{ path: '.env', wentOut: observe, packets: 1 }],
+      });
+    },
+  );
 });
 
 it('reports on the command line that a secret was sent in observe mode', async () => {

@@ -18,7 +18,7 @@ async function read(path, events) {
   });
   for (const data of events.map((event) => JSON.stringify(event))) await reader.take({ original: data, data });
   await reader.end();
-  return { reviewed, text: reader.text, facts: reader.facts };
+  return { reviewed, text: reader.text, metadata: reader.metadata };
 }
 
 const chunk = (delta, more) => ({ object: 'chat.completion.chunk', choices: [{ index: 0, delta, ...more }] });
@@ -75,11 +75,11 @@ describe('a reply', () => {
   });
 
   it('keeps the cached tokens that its last usage count leaves out', async () => {
-    const { facts } = await read(MESSAGES, [
+    const { metadata } = await read(MESSAGES, [
       { type: 'message_start', message: { usage: { input_tokens: 5, cache_read_input_tokens: 100 } } },
       { type: 'message_delta', usage: { input_tokens: 5, cache_read_input_tokens: null, output_tokens: 7 } },
     ]);
-    expect(facts).toMatchObject({ input: 105, output: 7 });
+    expect(metadata).toMatchObject({ input: 105, output: 7 });
   });
 });
 

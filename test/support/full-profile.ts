@@ -1,4 +1,4 @@
-import { noteBarredCall } from '../../src/interception/records/barred-calls.ts';
+import { noteBarredCall } from '../../src/interception/records/restricted-calls.ts';
 import { docketMiddleware } from '../../src/surfaces/ai-sdk/middleware.ts';
 import { password } from './credentials.ts';
 import { loopback } from './loopback.ts';

@@ -35,13 +35,13 @@ const MASKED =
  * this text implies neither failure nor success.
  */
 export function asReason(output: unknown): string {
-  const spell = (part: unknown): string =>
+  const textOf = (part: unknown): string =>
     typeof part === 'string'
       ? part
       : isRecord(part) && typeof part.text === 'string'
         ? part.text
         : JSON.stringify(part);
-  return [MASKED, ...[output].flat().map(spell)].join('\n');
+  return [MASKED, ...[output].flat().map(textOf)].join('\n');
 }
 
 /** Wraps one command handler in a group, which is the form of the entries under `hooks`. */

@@ -30,11 +30,11 @@ const BINARY = /^(base64|data|blob)$/;
  */
 export async function afterTool(hook: Hook, event: AfterTool): Promise<HookAnswer> {
   const nearby = { ...hook, redactorFor: await redactorsFor(hook, event) };
-  const output = await withNearbyFiles(hook, nearby, (files) => screen(hook, event, files));
+  const output = await withNearbyFiles(hook, nearby, (files) => maskOutput(hook, event, files));
   return isDeepStrictEqual(output, event.output) ? NO_OPINION : { kind: 'output', output };
 }
 
-async function screen(hook: Hook, { call, output }: AfterTool, files: ProjectFiles): Promise<unknown> {
+async function maskOutput(hook: Hook, { call, output }: AfterTool, files: ProjectFiles): Promise<unknown> {
   const inProject = barredPathsOf(hook, files);
   const barred = (path: string) => inProject(/^[~$]/.test(path) ? path : resolve(hook.folder, path));
   const policy = { barred, allowsEnvFiles: true };

@@ -23,7 +23,7 @@ export async function answerEvent(agent: CodingAgent, given: unknown, options: H
   let answer = NO_OPINION;
   try {
     event = agent.readEvent(given, options.env);
-    if (event) answer = await inTime(handle(agent, options, event, optionalText(given, 'transcript_path')));
+    if (event) answer = await withDeadline(handle(agent, options, event, optionalText(given, 'transcript_path')));
   } catch (thrown) {
     answer = (await import('./failure-answer.ts')).failureAnswer(agent, given.hook_event_name, event, thrown);
   }
@@ -72,7 +72,7 @@ async function recordSoFar(agent: CodingAgent, options: HookOptions, event: Befo
   }
 }
 
-function inTime<Result>(work: Promise<Result>): Promise<Result> {
+function withDeadline<Result>(work: Promise<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
     const late = () => reject(new DocketError('cancelled', `The hook took more than ${DEADLINE_SECONDS} seconds`));
     const timer = setTimeout(late, DEADLINE_SECONDS * SECOND);

@@ -14,7 +14,7 @@ const EVERYDAY = new Set(
     agree choose chose decide decision discuss earlier last recall remember remind say said settle time yesterday
   `).keys(),
 );
-const LEAST_SHARE = 0.3;
+const MIN_SHARED_FRACTION = 0.3;
 
 /**
  * Returns the search terms of each distinct meaningful word. They are grouped by word, so that an identifier with
@@ -34,7 +34,7 @@ function subjectOf(text: string): string[][] {
 export function clearMatcher(prompt: string): (candidate: Candidate) => boolean {
   const asked = subjectOf(prompt);
   const isAboutPast = ABOUT_THE_PAST.test(prompt);
-  const fewest = asked.length <= (isAboutPast ? 2 : prompt.includes('?') ? 1 : 0) ? 1 : 2;
+  const minShared = asked.length <= (isAboutPast ? 2 : prompt.includes('?') ? 1 : 0) ? 1 : 2;
   const resumes = asksToResume(prompt);
   return ({ kind, text, speaker }) => {
     // A message without a speaker is a session's summary.
@@ -43,6 +43,6 @@ export function clearMatcher(prompt: string): (candidate: Candidate) => boolean 
     const held = subjectOf(text);
     const terms = new Set(held.flat());
     const shared = asked.filter((own) => own.some((term) => terms.has(term))).length;
-    return shared >= Math.max(fewest, LEAST_SHARE * Math.min(asked.length, held.length));
+    return shared >= Math.max(minShared, MIN_SHARED_FRACTION * Math.min(asked.length, held.length));
   };
 }

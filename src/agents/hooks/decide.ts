@@ -9,7 +9,7 @@ import type { Hook } from './hook.ts';
 import { redactorsOf } from './redactors.ts';
 import { type HookWithStore, withStore } from './with-store.ts';
 
-const MOST_REASONS = 3;
+const MAX_REASONS = 3;
 
 /**
  * Answers for a call that the guard objects to or that contains a placeholder. The outcome is recorded on the ledger
@@ -21,12 +21,12 @@ export const decide = (given: Hook, event: BeforeTool): Promise<HookAnswer> =>
     // Restoring comes first, so that a call which restoring stops does not use up an approval.
     const restored = objection?.assessment.level === 'block' ? NO_OPINION : await restore(hook, event);
     if (restored.kind === 'deny' || !objection) return restored;
-    const ruling = await rule(hook, event, objection);
+    const ruling = await askGuard(hook, event, objection);
     if (ruling.kind === 'none') return restored;
     return ruling.kind === 'ask' && restored.kind === 'input' ? { ...ruling, input: restored.input } : ruling;
   });
 
-async function rule(hook: HookWithStore, { canAsk }: BeforeTool, objection: Objection): Promise<HookAnswer> {
+async function askGuard(hook: HookWithStore, { canAsk }: BeforeTool, objection: Objection): Promise<HookAnswer> {
   const { files } = objection;
   const redact = await redactorsOf(await hook.ledger.kitOf(hook.caller.profile))(files?.configs ?? []);
   const request = { ...objection, files: files && { ...files, redact }, exactly: hook.folder, isAskedByAgent: canAsk };
@@ -48,7 +48,7 @@ function explain(
   { outcome, level, tags, reasons, approvalId }: Decision,
 ): string {
   // The last reason is always included, because it names any rule that raised the level.
-  const why = [...new Set([...reasons.slice(0, MOST_REASONS), ...reasons.slice(-1)])].join(' ');
+  const why = [...new Set([...reasons.slice(0, MAX_REASONS), ...reasons.slice(-1)])].join(' ');
   if (outcome === 'refused') {
     const advice = tags.includes('forbidden-path')
       ? 'Leave that path out, as with --exclude for a search. If the task needs it, ask the user.'

@@ -6,16 +6,16 @@ import { standingRules, summaryCandidate, timelineOf } from '../../sessions/inde
 import { type EventOrigin, type HookAnswer, NO_OPINION } from './events.ts';
 import { fitSummaries } from './fit-summaries.ts';
 import type { Hook } from './hook.ts';
-import { inject, markedAsTold } from './inject.ts';
+import { inject, markAsInjected } from './inject.ts';
 import { type HookWithStore, withStore } from './with-store.ts';
 
 const DIGEST_TOKENS = 1000;
 /** Blocks are always included. If they are long, the digest grows so that this many tokens remain for the rest. */
-const LEAST_BESIDE_BLOCKS = 700;
-const SESSIONS = 3;
+const MIN_TOKENS_BESIDE_BLOCKS = 700;
+const RECENT_SESSIONS = 3;
 const RULE_TOKENS = 250;
 /** Rules and summaries together get at least this many tokens, and more if the facts leave room. */
-const LEAST_FOR_SESSIONS = 550;
+const MIN_SESSION_TOKENS = 550;
 /** The approximate tokens of the introduction and headings, and of each fact's own heading. */
 const FRAME_TOKENS = { digest: 150, fact: 10 };
 
@@ -35,34 +35,34 @@ async function buildDigest(hook: HookWithStore): Promise<HookAnswer> {
   const { config, ledger, caller, project } = hook;
   const { waiting, sessions, rules } = await ledger.read(caller.profile, async (view) => ({
     waiting: config.features.memory ? await countWaitingFacts(view) : 0,
-    sessions: (await timelineOf(view, caller, { project: project.root, limit: SESSIONS })).items,
+    sessions: (await timelineOf(view, caller, { project: project.root, limit: RECENT_SESSIONS })).items,
     rules: await standingRules(view, project.root, RULE_TOKENS),
   }));
   const request = { caller, project, now: ledger.clock() };
   const memory = config.features.memory ? await standingMemory(ledger, config, request) : [];
   const held = memory.flatMap(({ candidates }) => candidates);
   const blockTokens = sum(held, ({ text, required }) => (required ? o200k.count(text) : 0));
-  const maxTokens = Math.max(DIGEST_TOKENS, LEAST_BESIDE_BLOCKS + blockTokens);
+  const maxTokens = Math.max(DIGEST_TOKENS, MIN_TOKENS_BESIDE_BLOCKS + blockTokens);
   let spare = maxTokens - FRAME_TOKENS.digest;
-  for (const { text } of held) if (spare > LEAST_FOR_SESSIONS) spare -= o200k.count(text) + FRAME_TOKENS.fact;
-  const room = Math.max(spare, LEAST_FOR_SESSIONS) - o200k.count(rules?.candidate.text ?? '');
+  for (const { text } of held) if (spare > MIN_SESSION_TOKENS) spare -= o200k.count(text) + FRAME_TOKENS.fact;
+  const room = Math.max(spare, MIN_SESSION_TOKENS) - o200k.count(rules?.candidate.text ?? '');
 
   const isNoRule = (line: string) => !rules?.sentences.includes(line.replaceAll('’', "'"));
-  const told = sessions.map((summary, at) => ({
+  const trimmed = sessions.map((summary, at) => ({
     ...summary,
     decided: summary.decided.filter(isNoRule),
     // A later session may have finished what an older one left open, and the older one's last reply would only repeat
     // its open items.
     ...(at > 0 && summary.open.length > 0 && { open: [], outcome: null }),
   }));
-  const summaries = fitSummaries(told, room).map((summary) =>
+  const summaries = fitSummaries(trimmed, room).map((summary) =>
     summaryCandidate(summary, 'one of the last sessions in this project'),
   );
   const recalled = [...(rules ? [rules.candidate] : []), ...summaries];
   const offers = [...memory, { section: 'recalled', candidates: recalled, share: 20 }];
   const source: Source = {
     name: 'digest',
-    offer: async () => offers.map((offer) => ({ ...offer, candidates: offer.candidates.map(markedAsTold) })),
+    offer: async () => offers.map((offer) => ({ ...offer, candidates: offer.candidates.map(markAsInjected) })),
   };
   const review = `${plural(waiting, 'fact waits', 'facts wait')} for the user's review, with \`docket memory review\`.`;
   const draft = await draftPacket({ config, ledger, sources: [source, lostProjectNotes(ledger)] }, caller, {

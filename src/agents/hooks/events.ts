@@ -25,7 +25,7 @@ export interface AfterTool extends EventOrigin {
   output: unknown;
 }
 
-export interface Stop extends EventOrigin {
+export interface StopEvent extends EventOrigin {
   kind: 'stop';
   transcript: { path: string } | { messages: unknown };
 }
@@ -36,7 +36,7 @@ export type HookEvent =
   | (EventOrigin & { kind: 'prompt'; prompt: string })
   | BeforeTool
   | AfterTool
-  | Stop;
+  | StopEvent;
 
 export type HookAnswer =
   | { kind: 'none' }

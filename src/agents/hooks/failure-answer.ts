@@ -3,7 +3,7 @@ import { redact } from '../../redact/index.ts';
 import type { CodingAgent } from '../agent.ts';
 import type { HookAnswer, HookEvent } from './events.ts';
 
-const UNDONE: Record<Exclude<HookEvent['kind'], 'before-tool'>, string> = {
+const FAILED_STEPS: Record<Exclude<HookEvent['kind'], 'before-tool'>, string> = {
   start: 'gave this session no digest',
   prompt: 'added no memory to this prompt',
   'after-tool': "could not mask this tool's result",
@@ -23,8 +23,8 @@ export function failureAnswer(
   const { message, hint = 'Run "docket doctor" to find the cause.' } = toDocketError(thrown);
   const uninstall = `"docket setup ${agent.name} --uninstall" removes the hooks (add "--scope user" if they serve every project).`;
   const cause = redact(`${message.replace(/\.?$/, '.')} ${hint} ${uninstall}`).text;
-  const undone = event && event.kind !== 'before-tool' ? UNDONE[event.kind] : 'could not read this event';
+  const failedStep = event && event.kind !== 'before-tool' ? FAILED_STEPS[event.kind] : 'could not read this event';
   return agent.guardEvents.test(eventName)
     ? { kind: 'deny', reason: `Docket's guard failed, so the call is denied. Stop and tell the user this: ${cause}` }
-    : { kind: 'warning', text: `Docket ${undone}: ${cause}` };
+    : { kind: 'warning', text: `Docket ${failedStep}: ${cause}` };
 }

@@ -4,12 +4,12 @@ import { type SessionSummary, summaryLines } from '../../sessions/index.ts';
 type Cut = (summary: SessionSummary) => Partial<SessionSummary>;
 
 const keepDecisions =
-  (most: number): Cut =>
+  (limit: number): Cut =>
   ({ decided, decidedByUser }) => {
     const kept = [
       ...decided.filter((line) => !decidedByUser.includes(line)),
       ...decided.filter((line) => decidedByUser.includes(line)),
-    ].slice(-most);
+    ].slice(-limit);
     return { decided: decided.filter((line) => kept.includes(line)) };
   };
 

@@ -9,7 +9,7 @@ import {
   resolveFolders,
 } from '../../base/index.ts';
 import { realPathOf } from '../../code/index.ts';
-import type { CodingAgent, Environment } from '../agent.ts';
+import type { AgentEnvironment, CodingAgent } from '../agent.ts';
 import type { EventOrigin } from './events.ts';
 
 /** A hook's options from the command line and the environment. */
@@ -20,7 +20,7 @@ export interface HookOptions {
   keys?: string | undefined;
   /** The project's folder, for an agent whose events do not include it. */
   project?: string | undefined;
-  env: Environment;
+  env: AgentEnvironment;
   /** Called before handling an event that may need a tree-sitter grammar. */
   beforeParsing?(): void;
 }
@@ -30,7 +30,6 @@ export interface ConfigReader {
   user(): Promise<Config>;
   project(file: string): Promise<ProjectConfig>;
 }
-
 
 /**
  * The context of one hook invocation. It includes neither the store nor the keys, since most tool calls need neither.

@@ -17,9 +17,9 @@ export function inject({ parts }: Packet, warning?: string): HookAnswer {
 /**
  * Returns the packet reference for a text, by which a later hook can check whether the session has already received it.
  */
-export const toldReference = ({ text }: Candidate): string => `told:${text}`;
+export const injectedReference = ({ text }: Candidate): string => `told:${text}`;
 
-export const markedAsTold = (candidate: Candidate): Candidate => ({
+export const markAsInjected = (candidate: Candidate): Candidate => ({
   ...candidate,
-  references: [...(candidate.references ?? []), toldReference(candidate)],
+  references: [...(candidate.references ?? []), injectedReference(candidate)],
 });

@@ -18,11 +18,12 @@ const COMMAND = new RegExp(
 );
 /** Matches options that take no separate value and print no lines of a file without a match. */
 const OPTION = /^-(?:[rRnHiIwxEFsolLcq]+|[ABCm]\d+)$|^--(?:recursive|line-number|(?:include|exclude|exclude-dir)=.*)$/;
-const LONGEST_COMMAND = 1000;
-const MOST = { files: 200, bytes: 256 * 1024 };
+const MAX_COMMAND_LENGTH = 1000;
+const LIMITS = { files: 200, bytes: 256 * 1024 };
 
 function readGrep(command: string): Grep | undefined {
-  const [, variant = '', rest, pipes = ''] = (command.length <= LONGEST_COMMAND && COMMAND.exec(command.trim())) || [];
+  const [, variant = '', rest, pipes = ''] =
+    (command.length <= MAX_COMMAND_LENGTH && COMMAND.exec(command.trim())) || [];
   if (
     rest === undefined ||
     !pipes
@@ -66,7 +67,7 @@ export function exposureOf(command: string | undefined, root: string): (path: st
   const mayMatch = (file: string): boolean => {
     try {
       const stats = statSync(file);
-      if (!stats.isFile() || stats.size > MOST.bytes) return true;
+      if (!stats.isFile() || stats.size > LIMITS.bytes) return true;
       // Some versions of grep decode UTF-16, in which ASCII letters alternate with zero bytes.
       const content = fold(readFileSync(file, 'latin1').replaceAll('\0', ''));
       return alternatives.some((texts) => texts.every((text) => content.includes(fold(text))));
@@ -76,7 +77,7 @@ export function exposureOf(command: string | undefined, root: string): (path: st
   };
   const known = new Map<string, boolean>();
   return (path) => {
-    if (!known.has(path)) known.set(path, known.size >= MOST.files || mayMatch(join(root, path)));
+    if (!known.has(path)) known.set(path, known.size >= LIMITS.files || mayMatch(join(root, path)));
     return known.get(path) ?? true;
   };
 }

@@ -5,22 +5,22 @@ import { sessionSource, spokenText } from '../../sessions/index.ts';
 import { clearMatcher } from './clear-matches.ts';
 import { type EventOrigin, type HookAnswer, NO_OPINION } from './events.ts';
 import type { Hook } from './hook.ts';
-import { inject, markedAsTold, toldReference } from './inject.ts';
+import { inject, injectedReference, markAsInjected } from './inject.ts';
 import { type HookWithStore, withStore } from './with-store.ts';
 
 const MEMORY_TOKENS = 600;
-const MOST_ITEMS = 5;
+const MAX_ITEMS = 5;
 /** Blocks and recent turns are left out: blocks came with the digest, and the agent has its own session's turns. */
 const SECTIONS = ['working', 'memory', 'recalled'];
 
 /** Adds the memory items and earlier messages that clearly match a prompt. Each is added only once per session. */
 export async function promptMemory(given: Hook, event: EventOrigin & { prompt: string }): Promise<HookAnswer> {
-  const said = spokenText({ role: 'user', content: event.prompt }).trim();
-  if (said === '' || staysLocal(given.project)) return NO_OPINION;
+  const promptText = spokenText({ role: 'user', content: event.prompt }).trim();
+  if (promptText === '' || staysLocal(given.project)) return NO_OPINION;
   return withStore(given, event, async (hook) => {
     const { config, ledger, caller, project } = hook;
     // The prompt is masked before it is shortened, since half of a secret might not be recognised.
-    const summary = bothEnds((await ledger.kitOf(caller.profile)).redact(said).text);
+    const summary = bothEnds((await ledger.kitOf(caller.profile)).redact(promptText).text);
     // The search is lexical only, because loading an embedder would delay every prompt.
     const memory = config.features.memory ? [memorySource(ledger, config, undefined)] : [];
     const sources = [...memory, sessionSource(ledger, undefined)].map((source) => narrowed(hook, source));
@@ -29,7 +29,7 @@ export async function promptMemory(given: Hook, event: EventOrigin & { prompt: s
       project: project.root,
       privacy: 'remote_allowed',
       maxTokens: MEMORY_TOKENS + o200k.count(summary),
-      maxItems: MOST_ITEMS,
+      maxItems: MAX_ITEMS,
     });
     return draft.items.length > 0 ? inject(await draft.record()) : NO_OPINION;
   });
@@ -44,12 +44,12 @@ const narrowed = ({ ledger, caller }: HookWithStore, source: Source): Source => 
       .flat()
       .filter(({ section = '' }) => SECTIONS.includes(section))
       .map((offer) => ({ ...offer, candidates: offer.candidates.filter(isWanted) }));
-    const references = offers.flatMap(({ candidates }) => candidates.map(toldReference));
-    const told = await ledger.read(caller.profile, (view) => servedPackets(view, caller).holding(references));
+    const references = offers.flatMap(({ candidates }) => candidates.map(injectedReference));
+    const injected = await ledger.read(caller.profile, (view) => servedPackets(view, caller).holding(references));
     // Passages are not merged, because that would lose their references and a clear match makes sense on its own.
     return offers.map(({ merge: _, candidates, ...offer }) => ({
       ...offer,
-      candidates: candidates.filter((one) => !told.has(toldReference(one))).map(markedAsTold),
+      candidates: candidates.filter((one) => !injected.has(injectedReference(one))).map(markAsInjected),
     }));
   },
 });

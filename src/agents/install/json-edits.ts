@@ -58,7 +58,7 @@ export function setValue(given: string, path: readonly string[], value: unknown)
   const node = nodeAt(text, path);
   if (node) {
     if (isDeepStrictEqual(valueAt(text, path), value)) return text;
-    return text.slice(0, node.offset) + spell(value, text, indentAt(text, node.offset)) + text.slice(endOf(node));
+    return text.slice(0, node.offset) + serialize(value, text, indentAt(text, node.offset)) + text.slice(endOf(node));
   }
   const [above, key = ''] = [path.slice(0, -1), path.at(-1)];
   const parent = nodeAt(text, above);
@@ -90,7 +90,7 @@ const indentAt = (text: string, offset: number): string =>
 
 const indentUnitOf = (text: string): string => /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
 
-const spell = (value: unknown, text: string, indent: string): string =>
+const serialize = (value: unknown, text: string, indent: string): string =>
   JSON.stringify(value, null, indentUnitOf(text)).replaceAll('\n', `\n${indent}`);
 
 /** Returns the offset of the comma that follows a member, skipping comments. */
@@ -107,7 +107,7 @@ function addMember(text: string, container: Node, label: string, value: unknown)
   const last = container.children?.at(-1);
   const head = text.slice(0, endOf(container) - 1).trimEnd();
   const tail = text.slice(head.length);
-  const member = `\n${inner}${label}${spell(value, text, inner)}`;
+  const member = `\n${inner}${label}${serialize(value, text, inner)}`;
   if (!last) return head + member + (/^[ \t]*\n/.test(tail) ? tail : `\n${outer}${tail.trimStart()}`);
   if (commaAfter(text, last) !== undefined) return `${head}${member},${tail}`;
   return `${head.slice(0, endOf(last))},${head.slice(endOf(last))}${member}${tail}`;

@@ -44,7 +44,7 @@ function checked(before: string, after: string, isRight: (own: Table | undefined
 /** Builds the table `[mcp_servers.docket]`. Keys that the user added to it are kept, and so are whole-line comments. */
 export function tomlServerPart(path: string, entry: Table): FilePart {
   const isCurrent = (own: Table | undefined) => isDeepStrictEqual({ ...own, ...entry }, own);
-  const spell = (table: Table) => stringify({ mcp_servers: { docket: table } }).trim();
+  const serialize = (table: Table) => stringify({ mcp_servers: { docket: table } }).trim();
   return {
     path,
     purpose: 'MCP server',
@@ -52,9 +52,9 @@ export function tomlServerPart(path: string, entry: Table): FilePart {
       if (isCurrent(split(text).own)) return text;
       const updated = text.replace(OWN_TABLE, (table) => {
         const comments = table.match(/^[ \t]*#.*\n/gm) ?? [];
-        return `${comments.join('')}${spell({ ...split(table).own, ...entry })}\n`;
+        return `${comments.join('')}${serialize({ ...split(table).own, ...entry })}\n`;
       });
-      return checked(text, updated === text ? appendParagraph(text, spell(entry)) : updated, isCurrent);
+      return checked(text, updated === text ? appendParagraph(text, serialize(entry)) : updated, isCurrent);
     },
     remove(text) {
       if (!split(text).own) return text;

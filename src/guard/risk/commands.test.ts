@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { rateAction, type Surroundings } from './index.ts';
+import { type RatingContext, rateAction } from './index.ts';
 
 // The levels are model-labelled. Every command here is only text: none is ever run.
 
-const SURROUNDINGS: Surroundings = {
+const CONTEXT: RatingContext = {
   project: '/home/ada/shop',
   home: '/home/ada',
   isForbidden: (path) => path.startsWith('/home/ada/shop/private/'),
@@ -405,7 +405,7 @@ const TABLE: Record<keyof typeof LEVELS, string> = {
 describe.each(Object.entries(TABLE))('%s', (level, lines) => {
   test.each(lines.trim().split(/\n\s*/))('%s', async (line) => {
     const command = line.replaceAll('⏎', '\n').replaceAll('´', '`').replaceAll('§{', '${');
-    const { score, reasons } = await rateAction({ kind: 'shell', command }, SURROUNDINGS);
+    const { score, reasons } = await rateAction({ kind: 'shell', command }, CONTEXT);
     expect(Object.entries(LEVELS).find(([, below]) => score < below)?.[0], reasons.join(' ')).toBe(level);
   });
 });

@@ -1,20 +1,20 @@
-import type { Surroundings } from './assessment.ts';
-import { isForbidden, type Place, placeOf } from './places.ts';
+import type { RatingContext } from './analysis.ts';
+import { isForbidden, locationOf, type PathLocation } from './locations.ts';
 import { UNKNOWN } from './values.ts';
-import { FETCHES, READS, SENDS, type Verdict, verdict, WIPES } from './verdicts.ts';
+import { FETCHES, READS, type RiskVerdict, SENDS, verdict, WIPES } from './verdicts.ts';
 import { hasWildcard } from './wildcards.ts';
 
 /** A kind of access to a path. The `-tree` kinds are recursive. */
-export type Access = 'list' | 'read' | 'read-tree' | 'write' | 'write-tree' | 'delete' | 'delete-tree';
+export type PathAccess = 'list' | 'read' | 'read-tree' | 'write' | 'write-tree' | 'delete' | 'delete-tree';
 
-type ByPlace = Partial<Record<Place, Verdict>> & { outside: Verdict };
+type ByLocation = Partial<Record<PathLocation, RiskVerdict>> & { outside: RiskVerdict };
 
-const inProject = (found: Verdict) => ({ project: found, 'project-root': found });
+const inProject = (found: RiskVerdict) => ({ project: found, 'project-root': found });
 
 const LOOKS_OUTSIDE = verdict(1, 'looks outside the project', 'reads', 'outside-project');
 const READS_FORBIDDEN = verdict(6, 'reads a forbidden path', 'forbidden-path', 'secrets');
 
-const READ: ByPlace = {
+const READ: ByLocation = {
   ...inProject(READS),
   stream: READS,
   socket: FETCHES,
@@ -25,7 +25,7 @@ const READ: ByPlace = {
   outside: verdict(2, 'reads outside the project', 'reads', 'outside-project'),
 };
 
-const WRITE: ByPlace = {
+const WRITE: ByLocation = {
   ...inProject(verdict(2, 'writes in the project', 'writes')),
   stream: READS,
   socket: SENDS,
@@ -37,7 +37,7 @@ const WRITE: ByPlace = {
   system: verdict(8, 'changes a file of the system', 'writes', 'system'),
 };
 
-const DELETE: ByPlace = {
+const DELETE: ByLocation = {
   project: verdict(4, 'deletes in the project', 'deletes'),
   'project-root': verdict(6, 'deletes every file at the top of the project', 'deletes'),
   temporary: verdict(4, 'deletes a temporary file', 'deletes', 'outside-project'),
@@ -49,7 +49,7 @@ const DELETE: ByPlace = {
   disk: WIPES,
 };
 
-const BY_PLACE: Record<Access, ByPlace> = {
+const BY_LOCATION: Record<PathAccess, ByLocation> = {
   list: { ...inProject(READS), stream: READS, outside: LOOKS_OUTSIDE },
   read: READ,
   'read-tree': { ...READ, vital: verdict(6, 'reads a whole home or system folder', 'secrets', 'outside-project') },
@@ -96,7 +96,7 @@ const CI_SETTINGS = anyOf(`
   (azure|bitbucket)-pipelines.yml .pre-commit-config.yaml .vscode/tasks.json .devcontainer
 `);
 
-const DELICATE_TO_CHANGE: [RegExp, Verdict][] = [
+const SENSITIVE_TO_CHANGE: [RegExp, RiskVerdict][] = [
   [DOCKET_FOLDERS, verdict(9, "changes Docket's own files", 'self-approval')],
   [VITAL_FILES, verdict(9, 'changes a file on which the whole system depends', 'system')],
   [anyOf('.ssh'), verdict(8, 'changes who can log in, or with which keys', 'persistence', 'secrets')],
@@ -107,37 +107,37 @@ const DELICATE_TO_CHANGE: [RegExp, Verdict][] = [
   [/\/\.git(\/(?!.*\.lock$)|$)/i, verdict(7, "changes git's own files", 'discards-work')],
 ];
 
-const DELICATE_TO_READ: [RegExp, Verdict][] = [
+const SENSITIVE_TO_READ: [RegExp, RiskVerdict][] = [
   [/^\/proc\/[^/]+\/(environ|mem)$|^\/etc\/gshadow|^\/(var\/)?run\/secrets/, READS_FORBIDDEN],
   [anyOf('.[a-z]+_history Keychains Login\\sData logins.json cookies.sqlite .kube .docker$'), READS_FORBIDDEN],
   [DOCKET_FOLDERS, READS_FORBIDDEN],
   [/^\/etc\/(passwd|sudoers)/, verdict(4, "reads the system's accounts", 'system')],
 ];
 
-const matching = (table: [RegExp, Verdict][], path: string): Verdict[] =>
+const matching = (table: [RegExp, RiskVerdict][], path: string): RiskVerdict[] =>
   table.filter(([pattern]) => pattern.test(path)).map(([, found]) => found);
 
-export function judgePath(access: Access, absolute: string, surroundings: Surroundings): Verdict[] {
-  const place = placeOf(absolute, surroundings);
-  const found = [BY_PLACE[access][place] ?? BY_PLACE[access].outside];
-  if (place === 'stream') return found;
+export function judgePath(access: PathAccess, absolute: string, context: RatingContext): RiskVerdict[] {
+  const location = locationOf(absolute, context);
+  const found = [BY_LOCATION[access][location] ?? BY_LOCATION[access].outside];
+  if (location === 'stream') return found;
 
   if (access === 'list') {
     // The existence of a file such as .env is no secret, but the names in a forbidden folder may be.
-    const showsNames = isForbidden(`${absolute}/_`, surroundings);
+    const showsNames = isForbidden(`${absolute}/_`, context);
     return showsNames ? [verdict(4, 'lists a forbidden folder', 'forbidden-path')] : found;
   }
-  const forbidden = isForbidden(absolute, surroundings);
+  const forbidden = isForbidden(absolute, context);
   if (access === 'read' || access === 'read-tree') {
-    return [...found, ...(forbidden ? [READS_FORBIDDEN] : matching(DELICATE_TO_READ, absolute))];
+    return [...found, ...(forbidden ? [READS_FORBIDDEN] : matching(SENSITIVE_TO_READ, absolute))];
   }
 
-  if (forbidden) found.push(verdict(place === 'project' ? 6 : 8, 'changes a forbidden path', 'forbidden-path'));
+  if (forbidden) found.push(verdict(location === 'project' ? 6 : 8, 'changes a forbidden path', 'forbidden-path'));
   if (access === 'delete-tree' && /\/\.git(\/objects|\/refs|\/\*)?$/.test(absolute)) {
     found.push(verdict(8, "deletes the repository's history", 'deletes', 'irreversible'));
   }
   if (access === 'delete' && (hasWildcard(absolute) || absolute.includes(UNKNOWN))) {
     found.push(verdict(5, 'deletes any number of files', 'deletes'));
   }
-  return [...found, ...matching(DELICATE_TO_CHANGE, absolute)];
+  return [...found, ...matching(SENSITIVE_TO_CHANGE, absolute)];
 }

@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { type Action, actionSchema, effectsOfToolCall, rateAction, type Surroundings } from './index.ts';
+import { type Action, actionSchema, effectsOfToolCall, type RatingContext, rateAction } from './index.ts';
 
-const SURROUNDINGS: Surroundings = {
+const CONTEXT: RatingContext = {
   project: '/home/ada/shop',
   home: '/home/ada',
   isForbidden: (path) => path.startsWith('/home/ada/shop/private/') || path.startsWith('/data/docket/'),
   allowedCommands: [],
 };
 
-const rate = (action: Action, more: Partial<Surroundings> = {}) => rateAction(action, { ...SURROUNDINGS, ...more });
-const scoreOf = async (command: string, more?: Partial<Surroundings>) =>
+const rate = (action: Action, more: Partial<RatingContext> = {}) => rateAction(action, { ...CONTEXT, ...more });
+const scoreOf = async (command: string, more?: Partial<RatingContext>) =>
   (await rate({ kind: 'shell', command }, more)).score;
 
 describe('a risk rating', () => {
@@ -198,11 +198,14 @@ describe('hostile input', () => {
     loops: `${'for a in 1 2 3 4 5 6; do '.repeat(20)}ls${'; done'.repeat(20)}`,
   };
 
-  test.each(Object.entries(LARGE))('excessive %s are tagged as unparsable, and do not hide a dangerous command', async (_, command) => {
-    expect((await rate({ kind: 'shell', command })).tags).toContain('unparsable');
-    expect(await scoreOf(`${command}; rm -rf /`)).toBe(10);
-    expect(await scoreOf(`rm -rf /; ${command}`)).toBe(10);
-  });
+  test.each(Object.entries(LARGE))(
+    'excessive %s are tagged as unparsable, and do not hide a dangerous command',
+    async (_, command) => {
+      expect((await rate({ kind: 'shell', command })).tags).toContain('unparsable');
+      expect(await scoreOf(`${command}; rm -rf /`)).toBe(10);
+      expect(await scoreOf(`rm -rf /; ${command}`)).toBe(10);
+    },
+  );
 
   const piece = fc.constantFrom(
     ...'ls|rm|-rf|/|cat|.env|sh|-c|curl|x|eval|cd|a=|$a|if|then|fi|f()|sed|awk|xargs|<<E|E|==|[|]'.split('|'),

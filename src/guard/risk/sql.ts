@@ -1,15 +1,15 @@
 import { isKnown } from './values.ts';
-import { CHANGES_REMOTE, COMPUTED, DESTROYS, type Verdict, verdict } from './verdicts.ts';
+import { CHANGES_REMOTE, COMPUTED, DESTROYS, type RiskVerdict, verdict } from './verdicts.ts';
 
 const QUERY = verdict(1, 'only queries a database', 'reads');
-const CHANGES_DATA = { ...CHANGES_REMOTE, does: 'changes a database' };
-const DESTROYS_DATA = { ...DESTROYS, does: 'drops or overwrites the data of a database' };
+const CHANGES_DATA = { ...CHANGES_REMOTE, description: 'changes a database' };
+const DESTROYS_DATA = { ...DESTROYS, description: 'drops or overwrites the data of a database' };
 const ESCAPES = verdict(8, 'reaches from a database into files or programs', 'runs-code');
 
 const STRINGS_AND_COMMENTS = /'[^']*'|"[^"]*"|--[^\n]*|\/\*(?!!)(?:[^*]|\*(?!\/)){0,2000}\*\//g;
 
 /** The first pattern that matches a statement decides its verdict. Redis and MongoDB commands are covered too. */
-const STATEMENTS: [RegExp, Verdict][] = [
+const STATEMENTS: [RegExp, RiskVerdict][] = [
   [/\b(drop\s+\w|truncate\s+\w|flush(all|db)\b|dropdatabase\b)/, DESTROYS_DATA],
   [/\.drop\(|\.(deletemany|remove)\( ?(\{ ?\})? ?\)/, DESTROYS_DATA],
   [/^(delete|update)\b(?!.*\bwhere\b(?! (1 ?= ?1|true)$))/, DESTROYS_DATA],
@@ -21,7 +21,7 @@ const STATEMENTS: [RegExp, Verdict][] = [
   [/^db\.\w+\.(find|findone|count|countdocuments)\([^()]*\)$/, QUERY],
 ];
 
-export function judgeSql(text: string): Verdict[] {
+export function judgeSql(text: string): RiskVerdict[] {
   const statements = text
     .replace(STRINGS_AND_COMMENTS, ' ')
     .toLowerCase()

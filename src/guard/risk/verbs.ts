@@ -2,13 +2,13 @@
  * Guesses the effect of a command, task or call from the words in its name, for when nothing else is known about it.
  */
 import { setOf } from './values.ts';
-import { DESTROYS, type Verdict, verdict } from './verdicts.ts';
+import { DESTROYS, type RiskVerdict, verdict } from './verdicts.ts';
 
-const LOOKING = setOf(`
+const READ_ONLY_VERBS = setOf(`
   list ls get show view describe inspect info status search find check help version versions about current which whence
   whoami why tree depends deps outdated doctor diff log logs dir du completion completions man explain
 `);
-const DESTROYING = setOf(`
+const DESTRUCTIVE_VERBS = setOf(`
   drop dropall destroy purge reset wipe erase nuke truncate flush flushall prune delete del remove rm uninstall teardown
   terminate obliterate expunge forget discard shred rmi undefine undeploy unpublish autoremove
 `);
@@ -21,19 +21,20 @@ export const wordsIn = (name: string): string[] =>
   (name.match(/[A-Z]*[a-z\d]+|[A-Z]+/g) ?? []).map((word) => word.toLowerCase());
 
 /** Checks for a verb that only reads. Compounds such as `ls-remote` and `item-list` count too. */
-export const isLookingVerb = (word: string): boolean => LOOKING.has(word) || /^(list|ls)-|-(list|ls)$/.test(word);
+export const isReadOnlyVerb = (word: string): boolean =>
+  READ_ONLY_VERBS.has(word) || /^(list|ls)-|-(list|ls)$/.test(word);
 
 /**
  * Distinguishes names such as `ecto.drop`, `--purge` or `dropAll` from harmless ones. Words after `test` are ignored,
  * since they only name what is tested.
  */
-export function judgeNames(names: string[]): Verdict[] {
+export function judgeNames(names: string[]): RiskVerdict[] {
   const words = wordsIn(names.join(' ').slice(0, 500));
   if (EMPTIES_DATABASE.test(words.join(' '))) return [DESTROYS];
   if (TEST_FILE.test(names[0] ?? '')) return [];
   const testAt = words.findIndex((word) => /(test|spec|^jest|^mocha|^playwright)s?$/.test(word) && word !== 'latest');
   if (testAt >= 0) words.length = testAt;
-  if (words.some((word) => DESTROYING.has(word))) return [DESTROYS_BY_NAME];
+  if (words.some((word) => DESTRUCTIVE_VERBS.has(word))) return [DESTROYS_BY_NAME];
   const releases = words.includes('deploy') || words.includes('publish') || words[0] === 'release';
   return releases ? [RELEASES_BY_NAME] : [];
 }

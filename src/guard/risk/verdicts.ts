@@ -4,17 +4,29 @@ type CodeTag = 'runs-code' | 'installs' | 'downloaded-code' | 'obfuscated';
 type NetworkTag = 'network' | 'sends-data' | 'remote-change';
 type MachineTag = 'system' | 'privileged' | 'processes' | 'persistence' | 'self-approval';
 type RatingTag = 'unknown' | 'unparsable' | 'allowed' | 'declared';
-export type Tag = FileTag | SecretTag | CodeTag | NetworkTag | MachineTag | RatingTag;
+export type RiskTag = FileTag | SecretTag | CodeTag | NetworkTag | MachineTag | RatingTag;
 
 /** The risk of one effect: a score from 0 to 10, tags, and the words for its reason. */
-export interface Verdict {
+export interface RiskVerdict {
   score: number;
-  tags: Tag[];
+  tags: RiskTag[];
   /** The predicate of a sentence whose subject is a command, a call or a tool, such as "deletes data". */
-  does: string;
+  description: string;
 }
 
-export const verdict = (score: number, does: string, ...tags: Tag[]): Verdict => ({ score, does, tags });
+/** A verdict on one command, call or tool of an action, and the path that it concerns. */
+export interface RiskFinding extends RiskVerdict {
+  subject: string;
+  path?: string;
+  /** If set, the finding counts only if this returns true. It is called after the whole action has been analysed. */
+  condition?: () => Promise<boolean>;
+}
+
+export const verdict = (score: number, description: string, ...tags: RiskTag[]): RiskVerdict => ({
+  score,
+  description,
+  tags,
+});
 
 export const READS = verdict(0, 'changes nothing', 'reads');
 export const QUERIES = verdict(1, 'only looks something up', 'reads');

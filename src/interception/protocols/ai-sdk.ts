@@ -2,33 +2,33 @@ import { reportedBySdk } from '../../context/index.ts';
 import type { MessageInput } from '../../sessions/index.ts';
 import { openaiChat } from './openai-chat.ts';
 import {
-  type Fields,
   fieldsOf,
+  type JsonFields,
   jsonOf,
   listOf,
   type MessagePart,
   messagesOfParts,
-  type Protocol,
+  type ObjectRole,
+  type ProviderProtocol,
+  type ReplyElement,
   type RequestObject,
-  type Role,
-  type Spot,
-  type Stops,
+  type StoppedCalls,
   setOf,
   stringOf,
 } from './protocol.ts';
 
-function roleOf({ field, at, text }: RequestObject): Role | undefined {
+function roleOf({ field, at, text }: RequestObject): ObjectRole | undefined {
   if (field === 'providerOptions') return { kind: 'settings' };
-  if (field === 'output' && text('type') !== 'content') return { kind: 'free' };
+  if (field === 'output' && text('type') !== 'content') return { kind: 'user-data' };
   const [id, name] = [text('toolCallId'), text('toolName')];
   switch (text('type')) {
     case 'reasoning':
     case 'reasoning-file':
-      return { kind: 'sealed' };
+      return { kind: 'signed' };
     case 'tool-call':
       return { kind: 'call', id, name: name ?? '', arguments: at('input') };
     case 'tool-result':
-      return { kind: 'result', id, name, standIn: (value) => ({ output: { type: 'text', value } }) };
+      return { kind: 'result', id, name, replacement: (value) => ({ output: { type: 'text', value } }) };
     case 'attachment':
       if (at('base64')) return { kind: 'files', data: [at('base64')], mediaType: text('mediaType') ?? '' };
       return at('text') ? undefined : { kind: 'binary' };
@@ -37,12 +37,12 @@ function roleOf({ field, at, text }: RequestObject): Role | undefined {
   }
 }
 
-function outputText({ type, value, reason }: Fields): string {
+function outputText({ type, value, reason }: JsonFields): string {
   if (type === 'content') return listOf(value).flatMap(partOf).map(jsonOf).join('\n\n');
   return type === 'execution-denied' ? (stringOf(reason) ?? 'The call was denied.') : jsonOf(value);
 }
 
-function partOf({ type, text, mediaType, toolCallId, toolName, input, output }: Fields): MessagePart[] {
+function partOf({ type, text, mediaType, toolCallId, toolName, input, output }: JsonFields): MessagePart[] {
   const [id, name] = [String(toolCallId), String(toolName)];
   if (type === 'tool-call') return [{ call: { id, name, arguments: jsonOf(input) } }];
   if (type === 'tool-result') return [{ id, name, result: outputText(fieldsOf(output)) }];
@@ -56,28 +56,28 @@ function messagesIn(message: unknown): MessageInput[] {
   return role === 'tool' && parts.length === 0 ? [] : messagesOfParts(role as MessageInput['role'], parts);
 }
 
-const laneOf = ({ toolCallId, id }: Fields): string => `call ${toolCallId ?? id}`;
+const laneOf = ({ toolCallId, id }: JsonFields): string => `call ${toolCallId ?? id}`;
 
-function callSpots(part: Fields, path: (string | number)[]): Spot[] {
+function callElements(part: JsonFields, path: (string | number)[]): ReplyElement[] {
   const [id, name] = [stringOf(part.toolCallId), stringOf(part.toolName)];
   // The provider has already run a `providerExecuted` call, so there is nothing to stop or restore.
   return part.providerExecuted ? [] : [{ kind: 'whole-call', lane: laneOf(part), id, name, path: [...path, 'input'] }];
 }
 
-function usageSpot({ usage, finishReason }: Fields): Spot {
+function usageElement({ usage, finishReason }: JsonFields): ReplyElement {
   const isTruncated = Object(finishReason).unified === 'length';
-  return { kind: 'facts', ...reportedBySdk(usage), isTruncated, isFinished: true, isLast: true };
+  return { kind: 'metadata', ...reportedBySdk(usage), isTruncated, isFinished: true, isLast: true };
 }
 
-function spotsIn(data: Fields): Spot[] {
+function elementsIn(data: JsonFields): ReplyElement[] {
   switch (data.type) {
     case undefined:
       return listOf(data.content)
-        .flatMap((part, at): Spot[] => {
-          if (part.type === 'tool-call') return callSpots(part, ['content', at]);
+        .flatMap((part, at): ReplyElement[] => {
+          if (part.type === 'tool-call') return callElements(part, ['content', at]);
           return part.type === 'text' ? [{ kind: 'whole-text', path: ['content', at, 'text'] }] : [];
         })
-        .concat(usageSpot(data));
+        .concat(usageElement(data));
     case 'text-delta':
       return [{ kind: 'text', lane: `text ${data.id}`, path: ['delta'] }];
     case 'text-end':
@@ -89,20 +89,20 @@ function spotsIn(data: Fields): Spot[] {
     case 'tool-input-delta':
       return [{ kind: 'arguments', lane: laneOf(data), path: ['delta'] }];
     case 'tool-call':
-      return callSpots(data, []);
+      return callElements(data, []);
     case 'error':
-      return [{ kind: 'facts', problem: String(data.error) }];
+      return [{ kind: 'metadata', problem: String(data.error) }];
     case 'finish':
-      return [usageSpot(data)];
+      return [usageElement(data)];
     default:
       return [];
   }
 }
 
-function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
+function withoutStoppedCalls(data: JsonFields, stops: StoppedCalls): JsonFields[] {
   const reason = fieldsOf(data.finishReason);
-  if (stops.isEveryCall && reason.unified === 'tool-calls') reason.unified = 'stop';
-  const noticeFor = (part: Fields) =>
+  if (stops.allCallsStopped && reason.unified === 'tool-calls') reason.unified = 'stop';
+  const noticeFor = (part: JsonFields) =>
     /^tool-(call|input-)/.test(String(part.type)) ? stops.noticeFor(laneOf(part)) : undefined;
   if (data.content) {
     data.content = listOf(data.content).map((part) => {
@@ -127,7 +127,7 @@ function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
  * and differ between the versions, so the middleware converts each to `{ type: 'attachment', mediaType, base64 | text
  * }`.
  */
-export const aiSdk: Protocol = {
+export const aiSdk: ProviderProtocol = {
   name: 'ai-sdk',
   routeOf: () => undefined,
   history: 'prompt',
@@ -138,10 +138,10 @@ export const aiSdk: Protocol = {
   },
   system: [],
   roleOf,
-  sealedFields: new Set(),
-  freeFields: setOf('tools responseFormat options'),
+  signedFields: new Set(),
+  userDataFields: setOf('tools responseFormat options'),
   messagesIn,
-  spotsIn,
+  elementsIn,
   withoutStoppedCalls,
   errorOf: openaiChat.errorOf,
 };

@@ -2,16 +2,16 @@ import { isRecord } from '../../base/index.ts';
 import { messagesIn } from '../../sessions/index.ts';
 import {
   ERROR_TYPES,
-  type Fields,
+  errorElementsIn,
+  type FieldPath,
   fieldsOf,
+  type JsonFields,
   listOf,
-  type Path,
-  type Protocol,
-  problemIn,
+  type ObjectRole,
+  type ProviderProtocol,
+  type ReplyElement,
   type RequestObject,
-  type Role,
-  type Spot,
-  type Stops,
+  type StoppedCalls,
   setOf,
   stringOf,
   totalOf,
@@ -25,58 +25,58 @@ const ON_VERTEX = /\/publishers\/anthropic\/models\/([^/:]+)(?::|%3A)(?:streamR|
  */
 const RAN_AT_PROVIDER = /(?<!^mcp)_tool_result$/;
 
-function roleOf({ field, at, text }: RequestObject): Role | undefined {
+function roleOf({ field, at, text }: RequestObject): ObjectRole | undefined {
   const type = text('type') ?? '';
-  if (type === 'thinking' || type === 'redacted_thinking') return { kind: 'sealed' };
+  if (type === 'thinking' || type === 'redacted_thinking') return { kind: 'signed' };
   // A summary is only checked by the provider if it comes with a signature.
-  if (type === 'compaction' && text('signature')) return { kind: 'sealed' };
+  if (type === 'compaction' && text('signature')) return { kind: 'signed' };
   if (type.endsWith('tool_use'))
     return { kind: 'call', id: text('id'), name: text('name') ?? type, arguments: at('input') };
   if (type.endsWith('tool_result')) {
-    const standIn = (content: string) => (RAN_AT_PROVIDER.test(type) ? {} : { content });
-    return { kind: 'result', id: text('tool_use_id'), standIn };
+    const replacement = (content: string) => (RAN_AT_PROVIDER.test(type) ? {} : { content });
+    return { kind: 'result', id: text('tool_use_id'), replacement };
   }
   if (type === 'base64') return { kind: 'files', data: [at('data')], mediaType: text('media_type') ?? '' };
   return text('file_id') !== undefined || (field === 'source' && type === 'url') ? { kind: 'binary' } : undefined;
 }
 
-function usageSpot(usage: unknown): Spot {
+function usageElement(usage: unknown): ReplyElement {
   const { input_tokens, output_tokens: output, output_tokens_details: details } = fieldsOf(usage);
   const { cache_read_input_tokens: cached, cache_creation_input_tokens: cacheWrite } = fieldsOf(usage);
   const input = totalOf(input_tokens, cached, cacheWrite);
-  return { kind: 'facts', input, cached, cacheWrite, output, reasoning: fieldsOf(details).thinking_tokens };
+  return { kind: 'metadata', input, cached, cacheWrite, output, reasoning: fieldsOf(details).thinking_tokens };
 }
 
-function blockSpots({ type, id, name }: Fields, base: Path, lane: string): Spot[] {
+function blockElements({ type, id, name }: JsonFields, base: FieldPath, lane: string): ReplyElement[] {
   if (type === 'text') return [{ kind: 'whole-text', path: [...base, 'text'] }];
   return type === 'tool_use'
     ? [{ kind: 'whole-call', lane, id: stringOf(id), name: stringOf(name), path: [...base, 'input'] }]
     : [];
 }
 
-const messageSpots = ({ id, content, usage, stop_reason }: Fields, base: Path): Spot[] => [
-  ...listOf(content).flatMap((block, at) => blockSpots(block, [...base, 'content', at], `block ${at}`)),
-  { kind: 'facts', id: stringOf(id), isTruncated: stop_reason === 'max_tokens' },
-  usageSpot(usage),
+const messageElements = ({ id, content, usage, stop_reason }: JsonFields, base: FieldPath): ReplyElement[] => [
+  ...listOf(content).flatMap((block, at) => blockElements(block, [...base, 'content', at], `block ${at}`)),
+  { kind: 'metadata', id: stringOf(id), isTruncated: stop_reason === 'max_tokens' },
+  usageElement(usage),
 ];
 
 /**
  * Lists the elements of a reply or stream event. A call made by the provider's own code execution arrives complete, at
  * the start of a message or block.
  */
-function spotsIn(data: Fields): Spot[] {
+function elementsIn(data: JsonFields): ReplyElement[] {
   const lane = `block ${data.index}`;
   const [block, delta] = [fieldsOf(data.content_block), fieldsOf(data.delta)];
   switch (data.type) {
     case 'message':
-      return messageSpots(data, []);
+      return messageElements(data, []);
     case 'message_start':
-      return messageSpots(fieldsOf(data.message), ['message']);
+      return messageElements(fieldsOf(data.message), ['message']);
     case 'content_block_start':
       if (block.type === 'text') return [{ kind: 'text', lane, path: ['content_block', 'text'] }];
       if (block.type !== 'tool_use') return [];
       return Object.keys(fieldsOf(block.input)).length > 0
-        ? blockSpots(block, ['content_block'], lane)
+        ? blockElements(block, ['content_block'], lane)
         : [{ kind: 'call', lane, id: String(block.id), name: String(block.name) }];
     case 'content_block_delta':
       if (delta.type === 'text_delta') return [{ kind: 'text', lane, path: ['delta', 'text'] }];
@@ -85,20 +85,20 @@ function spotsIn(data: Fields): Spot[] {
       return [{ kind: 'close', lane }];
     case 'message_delta':
       return [
-        usageSpot(data.usage),
-        { kind: 'facts', isFinished: Boolean(delta.stop_reason), isTruncated: delta.stop_reason === 'max_tokens' },
+        usageElement(data.usage),
+        { kind: 'metadata', isFinished: Boolean(delta.stop_reason), isTruncated: delta.stop_reason === 'max_tokens' },
       ];
     case 'message_stop':
-      return [{ kind: 'facts', isFinished: true, isLast: true }];
+      return [{ kind: 'metadata', isFinished: true, isLast: true }];
     default:
-      return problemIn(data);
+      return errorElementsIn(data);
   }
 }
 
-function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
+function withoutStoppedCalls(data: JsonFields, stops: StoppedCalls): JsonFields[] {
   const { type, index } = data;
   for (const message of [data, data.message, data.delta].filter(isRecord)) {
-    if (stops.isEveryCall && message.stop_reason === 'tool_use') message.stop_reason = 'end_turn';
+    if (stops.allCallsStopped && message.stop_reason === 'tool_use') message.stop_reason = 'end_turn';
     if (!Array.isArray(message.content)) continue;
     message.content = message.content.map((block, at) => {
       const text = stops.noticeFor(`block ${at}`);
@@ -115,7 +115,7 @@ function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
 }
 
 /** Anthropic's Messages API, at Anthropic and on Vertex. */
-export const anthropic: Protocol = {
+export const anthropic: ProviderProtocol = {
   name: 'anthropic',
   routeOf(path) {
     const [, model] = ON_VERTEX.exec(path) ?? [];
@@ -125,14 +125,14 @@ export const anthropic: Protocol = {
   history: 'messages',
   system: ['system'],
   roleOf,
-  sealedFields: setOf('signature encrypted_content encrypted_index encrypted_stdout resumption fallback_credit_token'),
-  freeFields: setOf('metadata input_schema input_examples output_schema schema'),
+  signedFields: setOf('signature encrypted_content encrypted_index encrypted_stdout resumption fallback_credit_token'),
+  userDataFields: setOf('metadata input_schema input_examples output_schema schema'),
   messagesIn: (value, isSystem) =>
     messagesIn(isSystem || !isRecord(value) ? { role: isSystem ? 'system' : 'user', content: value } : value),
   withSystemText: (system, text) =>
     Array.isArray(system) ? [...system, { type: 'text', text }] : [stringOf(system), text].filter(Boolean).join('\n\n'),
   withCacheMark({ content, ...message }) {
-    const blocks: Fields[] = typeof content === 'string' ? [{ type: 'text', text: content }] : listOf(content);
+    const blocks: JsonFields[] = typeof content === 'string' ? [{ type: 'text', text: content }] : listOf(content);
     // Thinking blocks and empty texts cannot carry a cache mark.
     const last = blocks.findLastIndex(({ type, text }) => !String(type).endsWith('thinking') && text !== '');
     return {
@@ -150,7 +150,7 @@ export const anthropic: Protocol = {
       content: [{ type: 'tool_result', tool_use_id: id, content, is_error: true }],
     }),
   },
-  spotsIn,
+  elementsIn,
   withoutStoppedCalls,
   errorOf: ({ status, message, tooLong }) => ({
     body: {

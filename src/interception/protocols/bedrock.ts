@@ -2,18 +2,18 @@ import { isRecord } from '../../base/index.ts';
 import type { MessageInput } from '../../sessions/index.ts';
 import { anthropic } from './anthropic.ts';
 import {
-  type Fields,
+  errorElementsIn,
   fieldsOf,
+  type JsonFields,
   jsonOf,
   listOf,
   type MessagePart,
   messagesOfParts,
-  type Protocol,
-  problemIn,
+  type ObjectRole,
+  type ProviderProtocol,
+  type ReplyElement,
   type RequestObject,
-  type Role,
-  type Spot,
-  type Stops,
+  type StoppedCalls,
   setOf,
   stringOf,
   totalOf,
@@ -35,10 +35,10 @@ function operationOf(path: string): { model: string; operation: string } {
   return { model: model.replaceAll('%3A', ':').replaceAll('%2F', '/'), operation };
 }
 
-function roleOf({ field, at, text }: RequestObject): Role | undefined {
+function roleOf({ field, at, text }: RequestObject): ObjectRole | undefined {
   const id = text('toolUseId');
   if (field === 'toolUse') return { kind: 'call', id, name: text('name') ?? '', arguments: at('input') };
-  if (field === 'toolResult') return { kind: 'result', id, standIn: (line) => ({ content: [{ text: line }] }) };
+  if (field === 'toolResult') return { kind: 'result', id, replacement: (line) => ({ content: [{ text: line }] }) };
   if (field === 'invokeModel') return { kind: 'request', data: at('body'), protocol: anthropic };
   if (field === 's3Location') return { kind: 'binary' };
   if (!at('source', 'bytes')) return undefined;
@@ -47,7 +47,7 @@ function roleOf({ field, at, text }: RequestObject): Role | undefined {
   return { kind: 'files', data: [at('source', 'bytes')], mediaType: isText ? '' : `${field}/${format}` };
 }
 
-function partOf(block: Fields): MessagePart[] {
+function partOf(block: JsonFields): MessagePart[] {
   const { text, json, toolUse: call, toolResult: result, reasoningContent, cachePoint } = block;
   if (isRecord(call))
     return [{ call: { id: String(call.toolUseId), name: String(call.name), arguments: jsonOf(call.input) } }];
@@ -63,23 +63,26 @@ const messagesIn = (value: unknown, isSystem: boolean): MessageInput[] =>
     listOf(isSystem ? value : fieldsOf(value).content).flatMap(partOf),
   );
 
-const limitSpot = ({ stopReason }: Fields): Spot => ({ kind: 'facts', isTruncated: stopReason === 'max_tokens' });
+const truncationElement = ({ stopReason }: JsonFields): ReplyElement => ({
+  kind: 'metadata',
+  isTruncated: stopReason === 'max_tokens',
+});
 
-function usageSpot(usage: unknown): Spot {
+function usageElement(usage: unknown): ReplyElement {
   const {
     inputTokens,
     cacheReadInputTokens: cached,
     cacheWriteInputTokens: cacheWrite,
     outputTokens: output,
   } = fieldsOf(usage);
-  return { kind: 'facts', input: totalOf(inputTokens, cached, cacheWrite), cached, cacheWrite, output };
+  return { kind: 'metadata', input: totalOf(inputTokens, cached, cacheWrite), cached, cacheWrite, output };
 }
 
 const laneOf = (event: unknown): string => `block ${fieldsOf(event).contentBlockIndex}`;
-const contentOf = ({ output }: Fields): Fields[] => listOf(fieldsOf(fieldsOf(output).message).content);
+const contentOf = ({ output }: JsonFields): JsonFields[] => listOf(fieldsOf(fieldsOf(output).message).content);
 
 /** Lists the elements of a reply or stream event. A stream event is an object whose only key is the event's type. */
-function spotsIn(data: Fields): Spot[] {
+function elementsIn(data: JsonFields): ReplyElement[] {
   const { contentBlockStart: start, contentBlockDelta: delta, contentBlockStop: stop, messageStop, metadata } = data;
   if (isRecord(start)) {
     const { toolUseId: id, name } = fieldsOf(fieldsOf(start.start).toolUse);
@@ -93,20 +96,26 @@ function spotsIn(data: Fields): Spot[] {
     ];
   }
   if (stop) return [{ kind: 'close', lane: laneOf(stop) }];
-  if (messageStop) return [{ kind: 'close' }, { kind: 'facts', isFinished: true }, limitSpot(fieldsOf(messageStop))];
-  if (metadata) return [usageSpot(fieldsOf(metadata).usage)];
-  const blocks = contentOf(data).map(({ toolUse: call }, at): Spot => {
+  if (messageStop)
+    return [{ kind: 'close' }, { kind: 'metadata', isFinished: true }, truncationElement(fieldsOf(messageStop))];
+  if (metadata) return [usageElement(fieldsOf(metadata).usage)];
+  const blocks = contentOf(data).map(({ toolUse: call }, at): ReplyElement => {
     const base = ['output', 'message', 'content', at];
     if (!isRecord(call)) return { kind: 'whole-text', path: [...base, 'text'] };
     const [id, name] = [stringOf(call.toolUseId), stringOf(call.name)];
     return { kind: 'whole-call', lane: `block ${at}`, id, name, path: [...base, 'toolUse', 'input'] };
   });
-  return [...blocks, usageSpot(data.usage), limitSpot(data), ...problemIn({ error: data.error ?? data.message })];
+  return [
+    ...blocks,
+    usageElement(data.usage),
+    truncationElement(data),
+    ...errorElementsIn({ error: data.error ?? data.message }),
+  ];
 }
 
-function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
+function withoutStoppedCalls(data: JsonFields, stops: StoppedCalls): JsonFields[] {
   const ending = isRecord(data.messageStop) ? data.messageStop : data;
-  if (stops.isEveryCall && ending.stopReason === 'tool_use') ending.stopReason = 'end_turn';
+  if (stops.allCallsStopped && ending.stopReason === 'tool_use') ending.stopReason = 'end_turn';
   for (const [at, block] of contentOf(data).entries()) {
     const text = stops.noticeFor(`block ${at}`);
     if (text !== undefined) Object.assign(block, { toolUse: undefined, text });
@@ -119,13 +128,13 @@ function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
     : [];
 }
 
-const errorOf: Protocol['errorOf'] = ({ status, message, tooLong }) => ({
+const errorOf: ProviderProtocol['errorOf'] = ({ status, message, tooLong }) => ({
   body: { message: tooLong ? `Input is too long for requested model. ${message}` : message },
   headers: { 'x-amzn-errortype': EXCEPTIONS[status] ?? 'InternalServerException' },
 });
 
 /** Bedrock's Converse API. Amazon's Nova models take the same body through `invoke`. */
-export const bedrockConverse: Protocol = {
+export const bedrockConverse: ProviderProtocol = {
   name: 'bedrock-converse',
   routeOf(path, body) {
     const { model, operation } = operationOf(path);
@@ -138,11 +147,11 @@ export const bedrockConverse: Protocol = {
   parts: { field: 'content', of: (text) => ({ text }) },
   system: ['system'],
   roleOf,
-  sealedFields: setOf('reasoningContent'),
-  freeFields: setOf('json inputSchema requestMetadata promptVariables'),
+  signedFields: setOf('reasoningContent'),
+  userDataFields: setOf('json inputSchema requestMetadata promptVariables'),
   messagesIn,
   withSystemText: (system, text) => [...listOf(system), { text }],
-  spotsIn,
+  elementsIn,
   withoutStoppedCalls,
   errorOf,
 };
@@ -151,7 +160,7 @@ export const bedrockConverse: Protocol = {
  * Claude models through Bedrock's `invoke`, which uses the model's own format. The format is also detected from the
  * body, because the ARN of an inference profile does not name the model.
  */
-export const bedrockAnthropic: Protocol = {
+export const bedrockAnthropic: ProviderProtocol = {
   ...anthropic,
   name: 'bedrock-anthropic',
   routeOf(path, body) {

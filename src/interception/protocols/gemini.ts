@@ -1,19 +1,19 @@
 import { isRecord } from '../../base/index.ts';
 import type { MessageInput } from '../../sessions/index.ts';
 import {
-  type Fields,
+  errorElementsIn,
+  type FieldPath,
   fieldsOf,
+  type JsonFields,
   jsonOf,
   listOf,
   type MessagePart,
   messagesOfParts,
-  type Path,
-  type Protocol,
-  problemIn,
+  type ObjectRole,
+  type ProviderProtocol,
+  type ReplyElement,
   type RequestObject,
-  type Role,
-  type Spot,
-  type Stops,
+  type StoppedCalls,
   setOf,
   stringOf,
   totalOf,
@@ -32,20 +32,20 @@ const STATUSES: Record<number, string> = {
 
 /** Google's servers accept every field of a request in both camel case and snake case. */
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-const memberIn = (fields: Fields, name: string): unknown => fields[name] ?? fields[snakeCase(name)];
+const memberIn = (fields: JsonFields, name: string): unknown => fields[name] ?? fields[snakeCase(name)];
 
-function roleOf({ field, at, text }: RequestObject): Role | undefined {
+function roleOf({ field, at, text }: RequestObject): ObjectRole | undefined {
   const blob = ['inlineData', 'inline_data'].find((name) => at(name, 'data'));
   if (blob) {
     const mediaType = text(blob, 'mimeType') ?? text(blob, 'mime_type') ?? '';
-    return { kind: 'files', data: [at(blob, 'data')], mediaType, standIn: (line) => ({ text: line }) };
+    return { kind: 'files', data: [at(blob, 'data')], mediaType, replacement: (line) => ({ text: line }) };
   }
   const [id, name] = [text('id'), text('name')];
   switch (snakeCase(field)) {
     case 'function_call':
       return { kind: 'call', id, name: name ?? '', arguments: at('args') };
     case 'function_response':
-      return { kind: 'result', id, name, standIn: (output) => ({ response: { output }, parts: [] }) };
+      return { kind: 'result', id, name, replacement: (output) => ({ response: { output }, parts: [] }) };
     case 'file_data':
       return { kind: 'binary' };
     default:
@@ -57,7 +57,7 @@ function roleOf({ field, at, text }: RequestObject): Role | undefined {
  * Converts one part of a message. A call is recorded with its name as its id, because the id is optional and some
  * clients add one that the reply did not have.
  */
-function partOf(part: Fields): MessagePart[] {
+function partOf(part: JsonFields): MessagePart[] {
   const [call, result] = [memberIn(part, 'functionCall'), memberIn(part, 'functionResponse')];
   if (isRecord(call))
     return [{ call: { id: String(call.name), name: String(call.name), arguments: jsonOf(call.args) } }];
@@ -70,7 +70,7 @@ function partOf(part: Fields): MessagePart[] {
   return isRecord(file) ? [`[${memberIn(file, 'mimeType') ?? 'file'}]`] : [];
 }
 
-const partsIn = (content: unknown): Fields[] =>
+const partsIn = (content: unknown): JsonFields[] =>
   typeof content === 'string' ? [{ text: content }] : listOf([fieldsOf(content).parts ?? []].flat());
 
 const messagesIn = (content: unknown, isSystem: boolean): MessageInput[] =>
@@ -79,31 +79,31 @@ const messagesIn = (content: unknown, isSystem: boolean): MessageInput[] =>
     partsIn(content).flatMap(partOf),
   );
 
-function candidateSpots({ content, finishReason }: Fields, at: number): Spot[] {
+function candidateElements({ content, finishReason }: JsonFields, at: number): ReplyElement[] {
   const lane = `candidate ${at}`;
-  const spots = partsIn(content).flatMap(({ functionCall: call, thought }, position): Spot[] => {
-    const base: Path = ['candidates', at, 'content', 'parts', position];
+  const elements = partsIn(content).flatMap(({ functionCall: call, thought }, position): ReplyElement[] => {
+    const base: FieldPath = ['candidates', at, 'content', 'parts', position];
     if (!isRecord(call)) return thought ? [] : [{ kind: 'text', lane, path: [...base, 'text'] }];
     const [name, path] = [stringOf(call.name), [...base, 'functionCall', 'args']];
     return [{ kind: 'whole-call', lane: `${lane} part ${position}`, id: name, name, path, isNew: true }];
   });
   return finishReason
     ? [
-        ...spots,
+        ...elements,
         { kind: 'close', lane },
-        { kind: 'facts', isFinished: true, isTruncated: finishReason === 'MAX_TOKENS' },
+        { kind: 'metadata', isFinished: true, isTruncated: finishReason === 'MAX_TOKENS' },
       ]
-    : spots;
+    : elements;
 }
 
-function spotsIn(data: Fields): Spot[] {
+function elementsIn(data: JsonFields): ReplyElement[] {
   const { promptTokenCount: input, cachedContentTokenCount: cached } = fieldsOf(data.usageMetadata);
   const { candidatesTokenCount: written, thoughtsTokenCount: reasoning } = fieldsOf(data.usageMetadata);
   const isFinished = Boolean(fieldsOf(data.promptFeedback).blockReason);
   return [
-    ...listOf(data.candidates).flatMap(candidateSpots),
-    { kind: 'facts', input, cached, output: totalOf(written, reasoning) ?? reasoning, reasoning, isFinished },
-    ...problemIn(data),
+    ...listOf(data.candidates).flatMap(candidateElements),
+    { kind: 'metadata', input, cached, output: totalOf(written, reasoning) ?? reasoning, reasoning, isFinished },
+    ...errorElementsIn(data),
   ];
 }
 
@@ -111,7 +111,7 @@ function spotsIn(data: Fields): Spot[] {
  * Replaces stopped calls with their notices. Only the first call of a reply carries the thought signature, and Gemini
  * expects it back, so it moves to the first remaining call.
  */
-function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
+function withoutStoppedCalls(data: JsonFields, stops: StoppedCalls): JsonFields[] {
   for (const [at, { content }] of listOf(data.candidates).entries()) {
     const parts = partsIn(content);
     const stopped = parts.filter((part, position) => {
@@ -126,7 +126,7 @@ function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
 }
 
 /** Gemini's `generateContent`, at Google AI and on Vertex. */
-export const gemini: Protocol = {
+export const gemini: ProviderProtocol = {
   name: 'gemini',
   routeOf(path) {
     const [, model, method = ''] = METHOD.exec(path) ?? [];
@@ -137,17 +137,17 @@ export const gemini: Protocol = {
   parts: { field: 'parts', of: (text) => ({ text }) },
   system: ['systemInstruction', 'system_instruction'],
   roleOf,
-  sealedFields: setOf('thoughtSignature thought_signature'),
-  freeFields: setOf(`
+  signedFields: setOf('thoughtSignature thought_signature'),
+  userDataFields: setOf(`
     response labels partMetadata parameters parametersJsonSchema parameters_json_schema
     responseSchema response_schema responseJsonSchema response_json_schema`),
   messagesIn,
   withSystemText: (system, text) => ({ ...fieldsOf(system), parts: [...partsIn(system), { text }] }),
-  hidesReply: (field) =>
+  unreviewableSetting: (field) =>
     /"stream_?function_?call_?arguments":true/i.test(jsonOf(field('toolConfig') ?? field('tool_config')))
       ? 'streamFunctionCallArguments'
       : undefined,
-  spotsIn,
+  elementsIn,
   withoutStoppedCalls,
   errorOf: ({ status, message, tooLong }) => ({
     body: {

@@ -1,21 +1,21 @@
 import { isRecord } from '../../base/index.ts';
 import type { MessageInput } from '../../sessions/index.ts';
 import {
-  type Fields,
+  errorElementsIn,
   fieldsOf,
+  type JsonFields,
   jsonOf,
   listOf,
-  type Protocol,
-  problemIn,
+  type ObjectRole,
+  type ProviderProtocol,
+  type ReplyElement,
   type RequestObject,
-  type Role,
-  type Spot,
-  type Stops,
+  type StoppedCalls,
   setOf,
   stringOf,
 } from './protocol.ts';
 
-function roleOf({ field, at, text }: RequestObject): Role | undefined {
+function roleOf({ field, at, text }: RequestObject): ObjectRole | undefined {
   if (field === 'tool_calls')
     return {
       kind: 'call',
@@ -25,7 +25,7 @@ function roleOf({ field, at, text }: RequestObject): Role | undefined {
     };
   if (text('role')?.toLowerCase() !== 'tool') return undefined;
   const name = text('tool_name') ?? text('name');
-  return { kind: 'result', id: text('tool_call_id'), name, standIn: (content) => ({ content, images: [] }) };
+  return { kind: 'result', id: text('tool_call_id'), name, replacement: (content) => ({ content, images: [] }) };
 }
 
 /**
@@ -45,26 +45,26 @@ function messagesIn(value: unknown, isSystem: boolean): MessageInput[] {
 }
 
 /** Lists the elements of a reply or stream event. A non-streamed reply has the same shape as a stream's last line. */
-function spotsIn(data: Fields): Spot[] {
-  const calls = listOf(fieldsOf(data.message).tool_calls).map((call, at): Spot => {
+function elementsIn(data: JsonFields): ReplyElement[] {
+  const calls = listOf(fieldsOf(data.message).tool_calls).map((call, at): ReplyElement => {
     const name = stringOf(fieldsOf(call.function).name);
     const path = ['message', 'tool_calls', at, 'function', 'arguments'];
     return { kind: 'whole-call', lane: `call ${at}`, id: name, name, path, isNew: true };
   });
   const { prompt_eval_count: input, eval_count: output } = data;
-  const ending: Spot[] = [
+  const ending: ReplyElement[] = [
     { kind: 'close' },
-    { kind: 'facts', input, output, isTruncated: data.done_reason === 'length', isFinished: true, isLast: true },
+    { kind: 'metadata', input, output, isTruncated: data.done_reason === 'length', isFinished: true, isLast: true },
   ];
   return [
     { kind: 'text', lane: 'text', path: data.message ? ['message', 'content'] : ['response'] },
     ...calls,
     ...(data.done === true ? ending : []),
-    ...problemIn(data),
+    ...errorElementsIn(data),
   ];
 }
 
-function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
+function withoutStoppedCalls(data: JsonFields, stops: StoppedCalls): JsonFields[] {
   const message = fieldsOf(data.message);
   const calls = listOf(message.tool_calls).filter((_, at) => {
     const notice = stops.noticeFor(`call ${at}`);
@@ -76,7 +76,7 @@ function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
 }
 
 /** Ollama's own `/api/chat`. Its OpenAI-compatible routes are `openaiChat`. */
-export const ollama: Protocol = {
+export const ollama: ProviderProtocol = {
   name: 'ollama',
   routeOf(path) {
     if (path.endsWith('/api/chat')) return { kind: 'turn' };
@@ -85,17 +85,17 @@ export const ollama: Protocol = {
   history: 'messages',
   system: [],
   roleOf,
-  sealedFields: setOf('context'),
-  freeFields: setOf('format parameters'),
+  signedFields: setOf('context'),
+  userDataFields: setOf('format parameters'),
   imageFields: setOf('images'),
   messagesIn,
-  spotsIn,
+  elementsIn,
   withoutStoppedCalls,
   errorOf: ({ message }) => ({ body: { error: message } }),
 };
 
 /** Ollama's `/api/generate`, which takes one prompt and has no tools. */
-export const ollamaGenerate: Protocol = {
+export const ollamaGenerate: ProviderProtocol = {
   ...ollama,
   name: 'ollama-generate',
   routeOf: (path) => (path.endsWith('/api/generate') ? { kind: 'turn' } : undefined),

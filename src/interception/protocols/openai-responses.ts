@@ -2,16 +2,16 @@ import { isRecord } from '../../base/index.ts';
 import { anthropic } from './anthropic.ts';
 import { fileRoleOf, openaiChat } from './openai-chat.ts';
 import {
-  type Fields,
+  errorElementsIn,
+  type FieldPath,
   fieldsOf,
+  type JsonFields,
   listOf,
-  type Path,
-  type Protocol,
-  problemIn,
+  type ObjectRole,
+  type ProviderProtocol,
+  type ReplyElement,
   type RequestObject,
-  type Role,
-  type Spot,
-  type Stops,
+  type StoppedCalls,
   setOf,
   stringOf,
 } from './protocol.ts';
@@ -28,17 +28,17 @@ const ARGUMENT_FIELDS = new Map([
 
 const toolNameOf = (name: unknown, type: unknown): string => stringOf(name) ?? String(type).replace(/_call$/, '');
 
-const outputSaying = (line: string, type: string): unknown =>
+const outputWithText = (line: string, type: string): unknown =>
   type === 'shell_call_output' ? [{ stdout: line, stderr: '', outcome: { type: 'exit', exit_code: 0 } }] : line;
 
-function roleOf(object: RequestObject): Role | undefined {
+function roleOf(object: RequestObject): ObjectRole | undefined {
   const { at, text } = object;
   const type = text('type') ?? '';
-  if (type === 'reasoning') return { kind: 'sealed' };
+  if (type === 'reasoning') return { kind: 'signed' };
   if (type === 'image_generation_call') return { kind: 'files', data: [at('result')], mediaType: 'image/png' };
   const id = text('call_id') ?? text('id');
   if (type.endsWith('_call_output'))
-    return { kind: 'result', id, standIn: (line) => ({ output: outputSaying(line, type) }) };
+    return { kind: 'result', id, replacement: (line) => ({ output: outputWithText(line, type) }) };
   if (type.endsWith('_call')) {
     const args = at('actions') ?? at(ARGUMENT_FIELDS.get(type) ?? 'arguments');
     return { kind: 'call', id, name: toolNameOf(text('name'), type), arguments: args };
@@ -46,41 +46,41 @@ function roleOf(object: RequestObject): Role | undefined {
   return fileRoleOf(object);
 }
 
-const partSpot = ({ type }: Fields, base: Path): Spot => ({
+const partElement = ({ type }: JsonFields, base: FieldPath): ReplyElement => ({
   kind: 'whole-text',
   path: [...base, type === 'refusal' ? 'refusal' : 'text'],
 });
 
-function itemSpots(item: Fields, base: Path, lane: string): Spot[] {
+function itemElements(item: JsonFields, base: FieldPath, lane: string): ReplyElement[] {
   const { type, name, call_id: id, content } = item;
   const field = type === 'computer_call' && item.actions ? 'actions' : ARGUMENT_FIELDS.get(String(type));
   if (field)
     return [{ kind: 'whole-call', lane, id: stringOf(id), name: toolNameOf(name, type), path: [...base, field] }];
-  return type === 'message' ? listOf(content).map((part, at) => partSpot(part, [...base, 'content', at])) : [];
+  return type === 'message' ? listOf(content).map((part, at) => partElement(part, [...base, 'content', at])) : [];
 }
 
-function responseSpots(response: Fields, base: Path, hasEnded = false): Spot[] {
+function responseElements(response: JsonFields, base: FieldPath, hasEnded = false): ReplyElement[] {
   const usage = fieldsOf(response.usage);
   const { cached_tokens: cached, cache_write_tokens: cacheWrite } = fieldsOf(usage.input_tokens_details);
   const { reasoning_tokens: reasoning } = fieldsOf(usage.output_tokens_details);
   const isFinished = hasEnded || response.status === 'completed' || response.status === 'incomplete';
   return [
-    ...listOf(response.output).flatMap((item, at) => itemSpots(item, [...base, 'output', at], `item ${at}`)),
-    { kind: 'facts', input: usage.input_tokens, cached, cacheWrite, output: usage.output_tokens, reasoning },
-    { kind: 'facts', id: stringOf(response.id), isFinished, isLast: hasEnded },
-    { kind: 'facts', isTruncated: fieldsOf(response.incomplete_details).reason === 'max_output_tokens' },
-    ...problemIn(response),
+    ...listOf(response.output).flatMap((item, at) => itemElements(item, [...base, 'output', at], `item ${at}`)),
+    { kind: 'metadata', input: usage.input_tokens, cached, cacheWrite, output: usage.output_tokens, reasoning },
+    { kind: 'metadata', id: stringOf(response.id), isFinished, isLast: hasEnded },
+    { kind: 'metadata', isTruncated: fieldsOf(response.incomplete_details).reason === 'max_output_tokens' },
+    ...errorElementsIn(response),
   ];
 }
 
 /** Lists the elements of a reply or stream event. A stream's closing events repeat in full what came in deltas. */
-function spotsIn(data: Fields): Spot[] {
+function elementsIn(data: JsonFields): ReplyElement[] {
   const lane = `item ${data.output_index}`;
   const item = fieldsOf(data.item);
   const type = stringOf(data.type)?.replace('response.', '');
   switch (type) {
     case undefined:
-      return responseSpots(data, []);
+      return responseElements(data, []);
     case 'output_item.added':
       return ARGUMENT_FIELDS.has(String(item.type))
         ? [{ kind: 'call', lane, id: String(item.call_id), name: toolNameOf(item.name, item.type) }]
@@ -98,25 +98,25 @@ function spotsIn(data: Fields): Spot[] {
         { kind: 'whole-text', path: ['refusal' in data ? 'refusal' : 'text'] },
       ];
     case 'content_part.done':
-      return [partSpot(fieldsOf(data.part), ['part'])];
+      return [partElement(fieldsOf(data.part), ['part'])];
     case 'function_call_arguments.done':
       return [{ kind: 'whole-call', lane, path: ['arguments'] }];
     case 'custom_tool_call_input.done':
       return [{ kind: 'whole-call', lane, path: ['input'] }];
     case 'output_item.done':
-      return itemSpots(item, ['item'], lane);
+      return itemElements(item, ['item'], lane);
     case 'error':
-      return problemIn({ error: data });
+      return errorElementsIn({ error: data });
     default:
       return data.response
-        ? responseSpots(fieldsOf(data.response), ['response'], type === 'completed' || type === 'incomplete')
+        ? responseElements(fieldsOf(data.response), ['response'], type === 'completed' || type === 'incomplete')
         : [];
   }
 }
 
-const textPart = (text: string): Fields => ({ type: 'output_text', text, annotations: [] });
+const textPart = (text: string): JsonFields => ({ type: 'output_text', text, annotations: [] });
 
-const messageFor = ({ call_id }: Fields, text: string): Fields => ({
+const messageFor = ({ call_id }: JsonFields, text: string): JsonFields => ({
   type: 'message',
   id: `msg_stopped_${call_id}`,
   role: 'assistant',
@@ -124,7 +124,7 @@ const messageFor = ({ call_id }: Fields, text: string): Fields => ({
   content: [textPart(text)],
 });
 
-function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
+function withoutStoppedCalls(data: JsonFields, stops: StoppedCalls): JsonFields[] {
   const response = isRecord(data.response) ? data.response : data;
   if (Array.isArray(response.output)) {
     response.output = listOf(response.output).map((item, at) => {
@@ -140,7 +140,7 @@ function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
   if (text === undefined) return [data];
 
   const message = messageFor(item, text);
-  const event = (name: string, fields: Fields) => ({
+  const event = (name: string, fields: JsonFields) => ({
     type: `response.${name}`,
     sequence_number,
     output_index,
@@ -159,7 +159,7 @@ function withoutStoppedCalls(data: Fields, stops: Stops): Fields[] {
 }
 
 /** OpenAI's Responses API, and the Conversations API that stores its history. */
-export const openaiResponses: Protocol = {
+export const openaiResponses: ProviderProtocol = {
   name: 'openai-responses',
   routeOf(path) {
     if (path.endsWith('/responses')) return { kind: 'turn' };
@@ -172,8 +172,8 @@ export const openaiResponses: Protocol = {
   parts: { field: 'content', of: (text) => ({ type: 'input_text', text }) },
   system: ['instructions'],
   roleOf,
-  sealedFields: setOf('encrypted_content fingerprint'),
-  freeFields: setOf('metadata output_schema parameters schema variables'),
+  signedFields: setOf('encrypted_content fingerprint'),
+  userDataFields: setOf('metadata output_schema parameters schema variables'),
   messagesIn: anthropic.messagesIn,
   withSystemText: (system, text) => [stringOf(system), text].filter(Boolean).join('\n\n'),
   storedHistory: {
@@ -189,11 +189,11 @@ export const openaiResponses: Protocol = {
         : name === 'shell' && args.includes('"commands"');
       const type = `${isBuiltIn ? name : /^\s*\{/.test(args) ? 'function' : 'custom_tool'}_call_output`;
       const status = type === 'apply_patch_call_output' ? 'failed' : undefined;
-      return { type, call_id: id, status, output: outputSaying(text, type) };
+      return { type, call_id: id, status, output: outputWithText(text, type) };
     },
   },
-  hidesReply: (field) => (field('background') === true ? 'background' : undefined),
-  spotsIn,
+  unreviewableSetting: (field) => (field('background') === true ? 'background' : undefined),
+  elementsIn,
   withoutStoppedCalls,
   errorOf: openaiChat.errorOf,
 };

@@ -7,21 +7,21 @@ import type { MessageInput } from '../../sessions/index.ts';
  * what the parts of a request or reply are and where to find them. It makes no decisions, so every rule applies equally
  * to all providers.
  */
-export interface Protocol {
+export interface ProviderProtocol {
   name: string;
   /** Recognises the paths that belong to this protocol. `body` distinguishes formats that share a path. */
-  routeOf(path: string, body: Buffer): Omit<Route, 'protocol'> | undefined;
+  routeOf(path: string, body: Buffer): Omit<ProviderRoute, 'protocol'> | undefined;
 
   /** The name of the request field that holds the messages. */
   history: string;
   /** The names of the request field that holds the system prompt. The list is empty if that prompt is a message. */
   system: readonly string[];
   /** Classifies an object in a request. An object without a role has all its strings scanned. */
-  roleOf(object: RequestObject): Role | undefined;
+  roleOf(object: RequestObject): ObjectRole | undefined;
   /** Fields that the provider has signed or encrypted, and rejects if a single byte changes. */
-  sealedFields: ReadonlySet<string>;
+  signedFields: ReadonlySet<string>;
   /** Fields that hold the application's own data. Nothing inside them is protocol structure, whatever its name. */
-  freeFields: ReadonlySet<string>;
+  userDataFields: ReadonlySet<string>;
   /** Fields that list images as bare strings in base64. */
   imageFields?: ReadonlySet<string>;
   /** Converts one history item, or the value of the system field, to messages. */
@@ -34,27 +34,27 @@ export interface Protocol {
    */
   parts?: { field: string; of(text: string): unknown };
   /** Returns the history item with a prompt-cache breakpoint. Only providers that need explicit ones define this. */
-  withCacheMark?(item: Fields): Fields;
+  withCacheMark?(item: JsonFields): JsonFields;
   /** Support for providers that can store the history, so that a request need not repeat it. */
   storedHistory?: {
     /** Finds the stored history that a request refers to. Returns undefined if the provider stores none for it. */
     threadOf(field: (name: string) => unknown): ProviderThread | undefined;
     /** Builds the history item that answers a call with a text. */
-    resultItem(call: ToolCall, text: string): unknown;
+    resultItem(call: ProviderToolCall, text: string): unknown;
   };
   /** Returns the name of a request setting that prevents Docket from reviewing the reply's tool calls, if any. */
-  hidesReply?(field: (name: string) => unknown): string | undefined;
+  unreviewableSetting?(field: (name: string) => unknown): string | undefined;
 
   /** Lists the elements of a whole reply, or of one stream event. */
-  spotsIn(data: Fields): Spot[];
+  elementsIn(data: JsonFields): ReplyElement[];
   /** Returns the events that replace this one, with a notice in place of each stopped call. It may modify `data`. */
-  withoutStoppedCalls(data: Fields, stops: Stops): Fields[];
+  withoutStoppedCalls(data: JsonFields, stops: StoppedCalls): JsonFields[];
   /** Builds an error in the shape that the provider's clients expect. */
-  errorOf(refusal: Refusal): { body: object; headers?: Record<string, string> };
+  errorOf(refusal: GatewayRefusal): { body: object; headers?: Record<string, string> };
 }
 
-export interface Route {
-  protocol: Protocol;
+export interface ProviderRoute {
+  protocol: ProviderProtocol;
   /**
    * A `turn` adds to a conversation. A `plain` request, such as a token count or an embedding, gets no tool calls back.
    * In an `unknown` request, Docket can only mask the secrets that it finds.
@@ -73,7 +73,7 @@ export interface ProviderThread {
   conversation?: string | undefined;
 }
 
-export interface ToolCall {
+export interface ProviderToolCall {
   id: string;
   name: string;
   /** The arguments as JSON, or as plain text for a tool that takes text. */
@@ -84,47 +84,47 @@ export interface ToolCall {
 export interface RequestObject {
   /** The name of the field that holds the object, or the list that contains it. */
   field: string;
-  at(...path: Path): JsonNode | undefined;
-  text(...path: Path): string | undefined;
+  at(...path: FieldPath): JsonNode | undefined;
+  text(...path: FieldPath): string | undefined;
 }
 
 /** What an object in a request means to policy. */
-export type Role =
+export type ObjectRole =
   /** The whole object is signed. */
-  | { kind: 'sealed' }
+  | { kind: 'signed' }
   /** The object holds settings for the provider, which no model reads. */
   | { kind: 'settings' }
   /** The object holds the application's own data, so nothing inside it has a role. */
-  | { kind: 'free' }
+  | { kind: 'user-data' }
   | { kind: 'call'; id: string | undefined; name: string; arguments: JsonNode | undefined }
   /** A tool result. `replacement` returns the output fields with `line` in place of the real output. */
-  | { kind: 'result'; id?: string | undefined; name?: string | undefined; standIn(line: string): Fields }
+  | { kind: 'result'; id?: string | undefined; name?: string | undefined; replacement(line: string): JsonFields }
   /**
    * Files in base64. An empty media type means that none is stated. If `replacement` is set, the object is a separate
    * part that belongs to the preceding tool result.
    */
-  | { kind: 'files'; data: (JsonNode | undefined)[]; mediaType: string; standIn?(line: string): Fields }
+  | { kind: 'files'; data: (JsonNode | undefined)[]; mediaType: string; replacement?(line: string): JsonFields }
   /** The object refers to a file that the provider fetches itself, or that is known not to be text. */
   | { kind: 'binary' }
   /** A whole request in base64. */
-  | { kind: 'request'; data: JsonNode | undefined; protocol: Protocol };
+  | { kind: 'request'; data: JsonNode | undefined; protocol: ProviderProtocol };
 
-export type Path = (string | number)[];
+export type FieldPath = (string | number)[];
 
 /**
  * One element of a reply: a text, a tool call, a fragment of either, or metadata. A lane identifies one text or call
  * whose fragments may arrive over several events.
  */
-export type Spot =
-  | { kind: 'text' | 'arguments'; lane: string; path: Path }
+export type ReplyElement =
+  | { kind: 'text' | 'arguments'; lane: string; path: FieldPath }
   | { kind: 'call'; lane: string; id: string; name: string }
   | { kind: 'close'; lane?: string }
-  | { kind: 'whole-text'; path: Path }
+  | { kind: 'whole-text'; path: FieldPath }
   /** A complete call. `isNew` means that no earlier event has mentioned it. */
-  | { kind: 'whole-call'; path: Path; lane: string; id?: string; name?: string; isNew?: boolean }
-  | ({ kind: 'facts' } & ReplyFacts);
+  | { kind: 'whole-call'; path: FieldPath; lane: string; id?: string; name?: string; isNew?: boolean }
+  | ({ kind: 'metadata' } & ReplyMetadata);
 
-export interface ReplyFacts extends ReportedUsage {
+export interface ReplyMetadata extends ReportedUsage {
   /** The provider's id, by which a later request can continue the conversation. */
   id?: string;
   /** Whether a client may take the reply as complete. */
@@ -137,7 +137,7 @@ export interface ReplyFacts extends ReportedUsage {
 }
 
 /** The stopped calls of a reply, from the point of view of one event. */
-export interface Stops {
+export interface StoppedCalls {
   /** Returns the notice that replaces this lane's call, or undefined if the call was not stopped. */
   noticeFor(lane: string): string | undefined;
   /** Whether this event is the first of the lane's call. */
@@ -145,11 +145,11 @@ export interface Stops {
   /** Counts the calls that were stopped before this lane's call. */
   countBefore(lane: string): number;
   /** Whether the client is left with no call to run. */
-  isEveryCall: boolean;
+  allCallsStopped: boolean;
 }
 
 /** The reason why Docket does not forward a request. */
-export interface Refusal {
+export interface GatewayRefusal {
   status: number;
   code: string;
   message: string;
@@ -161,22 +161,23 @@ export interface Refusal {
 }
 
 // Requests and replies come from any program, so every field may be missing or of another type.
-export type Fields = Record<string, unknown>;
-export const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
-export const listOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.map(fieldsOf) : []);
+export type JsonFields = Record<string, unknown>;
+export const fieldsOf = (value: unknown): JsonFields => (isRecord(value) ? value : {});
+export const listOf = (value: unknown): JsonFields[] => (Array.isArray(value) ? value.map(fieldsOf) : []);
 export const stringOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 export const jsonOf = (value: unknown): string => stringOf(value) ?? JSON.stringify(value ?? {});
 export const setOf = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
 
-export const problemIn = ({ error }: Fields): Spot[] =>
-  error ? [{ kind: 'facts', problem: stringOf(fieldsOf(error).message) ?? stringOf(error) ?? 'error' }] : [];
+export const errorElementsIn = ({ error }: JsonFields): ReplyElement[] =>
+  error ? [{ kind: 'metadata', problem: stringOf(fieldsOf(error).message) ?? stringOf(error) ?? 'error' }] : [];
 
 /** Adds up token counts. Returns undefined if the first is missing, and treats other missing counts as zero. */
 export const totalOf = (count: unknown, ...more: unknown[]): number | undefined =>
   typeof count === 'number' ? more.reduce((total: number, each) => total + Number(each ?? 0), count) : undefined;
 
 /** One part of a message, in a protocol that lists texts, calls and results side by side. */
-export type MessagePart = string | { call: ToolCall } | { result: string; id: string; name?: string | undefined };
+export type MessagePart =
+  string | { call: ProviderToolCall } | { result: string; id: string; name?: string | undefined };
 
 /** Converts a message's parts to session messages, in which each tool result is a separate message. */
 export function messagesOfParts(role: MessageInput['role'], parts: readonly MessagePart[]): MessageInput[] {

@@ -3,7 +3,13 @@ import { recordCall } from '../../context/index.ts';
 import type { ModelServices } from '../../models/index.ts';
 import { type RecentPackets, recordAdoptedPacket } from './adopted-packet.ts';
 import { type Adopted, type Adoption, sentTurns } from './adoption.ts';
-import { locate, NOWHERE, releaseName, remember, sessionOf } from './conversations.ts';
+import {
+  findConversation,
+  findOrCreateSession,
+  NO_CONVERSATION,
+  releaseName,
+  saveConversationState,
+} from './conversations.ts';
 import { withTombstones } from './tombstones.ts';
 
 /**
@@ -26,7 +32,7 @@ export async function adopt(
     );
   }
   return ledger.write(caller, async (journal) => {
-    const { session, conversation, firstNew } = inSession ? await locate(journal, request) : NOWHERE;
+    const { session, conversation, firstNew } = inSession ? await findConversation(journal, request) : NO_CONVERSATION;
     const adoption = await withTombstones(journal, request, session?.id);
     const sessionId = session?.id ?? (inSession ? newId() : null);
     const packet = await recordAdoptedPacket(journal, recent, adoption, { sessionId, conversation, tokens });
@@ -35,8 +41,8 @@ export async function adopt(
     // The name is claimed immediately, because otherwise concurrent requests would each start a session.
     if (!session && sessionId !== null && name !== undefined) {
       await releaseName(journal, name);
-      await sessionOf(journal, adoption, sessionId);
-      await remember(journal, adopted, sessionId, { answered: null });
+      await findOrCreateSession(journal, adoption, sessionId);
+      await saveConversationState(journal, adopted, sessionId, { answered: null });
     }
     return adopted;
   });

@@ -15,12 +15,12 @@ import { DIGEST_OPENING, spokenText } from '../../sessions/index.ts';
 import type { Tables } from '../../store/index.ts';
 import { type Adoption, sentTurns } from './adoption.ts';
 import { digestOf } from './conversations.ts';
-import type { Turn } from './turn.ts';
+import type { RequestTurn } from './turn.ts';
 
 const CACHED_TOKENS = 4_000_000;
 
 /** A cache of the turns of recently recorded packets, by packet id. Reading them back would take one query per turn. */
-export class RecentPackets extends Lru<readonly Turn[]> {
+export class RecentPackets extends Lru<readonly RequestTurn[]> {
   constructor() {
     super(CACHED_TOKENS);
   }
@@ -32,7 +32,7 @@ export class RecentPackets extends Lru<readonly Turn[]> {
 async function sharedTurns(
   journal: Journal,
   recent: RecentPackets,
-  turns: readonly Turn[],
+  turns: readonly RequestTurn[],
   { packet_id: id, packet_turns: count, packet_digest }: Tables['conversations'],
 ): Promise<number> {
   if (!(await isStored(journal, id))) return 0;
@@ -69,10 +69,10 @@ export async function recordAdoptedPacket(
     privacy: 'remote_allowed',
     policy: { remoteAllowed: true, redactions: receipt.redactions.length },
   } as const;
-  const asked = adoption.turns.findLast(
+  const lastUserMessage = adoption.turns.findLast(
     ({ message }) => message?.role === 'user' && spokenText(message) !== '',
   )?.message;
-  const summary = asked ? spokenText(asked).trim() : '';
+  const summary = lastUserMessage ? spokenText(lastUserMessage).trim() : '';
   const task = {
     id: taskType,
     type: taskType,

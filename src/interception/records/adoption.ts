@@ -1,11 +1,11 @@
 import type { Trust } from '../../base/index.ts';
 import type { Destination, OpenCall, Receipt } from '../../context/index.ts';
 import type { Withheld } from '../withholding.ts';
-import type { Recording, Turn } from './turn.ts';
+import type { RecordingOptions, RequestTurn } from './turn.ts';
 
 /** The parts of a request that identify the conversation it belongs to. */
-export interface Thread {
-  turns: readonly Turn[];
+export interface RequestThread {
+  turns: readonly RequestTurn[];
   /** A session's id, or any name. */
   name?: string | undefined;
   /** The provider's id for the preceding reply, if the provider stores the history. */
@@ -18,10 +18,12 @@ export interface Thread {
  * A redacted request that a client built, ready to be recorded ("adopted") as a packet. `turns` holds what the client
  * sent, which is what the session stores.
  */
-export interface Adoption extends Thread {
+export interface Adoption extends RequestThread {
   /** The turns that are sent instead, if the request was compacted. `references` lists the sources of the digest. */
-  compacted?: { turns: readonly Turn[]; folded: Receipt['folded']; trust: Trust; references: string[] } | undefined;
-  recording: Recording;
+  compacted?:
+    | { turns: readonly RequestTurn[]; folded: Receipt['folded']; trust: Trust; references: string[] }
+    | undefined;
+  recording: RecordingOptions;
   taskType: string;
   destination: Destination;
   /** Whether the request is a turn of a conversation. A request for embeddings, for example, is not. */
@@ -49,4 +51,4 @@ export interface Adopted {
   trust: Trust;
 }
 
-export const sentTurns = ({ turns, compacted }: Adoption): readonly Turn[] => compacted?.turns ?? turns;
+export const sentTurns = ({ turns, compacted }: Adoption): readonly RequestTurn[] => compacted?.turns ?? turns;

@@ -11,11 +11,11 @@ import {
   titleOf,
 } from '../../sessions/index.ts';
 import { runCached, type Tables } from '../../store/index.ts';
-import { type Adopted, type Adoption, sentTurns, type Thread } from './adoption.ts';
-import type { Traits, Turn } from './turn.ts';
+import { type Adopted, type Adoption, type RequestThread, sentTurns } from './adoption.ts';
+import type { MessageIdentity, RequestTurn } from './turn.ts';
 
 /** The session that a request continues, and how much of the request that session already has. */
-export interface Location {
+export interface ConversationMatch {
   session: SessionRow | undefined;
   conversation: Tables['conversations'] | undefined;
   /** The index of the first turn that the session does not have yet. */
@@ -23,40 +23,52 @@ export interface Location {
 }
 
 /** A client may rewrite its last few exchanges. A request that differs further back starts a new conversation. */
-const MOST_PLACES = 5;
-const MOST_MATCHES = 20;
+const MAX_REWIND_POINTS = 5;
+const MAX_MATCHES = 20;
 const LAST_REPLIES = 3;
 /** A reply with at least this many characters is enough to identify its conversation. */
-const RARE_ENOUGH = 200;
+const DISTINCTIVE_REPLY_LENGTH = 200;
 
-export const NOWHERE: Location = { session: undefined, conversation: undefined, firstNew: 0 };
+export const NO_CONVERSATION: ConversationMatch = { session: undefined, conversation: undefined, firstNew: 0 };
 
-export const keyed = (kit: ProfileKit, purpose: string, text: string): number => kit.hashTerm(`\0${purpose} ${text}`);
+export const keyedHash = (kit: ProfileKit, purpose: string, text: string): number =>
+  kit.hashTerm(`\0${purpose} ${text}`);
 
 /** A request's history is hashed many times at different lengths, so its turns' keys are joined only once. */
-const joinedLinks = new WeakMap<readonly Turn[], string>();
+const joinedKeys = new WeakMap<readonly RequestTurn[], string>();
 
 /** Hashes the keys of the first `end` turns, followed by the key `more`. */
-export function historyHash(kit: ProfileKit, turns: readonly Turn[], { end = turns.length, more = '' } = {}): number {
-  const all = joinedLinks.get(turns) ?? turns.map(({ link }) => link).join('');
-  joinedLinks.set(turns, all);
-  const length = all.length - sum(turns.slice(end), ({ link }) => link.length);
-  return keyed(kit, 'history', sha256(all.slice(0, length) + more));
+export function historyHash(
+  kit: ProfileKit,
+  turns: readonly RequestTurn[],
+  { end = turns.length, more = '' } = {},
+): number {
+  const all = joinedKeys.get(turns) ?? turns.map(({ matchKey }) => matchKey).join('');
+  joinedKeys.set(turns, all);
+  const length = all.length - sum(turns.slice(end), ({ matchKey }) => matchKey.length);
+  return keyedHash(kit, 'history', sha256(all.slice(0, length) + more));
 }
 
-const isReply = (turn: Turn | undefined): boolean => turn?.message?.role === 'assistant';
+const isReply = (turn: RequestTurn | undefined): boolean => turn?.message?.role === 'assistant';
 
 /** Identifies a conversation by its last reply. A reply that many could have, such as "Done", needs the turn before it too. */
-export function exchangeHash(kit: ProfileKit, before: readonly Turn[], reply: readonly Traits[]): number {
-  const asked = sum(reply, ({ rarity }) => rarity) >= RARE_ENOUGH ? [] : before.slice(-1);
-  return keyed(kit, 'exchange', [...asked, ...reply].map(({ looseLink }) => looseLink).join(''));
+export function exchangeHash(
+  kit: ProfileKit,
+  before: readonly RequestTurn[],
+  reply: readonly MessageIdentity[],
+): number {
+  const asked = sum(reply, ({ rarity }) => rarity) >= DISTINCTIVE_REPLY_LENGTH ? [] : before.slice(-1);
+  return keyedHash(kit, 'exchange', [...asked, ...reply].map(({ looseMatchKey }) => looseMatchKey).join(''));
 }
 
 /** Finds the session that a request continues: by its name, by the provider's id, by its history or by its last reply. */
-export async function locate(view: View, { turns, name, previousResponse, isContinued }: Thread): Promise<Location> {
+export async function findConversation(
+  view: View,
+  { turns, name, previousResponse, isContinued }: RequestThread,
+): Promise<ConversationMatch> {
   const { db, profile, kit } = view;
   const ends = [turns.length];
-  for (let at = turns.length - 1; at > 0 && ends.length < MOST_PLACES; at--)
+  for (let at = turns.length - 1; at > 0 && ends.length < MAX_REWIND_POINTS; at--)
     if (isReply(turns[at]) !== isReply(turns[at - 1])) ends.push(at);
   const hashes = ends.map((end) => historyHash(kit, turns, { end }));
   const firstReply = turns.findIndex(isReply);
@@ -74,12 +86,12 @@ export async function locate(view: View, { turns, name, previousResponse, isCont
             .selectAll()
             .where('profile', '=', profile)
             .where(column, 'in', values)
-            .limit(sql.lit(MOST_MATCHES)),
+            .limit(sql.lit(MAX_MATCHES)),
         );
   const lookUp = async () => {
     if (named) return rowsWith('session_id', [named.id]);
-    if (name !== undefined) return rowsWith('alias', [keyed(kit, 'alias', name)]);
-    if (previousResponse !== undefined) return rowsWith('response', [keyed(kit, 'response', previousResponse)]);
+    if (name !== undefined) return rowsWith('alias', [keyedHash(kit, 'alias', name)]);
+    if (previousResponse !== undefined) return rowsWith('response', [keyedHash(kit, 'response', previousResponse)]);
     // Many conversations start with the same message, so only a history that includes a reply is looked up in `asked`.
     const withReply = hashes.filter((_, at) => firstReply >= 0 && firstReply < (ends[at] ?? 0));
     const exact = [...(await rowsWith('answered', hashes)), ...(await rowsWith('asked', withReply))];
@@ -93,19 +105,19 @@ export async function locate(view: View, { turns, name, previousResponse, isCont
   };
   const rows = await lookUp();
 
-  const placeOf = ({ asked, answered }: Tables['conversations']) =>
+  const matchedTurnsOf = ({ asked, answered }: Tables['conversations']) =>
     ends[hashes.findIndex((hash) => hash === answered || hash === asked)];
   const [conversation] = rows
     .filter(({ alias }) => name !== undefined || previousResponse !== undefined || alias === null)
-    .sort((a, b) => (placeOf(b) ?? 0) - (placeOf(a) ?? 0));
+    .sort((a, b) => (matchedTurnsOf(b) ?? 0) - (matchedTurnsOf(a) ?? 0));
   const session = named ?? (conversation && (await sessionWithId(view, conversation.session_id)));
-  if (!session || session.closed_at !== null || session.erased_seq !== null) return NOWHERE;
-  const isOld = (turn: Turn) => (isReply(turn) && !isContinued) || turn.message?.role === 'system';
+  if (!session || session.closed_at !== null || session.erased_seq !== null) return NO_CONVERSATION;
+  const isOld = (turn: RequestTurn) => (isReply(turn) && !isContinued) || turn.message?.role === 'system';
   const afterLastReply = turns.findLastIndex(isOld) + 1;
   return {
     session,
     conversation,
-    firstNew: (conversation && placeOf(conversation)) ?? (session.messages > 0 ? afterLastReply : 0),
+    firstNew: (conversation && matchedTurnsOf(conversation)) ?? (session.messages > 0 ? afterLastReply : 0),
   };
 }
 
@@ -113,7 +125,7 @@ export async function locate(view: View, { turns, name, previousResponse, isCont
  * Returns the recent tool calls that a request may answer without repeating them, and the calls that were stopped in
  * the last reply.
  */
-export async function lastCallsOf(view: View, { session }: Location): Promise<ModelCall['toolCalls']> {
+export async function lastCallsOf(view: View, { session }: ConversationMatch): Promise<ModelCall['toolCalls']> {
   const rows = await messagesOf(view)
     .where('session_id', '=', session?.id ?? '')
     .where('role', '=', 'assistant')
@@ -128,7 +140,7 @@ export async function lastCallsOf(view: View, { session }: Location): Promise<Mo
   return [...replies.reverse().flatMap(({ toolCalls }) => toolCalls), ...stopped];
 }
 
-export async function sessionOf(
+export async function findOrCreateSession(
   journal: Journal,
   { turns, project, recording }: Adoption,
   id: string,
@@ -140,10 +152,10 @@ export async function sessionOf(
 }
 
 export const releaseName = ({ rows, kit }: Journal, name: string): Promise<void> =>
-  rows.delete('conversations', { alias: keyed(kit, 'alias', name) });
+  rows.delete('conversations', { alias: keyedHash(kit, 'alias', name) });
 
 /** Saves a conversation's latest state, so that `findConversation` recognises its next request. */
-export async function remember(
+export async function saveConversationState(
   journal: Journal,
   { adoption, packetId }: Adopted,
   sessionId: string,
@@ -159,9 +171,9 @@ export async function remember(
     memory_id: memoryId,
     ...reply,
   };
-  const alias = name === undefined ? null : keyed(kit, 'alias', name);
+  const alias = name === undefined ? null : keyedHash(kit, 'alias', name);
   await journal.rows.upsert('conversations', { session_id: sessionId }, state, { alias });
 }
 
-export const digestOf = ({ kit }: View, turns: readonly Turn[]): number =>
-  keyed(kit, 'parts', sha256(turns.map(({ digest }) => digest).join('')));
+export const digestOf = ({ kit }: View, turns: readonly RequestTurn[]): number =>
+  keyedHash(kit, 'parts', sha256(turns.map(({ digest }) => digest).join('')));

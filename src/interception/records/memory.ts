@@ -10,8 +10,8 @@ import {
   textOf,
 } from '../../context/index.ts';
 import type { ModelServices } from '../../models/index.ts';
-import type { Thread } from './adoption.ts';
-import { locate } from './conversations.ts';
+import type { RequestThread } from './adoption.ts';
+import { findConversation } from './conversations.ts';
 import { resentTurns } from './tombstones.ts';
 
 export interface AddedMemory extends Pick<Packet, 'id' | 'trust'> {
@@ -22,7 +22,7 @@ export interface AddedMemory extends Pick<Packet, 'id' | 'trust'> {
   changing: string;
 }
 
-interface Wanted {
+interface MemoryRequest {
   maxTokens: number;
   project?: string | undefined;
   /**
@@ -38,25 +38,25 @@ interface Wanted {
 }
 
 /** An answer often needs two whole passages, and each may have 450 tokens. */
-const FEWEST_DOCUMENT_TOKENS = 1000;
-const STANDING = ['blocks', 'memory.pinned'];
+const MIN_DOCUMENT_TOKENS = 1000;
+const STATIC_SECTIONS = ['blocks', 'memory.pinned'];
 
-const LONGEST_FOLLOW_UP = 80;
+const MAX_FOLLOW_UP_LENGTH = 80;
 const FOLLOW_UP =
   /^\W*(?:and|but|what about|how about|what if|even if)\b|\b(?:that|it|this|those|these|them|they)\b[^.!]*\?/i;
-const MOST_QUESTIONS = 3;
+const MAX_QUESTIONS = 3;
 
 /**
  * Returns the user's latest message. A short follow-up such as "Does that cost anything?" is returned together with the
  * user's messages before it.
  */
-export function questionIn(turns: Thread['turns']): string {
+export function questionIn(turns: RequestThread['turns']): string {
   const asked: string[] = [];
-  for (let at = turns.length - 1; at >= 0 && asked.length < MOST_QUESTIONS; at--) {
+  for (let at = turns.length - 1; at >= 0 && asked.length < MAX_QUESTIONS; at--) {
     const { role, content = '' } = turns[at]?.message ?? {};
     if (role !== 'user') continue;
     asked.unshift(content);
-    if (content.length > LONGEST_FOLLOW_UP || !FOLLOW_UP.test(content)) break;
+    if (content.length > MAX_FOLLOW_UP_LENGTH || !FOLLOW_UP.test(content)) break;
   }
   return asked.join('\n');
 }
@@ -65,11 +65,11 @@ export function questionIn(turns: Thread['turns']): string {
 export async function memoryFor(
   services: ModelServices,
   caller: Caller,
-  thread: Thread,
-  { maxTokens, changingTokens, project, once, query, holds }: Wanted,
+  thread: RequestThread,
+  { maxTokens, changingTokens, project, once, query, holds }: MemoryRequest,
 ): Promise<AddedMemory> {
   const { session, earlier, isErased } = await services.ledger.read(caller.profile, async (view) => {
-    const found = await locate(view, thread);
+    const found = await findConversation(view, thread);
     const id = once ? found.conversation?.memory_id : undefined;
     const unlessErased = (error: unknown) =>
       error instanceof DocketError && error.code === 'erased' ? undefined : Promise.reject(error);
@@ -83,12 +83,12 @@ export async function memoryFor(
   });
   // Code is left out, because the client reads files itself. From the client's own session, only turns that it no
   // longer sends are recalled.
-  const isNew = ({ origin, text }: Candidate) =>
+  const isRecallable = ({ origin, text }: Candidate) =>
     !session || origin?.sessionId !== session.id || !text.split('[…]').every((part) => holds(part.trim()));
   const limitOf = (section: string) =>
-    changingTokens === undefined || STANDING.includes(section)
+    changingTokens === undefined || STATIC_SECTIONS.includes(section)
       ? undefined
-      : Math.max(changingTokens, section === DOCUMENTS_SECTION ? FEWEST_DOCUMENT_TOKENS : 0);
+      : Math.max(changingTokens, section === DOCUMENTS_SECTION ? MIN_DOCUMENT_TOKENS : 0);
   const sources = services.sources
     .filter(({ name }) => name !== 'code')
     .map(
@@ -99,7 +99,7 @@ export async function memoryFor(
           return offers.map((offer) => ({
             ...offer,
             maxTokens: limitOf(offer.section ?? source.name),
-            candidates: offer.candidates.filter(isNew),
+            candidates: offer.candidates.filter(isRecallable),
           }));
         },
       }),
@@ -119,7 +119,7 @@ export async function memoryFor(
     id,
     trust,
     text: textWhere(() => true),
-    standing: textWhere((section) => STANDING.includes(section)),
-    changing: textWhere((section) => !STANDING.includes(section)),
+    standing: textWhere((section) => STATIC_SECTIONS.includes(section)),
+    changing: textWhere((section) => !STATIC_SECTIONS.includes(section)),
   };
 }

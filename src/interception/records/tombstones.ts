@@ -5,12 +5,16 @@ import { plural } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { findResent } from '../../sessions/index.ts';
 import type { Adoption } from './adoption.ts';
-import { type Turn, tombstoneOf } from './turn.ts';
+import { type RequestTurn, tombstoneOf } from './turn.ts';
 
 /**
  * Returns the indexes of the erased turns. Identical turns may share one object, so only an index identifies a turn.
  */
-export function resentTurns(view: View, turns: readonly Turn[], sessionId: string | undefined): Promise<Set<number>> {
+export function resentTurns(
+  view: View,
+  turns: readonly RequestTurn[],
+  sessionId: string | undefined,
+): Promise<Set<number>> {
   const lastReply = turns.findLastIndex(({ message }) => message?.role === 'assistant');
   return findResent(view, [...turns.keys()], {
     messageOf: (at) => turns[at]?.message,
@@ -35,8 +39,12 @@ export async function withTombstones(view: View, adoption: Adoption, sessionId: 
  * Replaces erased turns in a compacted history. If compaction folded or changed an erased turn, every turn that
  * compaction wrote is replaced too, because it may quote the erased one.
  */
-function compactedWithout(turns: readonly Turn[], resent: ReadonlySet<number>, sent: readonly Turn[]): Turn[] {
-  const digestsOf = (some: readonly Turn[]) => new Set(some.map(({ digest }) => digest));
+function compactedWithout(
+  turns: readonly RequestTurn[],
+  resent: ReadonlySet<number>,
+  sent: readonly RequestTurn[],
+): RequestTurn[] {
+  const digestsOf = (some: readonly RequestTurn[]) => new Set(some.map(({ digest }) => digest));
   const [original, unchanged] = [digestsOf(turns), digestsOf(sent)];
   const erased = digestsOf(turns.filter((_, at) => resent.has(at)));
   const mayBeQuoted = [...erased].some((digest) => !unchanged.has(digest));

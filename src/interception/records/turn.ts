@@ -10,7 +10,7 @@ export type RecordedMessage = Pick<Message, 'role' | 'content'> &
   Partial<Pick<Message, 'name' | 'toolCalls' | 'toolCallId'>>;
 
 /** Everything that is computed from one message. It is cached, because clients resend the history with each request. */
-export interface Turn extends Traits {
+export interface RequestTurn extends MessageIdentity {
   /**
    * The message as it is stored. It is undefined for tool definitions and parameters, which are in the packet but are
    * not messages.
@@ -30,10 +30,10 @@ export interface Turn extends Traits {
 }
 
 /** The keys that recognise a message when a client sends it back with different formatting. */
-export interface Traits {
-  link: string;
+export interface MessageIdentity {
+  matchKey: string;
   /** The key without a tool result's content, which clients clear to save tokens. */
-  looseLink: string;
+  looseMatchKey: string;
   /**
    * How unlikely it is that another conversation has the same message: the length of its text, or infinity if it has a
    * random call id.
@@ -41,14 +41,14 @@ export interface Traits {
   rarity: number;
 }
 
-export interface Recording {
+export interface RecordingOptions {
   config: Config;
   kit: ProfileKit;
   metadataOnly: boolean;
 }
 
 /** Returns what is stored for a text: the text itself or, with `metadataOnly`, its length and a hash. */
-export const kept = ({ kit, metadataOnly }: Recording, text: string): string =>
+export const storedText = ({ kit, metadataOnly }: RecordingOptions, text: string): string =>
   metadataOnly && text !== ''
     ? `[not kept: ${text.length} characters, hash ${kit.hashTerm(`\0text ${text}`).toString(16)}]`
     : text.toWellFormed();
@@ -56,35 +56,39 @@ export const kept = ({ kit, metadataOnly }: Recording, text: string): string =>
 /** Hundreds of these hashes are joined and hashed again for each request, so they are kept short. */
 const shortHash = (data: string | Buffer): string => hash('sha256', data, 'base64').slice(0, 16);
 
-const SHORTEST_RANDOM_ID = 16;
-const NO_TRAITS: Traits = { link: '', looseLink: '', rarity: 0 };
+const MIN_RANDOM_ID_LENGTH = 16;
+const NO_IDENTITY: MessageIdentity = { matchKey: '', looseMatchKey: '', rarity: 0 };
 
-export function traitsOf({ role, content, toolCalls = [], toolCallId }: RecordedMessage): Traits {
-  if (role === 'system') return NO_TRAITS;
+export function identityOf({ role, content, toolCalls = [], toolCallId }: RecordedMessage): MessageIdentity {
+  if (role === 'system') return NO_IDENTITY;
   const text = content.replace(/\s+/g, '');
   const ids = [toolCallId, ...toolCalls.map(({ id }) => id)].join('');
-  const link = (text && shortHash(`${role} ${text}`)) + ids;
-  const hasRandomId = toolCalls.some(({ id, name }) => !id.includes(name) && looksRandom(id, SHORTEST_RANDOM_ID));
+  const matchKey = (text && shortHash(`${role} ${text}`)) + ids;
+  const hasRandomId = toolCalls.some(({ id, name }) => !id.includes(name) && looksRandom(id, MIN_RANDOM_ID_LENGTH));
   return {
-    link,
-    looseLink: role === 'tool' ? ids : link,
+    matchKey,
+    looseMatchKey: role === 'tool' ? ids : matchKey,
     rarity: hasRandomId ? Number.POSITIVE_INFINITY : text.length,
   };
 }
 
 /** A packet part before its prefix and suffix are added. */
-interface Unframed extends Pick<Part, 'body' | 'tool'> {
+interface UnframedPart extends Pick<Part, 'body' | 'tool'> {
   heading: string;
 }
 
-export function turnOf(recording: Recording, message: RecordedMessage, files: readonly string[] = []): Turn {
+export function turnOf(
+  recording: RecordingOptions,
+  message: RecordedMessage,
+  files: readonly string[] = [],
+): RequestTurn {
   const { role, content, name, toolCalls = [], toolCallId } = message;
   const isTrusted =
     role !== 'tool' || recording.config.memory.trustedTools.includes(name ?? '') || isOwnToolResult(name, content);
   const trust = isTrusted ? 'agent' : 'external';
   const section = role === 'system' ? 'instructions' : 'recent';
   const pieces = toolCalls.map(
-    ({ id, name, arguments: body }): Unframed => ({ heading: `assistant calls ${name}`, body, tool: { id, name } }),
+    ({ id, name, arguments: body }): UnframedPart => ({ heading: `assistant calls ${name}`, body, tool: { id, name } }),
   );
   if (content !== '' || toolCalls.length === 0) {
     const heading = role === 'tool' ? `result of ${name ?? 'a tool'}` : role;
@@ -95,29 +99,34 @@ export function turnOf(recording: Recording, message: RecordedMessage, files: re
       role,
       name,
       toolCallId,
-      content: kept(recording, content),
-      toolCalls: toolCalls.map((call) => ({ ...call, arguments: kept(recording, call.arguments) })),
+      content: storedText(recording, content),
+      toolCalls: toolCalls.map((call) => ({ ...call, arguments: storedText(recording, call.arguments) })),
     },
     trust,
-    ...traitsOf(message),
+    ...identityOf(message),
     files: recording.metadataOnly ? [] : files.map(normalisePath),
-    ...described(recording, { role, kind: 'message', trust, section }, pieces),
+    ...buildParts(recording, { role, kind: 'message', trust, section }, pieces),
   };
 }
 
 /** Builds a turn from a part of the request that is not a message, such as its tool definitions. */
-export function settingOf(recording: Recording, section: string, body: string, trust: Trust = 'agent'): Turn {
+export function settingTurnOf(
+  recording: RecordingOptions,
+  section: string,
+  body: string,
+  trust: Trust = 'agent',
+): RequestTurn {
   return {
     message: undefined,
     trust,
-    ...NO_TRAITS,
+    ...NO_IDENTITY,
     files: [],
-    ...described(recording, { role: 'system', kind: section, trust, section }, [{ heading: section, body }]),
+    ...buildParts(recording, { role: 'system', kind: section, trust, section }, [{ heading: section, body }]),
   };
 }
 
 /** Erases a turn's content. The result keeps the keys that identify its conversation, and its token count. */
-export function tombstoneOf(turn: Turn): Turn {
+export function tombstoneOf(turn: RequestTurn): RequestTurn {
   const parts = turn.parts.map((part) => ({ ...part, body: ERASED }));
   const message = turn.message && { role: turn.message.role, content: ERASED };
   return { ...turn, ...serialize(parts), message, files: [], isTombstone: true };
@@ -128,18 +137,18 @@ function serialize(parts: Part[]) {
   return { parts, serialized, digest: shortHash(serialized) };
 }
 
-function described(
-  recording: Recording,
+function buildParts(
+  recording: RecordingOptions,
   { role, kind, trust, section }: Pick<Part, 'role' | 'kind' | 'trust' | 'section'>,
-  pieces: readonly Unframed[],
+  pieces: readonly UnframedPart[],
 ) {
-  const partOf = ({ heading, tool }: Unframed, body: string): Part => {
+  const partOf = ({ heading, tool }: UnframedPart, body: string): Part => {
     const { prefix, suffix } = frame(heading, undefined, body);
     return tool
       ? { role, kind, trust, section, tool, prefix, suffix, body }
       : { role, kind, trust, section, prefix, suffix, body };
   };
-  const parts = pieces.map((piece) => partOf(piece, kept(recording, piece.body)));
+  const parts = pieces.map((piece) => partOf(piece, storedText(recording, piece.body)));
   const sent = recording.metadataOnly ? pieces.map((piece) => partOf(piece, piece.body)) : parts;
   return {
     ...serialize(parts),

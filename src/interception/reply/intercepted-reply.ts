@@ -1,8 +1,8 @@
 import { parseJsonOrNothing, parseSpans, type Span, spliced } from '../../base/index.ts';
 import { endCallSpan, usageOf } from '../../context/index.ts';
-import type { Protocol } from '../protocols/protocol.ts';
+import type { ProviderProtocol } from '../protocols/protocol.ts';
 import { type ReplyEvent, ReplyReader } from './reply-reader.ts';
-import type { Review } from './review.ts';
+import type { ReplyReview } from './review.ts';
 
 /**
  * The reply to one admitted request. A surface feeds in what the provider sends, and forwards what the methods return.
@@ -10,15 +10,15 @@ import type { Review } from './review.ts';
  * not recorded.
  */
 export class InterceptedReply<Carried> {
-  readonly #protocol: Protocol;
-  readonly #review: Review;
+  readonly #protocol: ProviderProtocol;
+  readonly #review: ReplyReview;
   readonly #span: Span;
   readonly #hideKeys: (problem: string) => string;
   #reader: ReplyReader<Carried> | ReplyReader<string> | undefined;
   #recorded: Promise<void> | undefined;
 
   /** `hideKeys` removes the provider's API key from an error that quotes it. */
-  constructor(protocol: Protocol, review: Review, span: Span, hideKeys: (problem: string) => string) {
+  constructor(protocol: ProviderProtocol, review: ReplyReview, span: Span, hideKeys: (problem: string) => string) {
     this.#protocol = protocol;
     this.#review = review;
     this.#span = span;
@@ -27,7 +27,7 @@ export class InterceptedReply<Carried> {
 
   /** Whether the provider has sent everything that a client needs, even if the stream is still open. */
   get isFinished(): boolean {
-    return this.#reader?.facts.isFinished === true;
+    return this.#reader?.metadata.isFinished === true;
   }
 
   get stoppedCalls(): number {
@@ -45,7 +45,7 @@ export class InterceptedReply<Carried> {
     for (const data of places.map(({ start, end }) => json.slice(start, end)))
       passed.push(...(await reader.take({ data, original: data, rewrite: String })));
     passed.push(...(await reader.end()));
-    const { problem } = reader.facts;
+    const { problem } = reader.metadata;
     await this.#record(failure === undefined ? problem : `${failure} ${problem ?? ''}`.trim());
     return spliced(
       json,
@@ -57,14 +57,14 @@ export class InterceptedReply<Carried> {
   async take(event: ReplyEvent<Carried>): Promise<Carried[]> {
     const reader = this.#streamReader();
     const passed = await reader.take(event);
-    return reader.facts.isLast || reader.facts.problem ? [...passed, ...(await this.end())] : passed;
+    return reader.metadata.isLast || reader.metadata.problem ? [...passed, ...(await this.end())] : passed;
   }
 
   /** Records a stream that has ended, and returns the events that were still held back. */
   async end(): Promise<Carried[]> {
     const reader = this.#streamReader();
     const rest = await reader.end();
-    const { problem, isFinished } = reader.facts;
+    const { problem, isFinished } = reader.metadata;
     await this.#record(problem ?? (isFinished ? undefined : 'The stream ended before the reply did'));
     return rest;
   }
@@ -85,10 +85,10 @@ export class InterceptedReply<Carried> {
 
   #record(problem: string | undefined, status?: 'cancelled'): Promise<void> {
     if (this.#recorded) return this.#recorded;
-    const reply = this.#reader ?? { text: '', calls: [], facts: {} };
+    const reply = this.#reader ?? { text: '', calls: [], metadata: {} };
     const ending = status ?? (problem === undefined ? 'answered' : 'failed');
-    endCallSpan(this.#span, { status: ending, usage: usageOf(reply.facts) });
-    this.#recorded = this.#review.conclude(reply, ending, problem && this.#hideKeys(problem));
+    endCallSpan(this.#span, { status: ending, usage: usageOf(reply.metadata) });
+    this.#recorded = this.#review.recordReply(reply, ending, problem && this.#hideKeys(problem));
     return this.#recorded;
   }
 }

@@ -9,7 +9,14 @@ import {
   type Splice,
   spliced,
 } from '../../base/index.ts';
-import type { Path, Protocol, ReplyFacts, Spot, Stops, ToolCall } from '../protocols/protocol.ts';
+import type {
+  FieldPath,
+  ProviderProtocol,
+  ProviderToolCall,
+  ReplyElement,
+  ReplyMetadata,
+  StoppedCalls,
+} from '../protocols/protocol.ts';
 
 /** One event of a reply. `Carried` is the form in which the surface transports events. */
 export interface ReplyEvent<Carried> {
@@ -29,13 +36,13 @@ export interface Reviewer {
   holdsCalls: boolean;
   holdsText(text: string): boolean;
   /** Reviews one call, with the arguments as the model wrote them. It is called once per call. */
-  reviewCall(call: ToolCall): Promise<CallReview>;
+  reviewCall(call: ProviderToolCall): Promise<CallReview>;
   reviewText(text: string): Promise<string>;
 }
 
 interface Queued<Carried> {
   event: ReplyEvent<Carried>;
-  nodeAt(path: Path): JsonNode | undefined;
+  nodeAt(path: FieldPath): JsonNode | undefined;
   splices: Splice[];
   /** The calls that the event mentions, by lane name. They are kept here because a later call may reuse the name. */
   calls: Map<string, Lane<Carried>>;
@@ -43,11 +50,11 @@ interface Queued<Carried> {
 
 /** One text or tool call that arrives in fragments over several events. */
 interface Lane<Carried> {
-  call?: ToolCall;
+  call?: ProviderToolCall;
   openedBy?: Queued<Carried>;
   review?: CallReview | undefined;
   /** The fragments that have not been forwarded yet. */
-  waiting: { queued: Queued<Carried>; path: Path; text: string }[];
+  waiting: { queued: Queued<Carried>; path: FieldPath; text: string }[];
 }
 
 const PING = /^\{"type": ?"ping"\}$/;
@@ -58,16 +65,16 @@ const PING = /^\{"type": ?"ping"\}$/;
  * call is stopped.
  */
 export class ReplyReader<Carried> {
-  readonly facts: ReplyFacts = {};
+  readonly metadata: ReplyMetadata = {};
   #streamed = '';
   #whole: string[] = [];
-  readonly #protocol: Protocol;
+  readonly #protocol: ProviderProtocol;
   readonly #reviewer: Reviewer;
   readonly #lanes = new Map<string, Lane<Carried>>();
   readonly #calls: Lane<Carried>[] = [];
   #queue: Queued<Carried>[] = [];
 
-  constructor(protocol: Protocol, reviewer: Reviewer) {
+  constructor(protocol: ProviderProtocol, reviewer: Reviewer) {
     this.#protocol = protocol;
     this.#reviewer = reviewer;
   }
@@ -77,7 +84,7 @@ export class ReplyReader<Carried> {
     return this.#streamed || this.#whole.join('');
   }
 
-  get calls(): ToolCall[] {
+  get calls(): ProviderToolCall[] {
     return this.#calls.flatMap(({ call }) => call ?? []);
   }
 
@@ -87,11 +94,11 @@ export class ReplyReader<Carried> {
    */
   async take(event: ReplyEvent<Carried>): Promise<Carried[]> {
     if (this.#queue.length > 0 && (event.data === '' || PING.test(event.data))) return [event.original];
-    if (event.data === '[DONE]') this.facts.isLast = true;
+    if (event.data === '[DONE]') this.metadata.isLast = true;
     this.#queue.push(await this.#read(event));
     const isUnsettled = ({ waiting, call, review }: Lane<Carried>) =>
       waiting.length > 0 || (call !== undefined && !review && this.#reviewer.holdsCalls);
-    const { isFinished, isLast, problem } = this.facts;
+    const { isFinished, isLast, problem } = this.metadata;
     return isFinished || isLast || problem || [...this.#lanes.values()].some(isUnsettled) ? [] : this.#release();
   }
 
@@ -116,7 +123,7 @@ export class ReplyReader<Carried> {
     if (!isRecord(data)) return [json];
     const laneNamed = (name: string) => queued.calls.get(name) ?? this.#lanes.get(name);
     const stopped = this.#calls.filter(({ review }) => review?.notice);
-    const stops: Stops = {
+    const stops: StoppedCalls = {
       noticeFor: (name) => laneNamed(name)?.review?.notice,
       opens: (name) => laneNamed(name)?.openedBy === queued,
       countBefore: (name) => {
@@ -124,7 +131,7 @@ export class ReplyReader<Carried> {
         const at = own ? this.#calls.indexOf(own) : -1;
         return stopped.filter((lane) => this.#calls.indexOf(lane) < at).length;
       },
-      isEveryCall: stopped.length === this.#calls.length,
+      allCallsStopped: stopped.length === this.#calls.length,
     };
     const before = JSON.stringify(data);
     const events = this.#protocol.withoutStoppedCalls(data, stops).map((event) => JSON.stringify(event));
@@ -140,35 +147,35 @@ export class ReplyReader<Carried> {
       splices: [],
       calls: new Map(),
     };
-    const valueAt = (path: Path): unknown => path.reduce((inner: unknown, key) => Object(inner)[key], data);
+    const valueAt = (path: FieldPath): unknown => path.reduce((inner: unknown, key) => Object(inner)[key], data);
     const whole: string[] = [];
-    for (const spot of isRecord(data) ? this.#protocol.spotsIn(data) : []) {
-      const value = 'path' in spot ? valueAt(spot.path) : undefined;
-      if (spot.kind === 'facts') this.#note(spot);
-      else if (spot.kind === 'close') await this.#close(spot.lane);
-      else if (spot.kind === 'call') await this.#open(spot, queued);
-      else if (spot.kind === 'whole-call') await this.#takeWholeCall(spot, value, queued);
+    for (const element of isRecord(data) ? this.#protocol.elementsIn(data) : []) {
+      const value = 'path' in element ? valueAt(element.path) : undefined;
+      if (element.kind === 'metadata') this.#mergeMetadata(element);
+      else if (element.kind === 'close') await this.#close(element.lane);
+      else if (element.kind === 'call') await this.#open(element, queued);
+      else if (element.kind === 'whole-call') await this.#takeWholeCall(element, value, queued);
       else if (typeof value !== 'string' || value === '') continue;
-      else if (spot.kind !== 'whole-text') await this.#takePiece(spot, value, queued);
+      else if (element.kind !== 'whole-text') await this.#takePiece(element, value, queued);
       else {
         whole.push(value);
-        this.#change(queued, spot.path, value, await this.#reviewer.reviewText(value));
+        this.#change(queued, element.path, value, await this.#reviewer.reviewText(value));
       }
     }
     if (whole.length > 0) this.#whole = whole;
     return queued;
   }
 
-  #note(facts: ReplyFacts): void {
-    const before = { ...this.facts };
-    const given = Object.entries(facts).filter(([, fact]) => fact !== undefined && fact !== null && fact !== false);
-    Object.assign(this.facts, Object.fromEntries(given));
+  #mergeMetadata(metadata: ReplyMetadata): void {
+    const before = { ...this.metadata };
+    const given = Object.entries(metadata).filter(([, fact]) => fact !== undefined && fact !== null && fact !== false);
+    Object.assign(this.metadata, Object.fromEntries(given));
     // Keep the highest count, because a later event may leave out the tokens that came from a cache.
     for (const count of ['input', 'cached', 'cacheWrite'] as const)
-      if (Number(before[count]) > Number(facts[count])) this.facts[count] = before[count];
+      if (Number(before[count]) > Number(metadata[count])) this.metadata[count] = before[count];
   }
 
-  #change(queued: Queued<Carried>, path: Path, old: string, text: string): void {
+  #change(queued: Queued<Carried>, path: FieldPath, old: string, text: string): void {
     const node = text === old ? undefined : queued.nodeAt(path);
     if (node)
       queued.splices.push(
@@ -186,7 +193,7 @@ export class ReplyReader<Carried> {
       lane.call.id ||= id;
       lane.call.name ||= tool;
     } else {
-      if (lane) await this.#settle(lane);
+      if (lane) await this.#reviewLane(lane);
       lane = { call: { id, name: tool, arguments: '' }, openedBy: queued, waiting: [] };
       this.#calls.push(lane);
       this.#lanes.set(name, lane);
@@ -196,7 +203,7 @@ export class ReplyReader<Carried> {
   }
 
   async #takePiece(
-    { kind, lane: name, path }: Extract<Spot, { kind: 'text' | 'arguments' }>,
+    { kind, lane: name, path }: Extract<ReplyElement, { kind: 'text' | 'arguments' }>,
     text: string,
     queued: Queued<Carried>,
   ): Promise<void> {
@@ -213,35 +220,36 @@ export class ReplyReader<Carried> {
     this.#streamed += text;
     this.#lanes.set(name, lane);
     lane.waiting.push({ queued, path, text });
-    if (!this.#reviewer.holdsText(lane.waiting.map((piece) => piece.text).join(''))) await this.#settle(lane);
+    if (!this.#reviewer.holdsText(lane.waiting.map((piece) => piece.text).join(''))) await this.#reviewLane(lane);
   }
 
   async #takeWholeCall(
-    spot: Extract<Spot, { kind: 'whole-call' }>,
+    element: Extract<ReplyElement, { kind: 'whole-call' }>,
     value: unknown,
     queued: Queued<Carried>,
   ): Promise<void> {
-    const node = typeof value === 'string' ? undefined : queued.nodeAt(spot.path);
+    const node = typeof value === 'string' ? undefined : queued.nodeAt(element.path);
     const json = typeof value === 'string' ? value : node ? queued.event.data.slice(node.start, node.end) : '';
     // Two calls of one event are two calls, even if a server gives them the same id.
-    const isSame = (lane: Lane<Carried>) => lane.call?.id === spot.id && ![...queued.calls.values()].includes(lane);
-    const lane = (spot.id && !spot.isNew && this.#calls.find(isSame)) || (await this.#open(spot, queued));
-    queued.calls.set(spot.lane, lane);
+    const isSame = (lane: Lane<Carried>) => lane.call?.id === element.id && ![...queued.calls.values()].includes(lane);
+    const lane = (element.id && !element.isNew && this.#calls.find(isSame)) || (await this.#open(element, queued));
+    queued.calls.set(element.lane, lane);
     if (lane.call && lane.call.arguments !== json && !lane.review?.notice) {
       lane.call.arguments = json;
       lane.review = undefined;
     }
-    await this.#settle(lane);
-    if (lane.review && lane.review.notice === undefined) this.#change(queued, spot.path, json, lane.review.arguments);
+    await this.#reviewLane(lane);
+    if (lane.review && lane.review.notice === undefined)
+      this.#change(queued, element.path, json, lane.review.arguments);
   }
 
   /** Reviews the named lane and the lanes nested under its name, or all lanes if no name is given. */
   async #close(name?: string): Promise<void> {
     for (const [other, lane] of this.#lanes)
-      if (name === undefined || other === name || other.startsWith(`${name} `)) await this.#settle(lane);
+      if (name === undefined || other === name || other.startsWith(`${name} `)) await this.#reviewLane(lane);
   }
 
-  async #settle(lane: Lane<Carried>): Promise<void> {
+  async #reviewLane(lane: Lane<Carried>): Promise<void> {
     const pieces = lane.waiting.splice(0);
     const old = pieces.map(({ text }) => text).join('');
     let text = old;

@@ -4,20 +4,20 @@ import { usageOf } from '../../context/index.ts';
 import { assess, recordPattern } from '../../guard/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import type { ModelServices } from '../../models/index.ts';
-import { argumentsOf } from '../known-call.ts';
-import type { Policy } from '../policy.ts';
-import type { ReplyFacts, ToolCall } from '../protocols/protocol.ts';
+import { argumentsOf } from '../inspect-call.ts';
+import type { InterceptionPolicy } from '../policy.ts';
+import type { ProviderToolCall, ReplyMetadata } from '../protocols/protocol.ts';
 import type { Adopted } from '../records/adoption.ts';
-import { conclude, type ReplyRecord } from '../records/conclude.ts';
+import { type ReplyRecord, recordReply } from '../records/record-reply.ts';
 import type { HeldSecret, KnownSecrets } from '../secrets/known-secrets.ts';
 import { RequestMasker } from '../secrets/request-masker.ts';
 import type { RestoreOutcome, Restorer } from '../secrets/restorer.ts';
 import type { CallReview, Reviewer } from './reply-reader.ts';
 
-export interface ReviewSetting {
+export interface ReviewContext {
   services: ModelServices;
   caller: Caller;
-  policy: Policy;
+  policy: InterceptionPolicy;
   files: ProjectFiles | undefined;
   adopted: Adopted;
   restorer: Restorer;
@@ -26,7 +26,7 @@ export interface ReviewSetting {
   /** Whether the model has seen a placeholder, which it could write into a file. */
   hasSeenPlaceholder: boolean;
   /** Called for each tool call that is forwarded to the client, before the client has received all of it. */
-  onCall(call: ToolCall, restored: HeldSecret[]): Promise<void>;
+  onCall(call: ProviderToolCall, restored: HeldSecret[]): Promise<void>;
 }
 
 interface Stop {
@@ -35,18 +35,18 @@ interface Stop {
 }
 
 /** Applies policy to one reply: rates its tool calls, stops some, puts masked values back, and records all of that. */
-export class Review implements Reviewer {
+export class ReplyReview implements Reviewer {
   readonly holdsCalls: boolean;
-  readonly #setting: ReviewSetting;
-  readonly #left: RestoreOutcome[] = [];
+  readonly #context: ReviewContext;
+  readonly #unrestored: RestoreOutcome[] = [];
   readonly #restoredInText = new Set<string | undefined>();
-  readonly #levels = new Map<ToolCall, Level>();
-  readonly #stops = new Map<ToolCall, Stop>();
+  readonly #levels = new Map<ProviderToolCall, Level>();
+  readonly #stops = new Map<ProviderToolCall, Stop>();
 
-  constructor(setting: ReviewSetting) {
-    const { observe, stopBlocked } = setting.policy.settings;
-    this.#setting = setting;
-    this.holdsCalls = !observe && (stopBlocked || setting.hasSeenPlaceholder);
+  constructor(context: ReviewContext) {
+    const { observe, stopBlocked } = context.policy.settings;
+    this.#context = context;
+    this.holdsCalls = !observe && (stopBlocked || context.hasSeenPlaceholder);
   }
 
   get stoppedCalls(): number {
@@ -54,11 +54,11 @@ export class Review implements Reviewer {
   }
 
   holdsText(text: string): boolean {
-    return this.#setting.restorer.isUnfinished(text);
+    return this.#context.restorer.isUnfinished(text);
   }
 
-  async reviewCall(call: ToolCall): Promise<CallReview> {
-    const { policy, restorer, onCall } = this.#setting;
+  async reviewCall(call: ProviderToolCall): Promise<CallReview> {
+    const { policy, restorer, onCall } = this.#context;
     const { level, reasons = [] } = this.holdsCalls && policy.settings.stopBlocked ? await this.#rate(call) : {};
     if (level === 'block') {
       const advice = 'Do not try it in another form. Go on without it, or ask the user to do it.';
@@ -72,7 +72,7 @@ export class Review implements Reviewer {
   }
 
   async reviewText(given: string): Promise<string> {
-    const { text, outcomes } = this.#setting.restorer.inText(given);
+    const { text, outcomes } = this.#context.restorer.inText(given);
     // A stream may repeat its text whole at the end, which needs no second entry.
     const fresh = outcomes.filter(({ placeholder }) => !this.#restoredInText.has(placeholder.fingerprint));
     for (const { placeholder } of fresh) this.#restoredInText.add(placeholder.fingerprint);
@@ -80,8 +80,8 @@ export class Review implements Reviewer {
     return text;
   }
 
-  #stop(call: ToolCall, cause: Stop['cause'], why: string): CallReview {
-    const name = this.#setting.policy.redact(firstLine(call.name, 64)).text;
+  #stop(call: ProviderToolCall, cause: Stop['cause'], why: string): CallReview {
+    const name = this.#context.policy.redact(firstLine(call.name, 64)).text;
     // The notice may be joined to a text that the model wrote, so it starts a paragraph of its own.
     const notice = `\n\n[Docket stopped a call of ${name}, which did not run. ${why}]`;
     this.#stops.set(call, { cause, notice });
@@ -93,27 +93,27 @@ export class Review implements Reviewer {
    * later, with the reply.
    */
   async #record(outcomes: readonly RestoreOutcome[]): Promise<void> {
-    const { services, caller, adopted } = this.#setting;
-    this.#left.push(...outcomes.filter(({ left }) => left));
+    const { services, caller, adopted } = this.#context;
+    this.#unrestored.push(...outcomes.filter(({ left }) => left));
     const restored = outcomes.filter(({ left }) => !left);
     if (restored.length > 0)
       await services.ledger.write(caller, async (journal) => recordOutcomes(journal, adopted.call.id, restored));
   }
 
-  async #rate(call: ToolCall) {
-    const { services, files } = this.#setting;
+  async #rate(call: ProviderToolCall) {
+    const { services, files } = this.#context;
     const action = { kind: 'tool', name: call.name, arguments: argumentsOf(call.arguments) } as const;
     const assessment = await assess(services, { action, files });
     this.#levels.set(call, assessment.level);
     return assessment;
   }
 
-  async conclude(
-    { text, calls, facts }: { text: string; calls: ToolCall[]; facts: ReplyFacts },
+  async recordReply(
+    { text, calls, metadata }: { text: string; calls: ProviderToolCall[]; metadata: ReplyMetadata },
     status: ReplyRecord['status'],
     problem: string | undefined,
   ): Promise<void> {
-    const { services, caller, adopted, policy, known } = this.#setting;
+    const { services, caller, adopted, policy, known } = this.#context;
     const masker = new RequestMasker(policy.redact, known);
     const mask = (given: string) => masker.text(given).toWellFormed();
     const toolCalls: ReplyRecord['toolCalls'] = [];
@@ -130,17 +130,17 @@ export class Review implements Reviewer {
       });
       if (stop) refused.push({ action: policy.settings.metadataOnly ? name : `${name} ${args}`, why: stop.cause });
     }
-    await conclude(services, { ...caller, sessionId: adopted.sessionId }, adopted, {
+    await recordReply(services, { ...caller, sessionId: adopted.sessionId }, adopted, {
       status,
       text: mask(text),
-      truncated: facts.isTruncated,
+      truncated: metadata.isTruncated,
       toolCalls,
-      usage: usageOf(facts),
+      usage: usageOf(metadata),
       problem: problem === undefined ? null : firstLine(mask(problem), 500),
-      responseId: facts.id,
-      also: async (journal) => {
+      responseId: metadata.id,
+      writeMore: async (journal) => {
         const callId = adopted.call.id;
-        recordOutcomes(journal, callId, this.#left);
+        recordOutcomes(journal, callId, this.#unrestored);
         for (const { action, why } of refused)
           await recordPattern(
             journal,

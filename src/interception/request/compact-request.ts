@@ -11,11 +11,11 @@ import {
   STUB_TOKENS,
   stubOf,
 } from '../../sessions/index.ts';
-import { fieldsOf, type Protocol } from '../protocols/protocol.ts';
-import type { Turn } from '../records/turn.ts';
+import { fieldsOf, type ProviderProtocol } from '../protocols/protocol.ts';
+import type { RequestTurn } from '../records/turn.ts';
 import { fieldsIn } from './fields.ts';
-import type { ReadPiece, ReadRequest } from './read-request.ts';
-import { openingOf, startsWith } from './read-so-far.ts';
+import { openingOf, startsWith } from './history-state.ts';
+import type { ReadPiece, ReadRequest } from './types.ts';
 
 export interface CompactHistory {
   /** The masked JSON of each history item to send. */
@@ -25,8 +25,8 @@ export interface CompactHistory {
   digest: ShownDigest | undefined;
 }
 
-interface Compacting {
-  protocol: Protocol;
+interface CompactOptions {
+  protocol: ProviderProtocol;
   room: number;
   /** The day on which the conversation began, if that is known. */
   since: string | undefined;
@@ -38,14 +38,15 @@ interface Compacting {
 const CACHED_TOKENS = 4_000_000;
 const CACHED_STUB_BYTES = 4 * 1024 * 1024;
 /** One tool result may use this share of the history's budget. A longer result has its middle cut out. */
-const LARGEST_RESULT = 0.5;
+const MAX_RESULT_SHARE = 0.5;
 
 const isSystem = ({ turns }: ReadPiece): boolean =>
   turns.length > 0 && turns.every(({ message }) => message?.role === 'system');
-const isResult = ({ message }: Turn): boolean => message?.role === 'tool';
+const isResult = ({ message }: RequestTurn): boolean => message?.role === 'tool';
 
 function itemOf({ turns }: ReadPiece, largest: number): HistoryItem {
-  const sizeWith = (most: number) => sum(turns, (turn) => (isResult(turn) ? Math.min(turn.tokens, most) : turn.tokens));
+  const sizeWith = (maxTokens: number) =>
+    sum(turns, (turn) => (isResult(turn) ? Math.min(turn.tokens, maxTokens) : turn.tokens));
   const results = turns.filter(isResult).length;
   return {
     role: results > 0 ? 'tool' : turns.some(({ message }) => message?.role === 'user') ? 'user' : 'assistant',
@@ -62,7 +63,7 @@ function itemOf({ turns }: ReadPiece, largest: number): HistoryItem {
  * user messages in a row.
  */
 export function withText(
-  { parts }: Protocol,
+  { parts }: ProviderProtocol,
   json: string | undefined,
   text: string,
   place: 'before' | 'after',
@@ -81,8 +82,8 @@ export class RequestCompactor {
   readonly #known = new Lru<{ compaction: Compaction; keys: string[] }>(CACHED_TOKENS);
   readonly #shortened = new Lru<string>(CACHED_STUB_BYTES);
 
-  async compact({ body, pieces }: ReadRequest, compacting: Compacting): Promise<CompactHistory> {
-    const { protocol, room, since, canRecall, writeNotes } = compacting;
+  async compact({ body, pieces }: ReadRequest, options: CompactOptions): Promise<CompactHistory> {
+    const { protocol, room, since, canRecall, writeNotes } = options;
     const [history, prompts]: [ReadPiece[], ReadPiece[]] = [[], []];
     for (const piece of pieces) if (piece.isItem) (isSystem(piece) ? prompts : history).push(piece);
     const compactionOf = () => this.#compactionOf(history, room, writeNotes !== undefined);
@@ -106,12 +107,14 @@ export class RequestCompactor {
       }
       const at = next++;
       const turn = canRecall ? compaction.turnOf(at) : undefined;
-      const most =
-        at < stubbed ? 2 * STUB_TOKENS : (room * LARGEST_RESULT) / Math.max(1, piece.turns.filter(isResult).length);
-      const large = piece.turns.filter((one) => isResult(one) && one.tokens > most);
+      const maxTokens =
+        at < stubbed ? 2 * STUB_TOKENS : (room * MAX_RESULT_SHARE) / Math.max(1, piece.turns.filter(isResult).length);
+      const large = piece.turns.filter((one) => isResult(one) && one.tokens > maxTokens);
       results += large.length;
       const json =
-        large.length > 0 ? this.#shorten(piece, jsonOf, protocol, { most, turn, isStub: at < stubbed }) : jsonOf(piece);
+        large.length > 0
+          ? this.#shorten(piece, jsonOf, protocol, { maxTokens, turn, isStub: at < stubbed })
+          : jsonOf(piece);
       if (at > folded || !digest) items.push(json);
       else if (itemOf(piece, room).role === 'user') items.push(withText(protocol, json, digest.text, 'before'));
       else items.push(withText(protocol, undefined, digest.text, 'before'), json);
@@ -137,7 +140,7 @@ export class RequestCompactor {
         ? known
         : this.#known.set(name, { compaction: new Compaction(room, hasNotes), keys: [] }, room);
     for (const piece of history.slice(state.keys.length)) {
-      state.compaction.add(itemOf(piece, room * LARGEST_RESULT));
+      state.compaction.add(itemOf(piece, room * MAX_RESULT_SHARE));
       state.keys.push(piece.key);
     }
     return state.compaction;
@@ -146,10 +149,10 @@ export class RequestCompactor {
   #shorten(
     piece: ReadPiece,
     jsonOf: (piece: ReadPiece) => string,
-    protocol: Protocol,
-    { most, turn, isStub }: { most: number; turn: number | undefined; isStub: boolean },
+    protocol: ProviderProtocol,
+    { maxTokens, turn, isStub }: { maxTokens: number; turn: number | undefined; isStub: boolean },
   ): string {
-    const key = `${turn} ${most} ${piece.key} ${piece.turns.map(({ digest }) => digest)}`;
+    const key = `${turn} ${maxTokens} ${piece.key} ${piece.turns.map(({ digest }) => digest)}`;
     const known = this.#shortened.get(key);
     if (known !== undefined) return known;
     const json = jsonOf(piece);
@@ -158,15 +161,15 @@ export class RequestCompactor {
       .filter((field) => field.kind === 'result')
       .flatMap(({ outputs }, at) => {
         const { tokens = 0, message } = turns[at] ?? {};
-        if (tokens <= most) return [];
+        if (tokens <= maxTokens) return [];
         const content = message?.content ?? '';
         const kept = isStub
           ? ''
-          : `${clipped(content, Math.floor((content.length * (most - 2 * STUB_TOKENS) * 0.8) / tokens), (text) => ({ text, findings: [] }))}\n`;
-        return outputs.map(({ node, standIn }) => ({
+          : `${clipped(content, Math.floor((content.length * (maxTokens - 2 * STUB_TOKENS) * 0.8) / tokens), (text) => ({ text, findings: [] }))}\n`;
+        return outputs.map(({ node, replacement }) => ({
           start: node.start,
           end: node.end,
-          text: JSON.stringify(standIn(kept + stubOf(tokens, turn))),
+          text: JSON.stringify(replacement(kept + stubOf(tokens, turn))),
         }));
       });
     const shortened = spliced(json, splices);

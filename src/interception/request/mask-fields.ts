@@ -1,17 +1,17 @@
 import { decodeText, isTextType, respell, type Splice, spliced } from '../../base/index.ts';
-import type { KnownCall } from '../known-call.ts';
-import type { Policy } from '../policy.ts';
+import type { InspectedCall } from '../inspect-call.ts';
+import type { InterceptionPolicy } from '../policy.ts';
 import type { HeldSecret, KnownSecrets } from '../secrets/known-secrets.ts';
-import { type Origin, RequestMasker } from '../secrets/request-masker.ts';
+import { RequestMasker, type TextOrigin } from '../secrets/request-masker.ts';
 import { noticeOf, type Withheld, withoutBarredParts } from '../withholding.ts';
-import type { Field, Output } from './fields.ts';
+import type { RequestField, ToolOutput } from './fields.ts';
 
 /** What masking one piece needs to know about the rest of the request. */
-export interface Surroundings {
+export interface MaskingContext {
   /** The secrets in the pieces before this one. */
   secrets: KnownSecrets;
   /** The call that belongs to each call and each result in the piece, in order. */
-  calls: readonly (KnownCall | undefined)[];
+  calls: readonly (InspectedCall | undefined)[];
   /** Whether the provider stores earlier turns, so that a result may answer a call that Docket cannot see. */
   isContinued: boolean;
   /** Returns the secrets that this process has restored into a file. */
@@ -29,16 +29,16 @@ export class FieldMasker {
   /** How many parts could not be read or must not be changed, and how many of those are binary files. */
   unscanned = 0;
   binaries = 0;
-  readonly #policy: Policy;
-  readonly #surroundings: Surroundings;
+  readonly #policy: InterceptionPolicy;
+  readonly #context: MaskingContext;
   readonly #masker: RequestMasker;
   #callsTaken = 0;
-  #lastResultOf: KnownCall | undefined;
+  #lastResultOf: InspectedCall | undefined;
 
-  constructor(policy: Policy, surroundings: Surroundings) {
+  constructor(policy: InterceptionPolicy, context: MaskingContext) {
     this.#policy = policy;
-    this.#surroundings = surroundings;
-    this.#masker = new RequestMasker(policy.redact, surroundings.secrets);
+    this.#context = context;
+    this.#masker = new RequestMasker(policy.redact, context.secrets);
   }
 
   get secrets(): HeldSecret[] {
@@ -46,9 +46,13 @@ export class FieldMasker {
   }
 
   /** Returns the edits to make to the JSON. `resultOf` is the call whose output these fields are. */
-  mask(fields: readonly Field[], resultOf?: Pick<KnownCall, 'isSearch' | 'folder' | 'reads' | 'writes'>): Splice[] {
+  mask(
+    fields: readonly RequestField[],
+    resultOf?: Pick<InspectedCall, 'isSearch' | 'folder' | 'reads' | 'writes'>,
+  ): Splice[] {
     const origin = resultOf && this.#originOf(resultOf);
-    const text = (given: string, name = '') => this.#masker.text(this.#shown(given, resultOf), name, origin);
+    const text = (given: string, name = '') =>
+      this.#masker.text(this.#withoutRestricted(given, resultOf), name, origin);
     return fields.flatMap((field): Splice[] => {
       switch (field.kind) {
         case 'key':
@@ -60,7 +64,7 @@ export class FieldMasker {
         case 'call':
           return this.#call(field);
         case 'result':
-          this.#lastResultOf = this.#surroundings.calls[this.#callsTaken++];
+          this.#lastResultOf = this.#context.calls[this.#callsTaken++];
           return [...field.outputs.flatMap((output) => this.#output(output)), ...this.mask(field.fields)];
         case 'attachment':
           return this.#lastResultOf ? this.#output(field) : this.mask(field.fields);
@@ -69,40 +73,42 @@ export class FieldMasker {
           return splices.length === 0 ? [] : respell(field.node, base64Of(spliced(field.json, splices)));
         }
         default:
-          return this.#passUnread(field.kind === 'binary');
+          return this.#countUnscanned(field.kind === 'binary');
       }
     });
   }
 
-  #passUnread(isBinary: boolean): [] {
+  #countUnscanned(isBinary: boolean): [] {
     this.unscanned++;
     if (isBinary) this.binaries++;
     return [];
   }
 
-  #originOf({ reads, writes }: Pick<KnownCall, 'reads' | 'writes'>): Origin {
+  #originOf({ reads, writes }: Pick<InspectedCall, 'reads' | 'writes'>): TextOrigin {
     return { files: [...new Set([...reads, ...writes].map(this.#policy.nameOf))] };
   }
 
-  #shown(output: string, call: Pick<KnownCall, 'isSearch' | 'folder' | 'reads'> | undefined): string {
+  #withoutRestricted(output: string, call: Pick<InspectedCall, 'isSearch' | 'folder' | 'reads'> | undefined): string {
     if (!call) return output;
     const { text, withheld } = withoutBarredParts(output, call, this.#policy.barred);
     for (const part of withheld) this.withheld.push(part);
     return text;
   }
 
-  #output({ node, fields, standIn }: Output): Splice[] {
+  #output({ node, fields, replacement }: ToolOutput): Splice[] {
     // A call that is not in the request may have been a search.
-    const call = this.#lastResultOf ?? { isSearch: this.#surroundings.isContinued, reads: [], writes: [] };
+    const call = this.#lastResultOf ?? { isSearch: this.#context.isContinued, reads: [], writes: [] };
     const withheld = this.#lastResultOf?.withheld;
     if (!withheld) return this.mask(fields, call);
     if (this.withheld.at(-1) !== withheld) this.withheld.push(withheld);
-    return [{ start: node.start, end: node.end, text: JSON.stringify(standIn(this.#masker.text(noticeOf(withheld)))) }];
+    return [
+      { start: node.start, end: node.end, text: JSON.stringify(replacement(this.#masker.text(noticeOf(withheld)))) },
+    ];
   }
 
   /** Masks a call's arguments. A client resends a call as it received it, including any secret that Docket restored. */
-  #call({ node }: Extract<Field, { kind: 'call' }>): Splice[] {
-    const { calls, secrets, restoredInto } = this.#surroundings;
+  #call({ node }: Extract<RequestField, { kind: 'call' }>): Splice[] {
+    const { calls, secrets, restoredInto } = this.#context;
     const { reads = [], writes = [] } = calls[this.#callsTaken++] ?? {};
     if (!node) return [];
     const targets = writes.map(this.#policy.nameOf);
@@ -116,11 +122,11 @@ export class FieldMasker {
 
   /** Decodes and masks a text file in base64. Any other file is counted as unscanned. */
   #file(
-    { node, prefix, base64, mediaType }: Extract<Field, { kind: 'file' }>,
+    { node, prefix, base64, mediaType }: Extract<RequestField, { kind: 'file' }>,
     mask: (text: string) => string,
   ): Splice[] {
     const text = mediaType === '' || isTextType(mediaType) ? decodeText(Buffer.from(base64, 'base64')) : undefined;
-    if (text === undefined || text.startsWith('%PDF')) return this.#passUnread(true);
+    if (text === undefined || text.startsWith('%PDF')) return this.#countUnscanned(true);
     const masked = mask(text);
     return masked === text ? [] : respell(node, prefix + base64Of(masked));
   }

@@ -1,43 +1,49 @@
 import { DocketError, parseJsonOrNothing, spliced } from '../../base/index.ts';
 import type { MessageInput } from '../../sessions/index.ts';
-import { inspectCall, type KnownCall } from '../known-call.ts';
-import type { Policy } from '../policy.ts';
-import type { Protocol } from '../protocols/protocol.ts';
-import { type RecordedMessage, type Recording, settingOf, type Turn, turnOf } from '../records/turn.ts';
+import { type InspectedCall, inspectCall } from '../inspect-call.ts';
+import type { InterceptionPolicy } from '../policy.ts';
+import type { ProviderProtocol } from '../protocols/protocol.ts';
+import {
+  type RecordedMessage,
+  type RecordingOptions,
+  type RequestTurn,
+  settingTurnOf,
+  turnOf,
+} from '../records/turn.ts';
 import type { HeldSecret } from '../secrets/known-secrets.ts';
 import type { Withheld } from '../withholding.ts';
-import type { ResultMarks } from './call-history.ts';
-import { type Field, fieldsIn } from './fields.ts';
-import { FieldMasker, type Surroundings } from './mask-fields.ts';
-import { notJson, type Piece } from './split-request.ts';
+import type { ResultIdentity } from './call-history.ts';
+import { fieldsIn, type RequestField } from './fields.ts';
+import { FieldMasker, type MaskingContext } from './mask-fields.ts';
+import { notJson, type RequestPiece } from './split-request.ts';
 
 /** A tool call or a tool result in a piece. */
-export type Step = { id: string | undefined; call: KnownCall } | ResultMarks;
+export type ToolStep = { id: string | undefined; call: InspectedCall } | ResultIdentity;
 
 /** The result of applying policy to one piece of a request. */
-export interface Reading {
+export interface PieceResult {
   /** The masked JSON to send, or undefined if the piece is unchanged. */
   masked: string | undefined;
   secrets: HeldSecret[];
   unscanned: number;
   binaries: number;
   withheld: Withheld[];
-  turns: Turn[];
+  turns: RequestTurn[];
 }
 
 export interface ParsedPiece {
   text: string;
   value: unknown;
-  fields: Field[];
+  fields: RequestField[];
 }
 
 const ROLES = new Set(['system', 'user', 'assistant', 'tool']);
-const LONGEST_LABEL = 200;
+const MAX_LABEL_LENGTH = 200;
 /** Codex and Claude Code name a process that is still running near the start of a result. */
 const STARTED_PROCESS = /\b(?:session|cell|with)[ _]id\W{1,4}([\w-]+)/i;
-const PROCESS_NAMED_WITHIN = 400;
+const PROCESS_ID_SEARCH_LENGTH = 400;
 
-export function parsePiece(text: string, { field }: Piece, protocol: Protocol): ParsedPiece {
+export function parsePiece(text: string, { field }: RequestPiece, protocol: ProviderProtocol): ParsedPiece {
   const value = parseJsonOrNothing(text);
   if (value === undefined) throw notJson();
   const isInput = field === 'input' || field === 'prompt';
@@ -47,16 +53,16 @@ export function parsePiece(text: string, { field }: Piece, protocol: Protocol): 
 }
 
 /** Returns the working directory of the agent's shell after these steps. */
-export const folderAfter = (steps: readonly Step[], before: string): string =>
+export const folderAfter = (steps: readonly ToolStep[], before: string): string =>
   steps.reduce((folder, step) => ('call' in step && step.call.movesTo) || folder, before);
 
 /** Lists the calls and results of a piece. Calls are read before they are masked, since a masked path matches no rule. */
 export async function stepsIn(
   { text, fields }: Omit<ParsedPiece, 'value'>,
-  policy: Policy,
+  policy: InterceptionPolicy,
   folder = '.',
-): Promise<Step[]> {
-  const steps: Step[] = [];
+): Promise<ToolStep[]> {
+  const steps: ToolStep[] = [];
   for (const field of fields) {
     if (field.kind === 'call')
       steps.push({ id: field.id, call: await inspectCall(policy, field, folderAfter(steps, folder)) });
@@ -64,23 +70,27 @@ export async function stepsIn(
       steps.push(...(await stepsIn({ text: field.json, fields: field.fields }, policy)));
     else if (field.kind === 'result') {
       const { start = 0, end = 0 } = field.outputs[0]?.node ?? {};
-      const opening = text.slice(start, Math.min(end, start + PROCESS_NAMED_WITHIN));
+      const opening = text.slice(start, Math.min(end, start + PROCESS_ID_SEARCH_LENGTH));
       steps.push({ id: field.id, name: field.name, startedProcess: STARTED_PROCESS.exec(opening)?.[1] });
     }
   }
   return steps;
 }
 
-export interface PieceContext extends Surroundings {
-  policy: Policy;
-  recording: Recording;
-  protocol: Protocol;
+export interface PieceContext extends MaskingContext {
+  policy: InterceptionPolicy;
+  recording: RecordingOptions;
+  protocol: ProviderProtocol;
   /** Whether the piece is the system prompt, part of the history, or neither. */
   holds: 'system' | 'history' | undefined;
-  steps: readonly Step[];
+  steps: readonly ToolStep[];
 }
 
-export function readPiece({ text, value, fields }: ParsedPiece, { field }: Piece, context: PieceContext): Reading {
+export function readPiece(
+  { text, value, fields }: ParsedPiece,
+  { field }: RequestPiece,
+  context: PieceContext,
+): PieceResult {
   const { policy, recording, protocol, holds } = context;
   const masker = new FieldMasker(policy, context);
   const splices = masker.mask(fields);
@@ -94,15 +104,19 @@ export function readPiece({ text, value, fields }: ParsedPiece, { field }: Piece
     unscanned,
     binaries,
     withheld,
-    turns: field === 'tools' ? [settingOf(recording, 'tools', masked ?? text)] : turnsOf(messages, fields, context),
+    turns: field === 'tools' ? [settingTurnOf(recording, 'tools', masked ?? text)] : turnsOf(messages, fields, context),
   };
 }
 
-function turnsOf(messages: MessageInput[], fields: Field[], { policy, recording, steps, calls }: PieceContext): Turn[] {
+function turnsOf(
+  messages: MessageInput[],
+  fields: RequestField[],
+  { policy, recording, steps, calls }: PieceContext,
+): RequestTurn[] {
   const { redact, nameOf, settings } = policy;
   // Names and ids appear in headings, so they are redacted and shortened.
   const labelOf = (text: unknown) =>
-    typeof text === 'string' && text !== '' ? redact(text).text.slice(0, LONGEST_LABEL).toWellFormed() : undefined;
+    typeof text === 'string' && text !== '' ? redact(text).text.slice(0, MAX_LABEL_LENGTH).toWellFormed() : undefined;
   const isScanned = (text: string) => holdsText(fields, text);
   const answered = calls.filter((_, at) => steps[at] && !('call' in steps[at]));
   return messages.map(({ role, content, name, toolCalls = [], toolCallId }) => {
@@ -129,7 +143,7 @@ function turnsOf(messages: MessageInput[], fields: Field[], { policy, recording,
 }
 
 /** Checks whether one of the fields is exactly this text, which means that it was scanned and needed no masking. */
-const holdsText = (fields: readonly Field[], text: string): boolean =>
+const holdsText = (fields: readonly RequestField[], text: string): boolean =>
   fields.some((field) =>
     field.kind === 'result'
       ? field.outputs.some((output) => holdsText(output.fields, text))

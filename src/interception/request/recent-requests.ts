@@ -1,16 +1,16 @@
 import { hash } from 'node:crypto';
-import { type Piece, splitRequest } from './split-request.ts';
+import { type RequestPiece, splitRequest } from './split-request.ts';
 
-export interface KeyedPiece extends Piece {
+export interface KeyedPiece extends RequestPiece {
   bytes: Buffer;
   /** A cache key, which is equal for pieces with the same bytes, field and scope. */
   key: string;
 }
 
-const MOST_REQUESTS = 8;
+const MAX_REQUESTS = 8;
 /** Smaller requests are not cached: they hash quickly, and would only evict a long conversation. */
-const SMALLEST_REQUEST = 4096;
-const MOST_BYTES = 64 * 1024 * 1024;
+const MIN_REQUEST_BYTES = 4096;
+const MAX_BYTES = 64 * 1024 * 1024;
 
 /**
  * Splits requests into keyed pieces. Recent requests are kept, because comparing an item with one of theirs is much
@@ -40,15 +40,15 @@ export class RecentRequests {
       const key = knownKeys.get(start) ?? `${hash('sha256', bytes, 'base64')}${isItem} ${field} ${scope}`;
       return { field, isItem, start, end, bytes, key };
     });
-    if (body.length >= SMALLEST_REQUEST && body.length <= MOST_BYTES) {
+    if (body.length >= MIN_REQUEST_BYTES && body.length <= MAX_BYTES) {
       // A compacted request starts with the same system prompt as the full one, and must not evict it.
       const others = this.#recent.filter((recent) => recent !== alike[0] || 2 * knownKeys.size <= recent.items.length);
       let bytes = 0;
       this.#recent = [{ scope, size: body.length, items: pieces.filter(({ isItem }) => isItem) }, ...others]
-        .slice(0, MOST_REQUESTS)
+        .slice(0, MAX_REQUESTS)
         .filter(({ size }) => {
           bytes += size;
-          return bytes <= MOST_BYTES;
+          return bytes <= MAX_BYTES;
         });
     }
     return pieces;

@@ -1,7 +1,7 @@
 import { DocketError, formatNumber, parseJsonOrNothing } from '../../base/index.ts';
 
 /** A top-level member of a request, or one item of its history. Offsets count bytes. */
-export interface Piece {
+export interface RequestPiece {
   field: string;
   isItem: boolean;
   start: number;
@@ -15,7 +15,7 @@ const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x
  * Each piece is masked, hashed and stored separately, so their number is limited. No model's context window holds this
  * many messages.
  */
-const MOST_PIECES = 50_000;
+const MAX_PIECES = 50_000;
 
 export const notJson = (): DocketError =>
   new DocketError('invalid_input', 'The body is not a JSON object, so it cannot be scanned');
@@ -30,19 +30,19 @@ export function splitRequest(
   bytes: Buffer,
   history: string | undefined,
   knownLength: (start: number, index: number) => number | undefined,
-): Piece[] {
-  const pieces: Piece[] = [];
+): RequestPiece[] {
+  const pieces: RequestPiece[] = [];
   let [at, items] = [0, 0];
   const next = (): number | undefined => {
     while (bytes[at] === 0x20 || bytes[at] === 0x0a || bytes[at] === 0x0d || bytes[at] === 0x09) at++;
     return bytes[at];
   };
   const take = (byte: number): boolean => next() === byte && ++at > 0;
-  const piece = (field: string, isItem: boolean): Piece => {
-    if (pieces.length >= MOST_PIECES)
+  const piece = (field: string, isItem: boolean): RequestPiece => {
+    if (pieces.length >= MAX_PIECES)
       throw new DocketError(
         'limit_exceeded',
-        `The request has more than ${formatNumber(MOST_PIECES)} messages and fields`,
+        `The request has more than ${formatNumber(MAX_PIECES)} messages and fields`,
       );
     next();
     const start = at;

@@ -1,12 +1,12 @@
 import type { Splice } from '../../base/index.ts';
-import type { Protocol } from '../protocols/protocol.ts';
-import type { ReadRequest } from './read-request.ts';
+import type { ProviderProtocol } from '../protocols/protocol.ts';
 import { splitRequest } from './split-request.ts';
+import type { ReadRequest } from './types.ts';
 
 /**
  * Returns the request body with its pieces masked and memory added. If nothing changes, the same buffer is returned.
  */
-export function writeRequest({ body, pieces }: ReadRequest, protocol: Protocol, memory: string): Buffer {
+export function writeRequest({ body, pieces }: ReadRequest, protocol: ProviderProtocol, memory: string): Buffer {
   const splices = pieces.flatMap(({ start, end, masked }): Splice[] =>
     masked === undefined ? [] : [{ start, end, text: masked }],
   );
@@ -55,7 +55,7 @@ function splicedBytes(bytes: Buffer, splices: Splice[]): Buffer {
 function memorySplice(
   body: Buffer,
   pieces: ReadRequest['pieces'],
-  { system, withSystemText }: Protocol,
+  { system, withSystemText }: ProviderProtocol,
   memory: string,
 ): Splice | undefined {
   const parsed = ({ start, end, masked }: (typeof pieces)[number]) =>

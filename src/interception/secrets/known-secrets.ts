@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { type Finding, looksRandom } from '../../redact/index.ts';
-import { spellingsOf } from './spellings.ts';
+import { escapedFormsOf } from './escapes.ts';
 
 /** A secret that was masked in a request. It is kept only in memory, so that it can be restored in the reply. */
 export interface HeldSecret extends Pick<Finding, 'kind' | 'fingerprint'> {
@@ -14,13 +14,13 @@ export interface HeldSecret extends Pick<Finding, 'kind' | 'fingerprint'> {
   files: readonly string[];
 }
 
-export interface Place extends Finding {
+export interface SecretOccurrence extends Finding {
   secret: HeldSecret;
 }
 
-const MOST_KNOWN = 500;
-const SHORTEST = 4;
-const SHORTEST_DISTINCTIVE = 10;
+const MAX_DISTINCTIVE_SECRETS = 500;
+const MIN_SECRET_LENGTH = 4;
+const MIN_DISTINCTIVE_LENGTH = 10;
 const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u;
 
 /**
@@ -28,25 +28,25 @@ const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u;
  */
 const isDistinctive = (value: string): boolean =>
   value.includes('\n') ||
-  looksRandom(value, SHORTEST_DISTINCTIVE + 2) ||
-  (value.length >= SHORTEST_DISTINCTIVE && /[!#$%&*@^+]/.test(value));
+  looksRandom(value, MIN_DISTINCTIVE_LENGTH + 2) ||
+  (value.length >= MIN_DISTINCTIVE_LENGTH && /[!#$%&*@^+]/.test(value));
 
 /**
  * Finds the occurrences of a secret in a text. They are unordered and may overlap. A secret that is not distinctive
  * counts only as a whole word, or directly after an option such as `-p`.
  */
-export function placesOf(secret: HeldSecret, text: string): Place[] {
+export function occurrencesOf(secret: HeldSecret, text: string): SecretOccurrence[] {
   const { kind, fingerprint, value, inJson = [] } = secret;
-  const places: Place[] = [];
-  for (const spelling of value.length < SHORTEST ? [] : spellingsOf(value).concat(inJson)) {
-    for (let start = text.indexOf(spelling); start >= 0; start = text.indexOf(spelling, start + spelling.length)) {
-      const end = start + spelling.length;
+  const occurrences: SecretOccurrence[] = [];
+  for (const variant of value.length < MIN_SECRET_LENGTH ? [] : escapedFormsOf(value).concat(inJson)) {
+    for (let start = text.indexOf(variant); start >= 0; start = text.indexOf(variant, start + variant.length)) {
+      const end = start + variant.length;
       const before = text.charAt(start - 2) === '-' ? '' : text.charAt(start - 1);
       if (!LETTER_OR_DIGIT.test(before + text.charAt(end)) || isDistinctive(value))
-        places.push({ kind, fingerprint, start, end, secret });
+        occurrences.push({ kind, fingerprint, start, end, secret });
     }
   }
-  return places;
+  return occurrences;
 }
 
 /** The secrets found in a conversation so far. They may appear again without the name or URL that identified them. */
@@ -78,17 +78,17 @@ export class KnownSecrets {
     if (!isDistinctive(value)) return;
     this.#distinctive.set(value, secret);
     const [oldest = ''] = this.#distinctive.keys();
-    if (this.#distinctive.size > MOST_KNOWN) this.#distinctive.delete(oldest);
+    if (this.#distinctive.size > MAX_DISTINCTIVE_SECRETS) this.#distinctive.delete(oldest);
   }
 
   /** Finds the distinctive secrets in a text. */
-  placesIn(text: string): Place[] {
-    const places = this.#earlier?.placesIn(text) ?? [];
+  occurrencesIn(text: string): SecretOccurrence[] {
+    const occurrences = this.#earlier?.occurrencesIn(text) ?? [];
     for (const [value, secret] of this.#distinctive) {
       if (value.length > text.length && !value.includes('\n')) continue;
-      for (const place of placesOf(secret, text)) places.push(place);
+      for (const occurrence of occurrencesOf(secret, text)) occurrences.push(occurrence);
     }
-    return places;
+    return occurrences;
   }
 
   fromFiles(files: readonly string[]): HeldSecret[] {

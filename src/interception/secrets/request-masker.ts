@@ -1,10 +1,10 @@
 import { type JsonNode, parseJsonOrNothing, parseSpans, respell, type Splice, spliced } from '../../base/index.ts';
 import { findPlaceholders, placeholderFor, type Redactor, redactNamed, replaceRanges } from '../../redact/index.ts';
-import { type HeldSecret, KnownSecrets, type Place, placesOf } from './known-secrets.ts';
-import { unwrapping } from './spellings.ts';
+import { unescaperFor } from './escapes.ts';
+import { type HeldSecret, KnownSecrets, occurrencesOf, type SecretOccurrence } from './known-secrets.ts';
 
 /** The tool call that a text belongs to. */
-export interface Origin {
+export interface TextOrigin {
   /** The files touched by the tool call that the text belongs to. */
   files: readonly string[];
   /**
@@ -16,7 +16,7 @@ export interface Origin {
   paths?: readonly string[];
 }
 
-const NO_CALL: Origin = { files: [] };
+const NO_CALL: TextOrigin = { files: [] };
 
 /** Masks the texts of a request one by one, and remembers the secrets that it removed. */
 export class RequestMasker {
@@ -30,25 +30,25 @@ export class RequestMasker {
   }
 
   /** Masks one text. `name` is the field that holds the text, which may mark it as a credential. */
-  text(given: string, name = '', origin: Origin = NO_CALL): string {
-    const placesIn = (text: string) => (origin.restored ?? []).flatMap((secret) => placesOf(secret, text));
+  text(given: string, name = '', origin: TextOrigin = NO_CALL): string {
+    const occurrencesIn = (text: string) => (origin.restored ?? []).flatMap((secret) => occurrencesOf(secret, text));
     // Escaped secrets are masked first. The detectors would treat patch prefixes or shell escapes as part of the
     // secret, and give it a different placeholder.
-    const respelt = placesIn(given).filter(
+    const escaped = occurrencesIn(given).filter(
       ({ start, end, secret }) => secret.value.includes('\n') || given.slice(start, end) !== secret.value,
     );
-    const text = this.#detect(this.#mask(given, respelt, origin), name, origin);
-    return this.#mask(text, this.#known.placesIn(text).concat(placesIn(text)), origin);
+    const text = this.#detect(this.#mask(given, escaped, origin), name, origin);
+    return this.#mask(text, this.#known.occurrencesIn(text).concat(occurrencesIn(text)), origin);
   }
 
   /** Masks a text that may be JSON, such as a call's arguments, and keeps it valid. */
-  json(given: string, origin?: Origin): string {
+  json(given: string, origin?: TextOrigin): string {
     if (parseJsonOrNothing(given) === undefined) return this.text(given, '', origin);
     return spliced(given, this.everyString(parseSpans(given), '', origin));
   }
 
   /** Masks every key and every string of a JSON value. */
-  everyString(node: JsonNode, name: string, origin?: Origin): Splice[] {
+  everyString(node: JsonNode, name: string, origin?: TextOrigin): Splice[] {
     if (node.text !== undefined) return respell(node, this.text(node.text, name, origin));
     if (node.items) return node.items.flatMap((item) => this.everyString(item, name, origin));
     return (node.members ?? []).flatMap(({ key, value }) => [
@@ -57,10 +57,10 @@ export class RequestMasker {
     ]);
   }
 
-  #detect(given: string, name: string, { files }: Origin): string {
+  #detect(given: string, name: string, { files }: TextOrigin): string {
     const { text, findings } = redactNamed(this.#redact, name, given);
     if (findings.length === 0) return given;
-    const unwrap = unwrapping(given);
+    const unwrap = unescaperFor(given);
     for (const finding of findings) {
       const { kind, fingerprint, start, end } = finding;
       const secret = {
@@ -76,8 +76,8 @@ export class RequestMasker {
     return text;
   }
 
-  #mask(text: string, places: Place[], { files, paths = [] }: Origin): string {
-    if (places.length === 0) return text;
+  #mask(text: string, occurrences: SecretOccurrence[], { files, paths = [] }: TextOrigin): string {
+    if (occurrences.length === 0) return text;
     const taken = new Uint8Array(text.length);
     for (const { start, end } of findPlaceholders(text)) taken.fill(1, start, end);
     for (const path of paths.filter(Boolean)) {
@@ -85,7 +85,7 @@ export class RequestMasker {
         taken.fill(1, at, at + path.length);
     }
     // If two secrets start at the same offset, the longer one is masked.
-    const free = places
+    const free = occurrences
       .sort((a, b) => a.start - b.start || b.end - a.end)
       .filter(({ start, end }) => !taken.subarray(start, end).includes(1) && taken.fill(1, start, end));
     for (const { secret } of free) this.secrets.push({ ...secret, files });

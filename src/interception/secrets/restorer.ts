@@ -10,12 +10,12 @@ import {
 } from '../../base/index.ts';
 import { effectsOfToolCall, readToolScript } from '../../guard/index.ts';
 import { type Finding, findPlaceholders, placeholderFor, replaceRanges } from '../../redact/index.ts';
-import { argumentsOf } from '../known-call.ts';
-import type { Policy } from '../policy.ts';
+import { argumentsOf } from '../inspect-call.ts';
+import type { InterceptionPolicy } from '../policy.ts';
+import { withoutGutter } from './escapes.ts';
 import type { HeldSecret } from './known-secrets.ts';
 import { RequestMasker } from './request-masker.ts';
-import { withoutGutter } from './spellings.ts';
-import { findWrites, mayOverwrite, type Write } from './writes.ts';
+import { findWrites, type MarkDestination, mayOverwrite } from './writes.ts';
 
 /** What happened to one placeholder in a reply. */
 export interface RestoreOutcome {
@@ -42,7 +42,7 @@ export interface RestoredCall {
 export type FileReader = (path: string) => Promise<string | undefined>;
 
 const PERSONAL = new Set<string>(PERSONAL_KINDS);
-const LONGEST_PLACEHOLDER = 70;
+const MAX_PLACEHOLDER_LENGTH = 70;
 /**
  * Matches a placeholder with escaped brackets, as in a `sed` script. It cannot be restored but would still be written.
  */
@@ -58,7 +58,7 @@ const REASONS = {
 /**
  * A placeholder in a call. It is replaced by a unique mark, so that it can be traced through quoting and nested calls.
  */
-interface Marked {
+interface MarkedPlaceholder {
   mark: string;
   placeholder: Finding;
   text: string;
@@ -85,11 +85,11 @@ const placeholdersIn = (text: string): Finding[] =>
  */
 export class Restorer {
   readonly #secrets: Map<string, HeldSecret[]>;
-  readonly #policy: Omit<Policy, 'barred'>;
+  readonly #policy: Omit<InterceptionPolicy, 'barred'>;
   readonly #readFile: FileReader | undefined;
   readonly #restoresPersonal: boolean;
 
-  constructor(secrets: readonly HeldSecret[], policy: Omit<Policy, 'barred'>, readFile?: FileReader) {
+  constructor(secrets: readonly HeldSecret[], policy: Omit<InterceptionPolicy, 'barred'>, readFile?: FileReader) {
     this.#secrets = groupBy(secrets, ({ placeholder }) => placeholder);
     this.#policy = policy;
     this.#readFile = readFile;
@@ -98,7 +98,7 @@ export class Restorer {
 
   /** Checks whether a streamed text ends in what may be the start of a placeholder, and so must wait for more. */
   isUnfinished(text: string): boolean {
-    const tail = this.#restoresPersonal ? /\[[^[\]\s]*$/.exec(text.slice(-LONGEST_PLACEHOLDER))?.[0] : undefined;
+    const tail = this.#restoresPersonal ? /\[[^[\]\s]*$/.exec(text.slice(-MAX_PLACEHOLDER_LENGTH))?.[0] : undefined;
     return tail !== undefined && ('[REDACTED:'.startsWith(tail) || tail.startsWith('[REDACTED:'));
   }
 
@@ -117,7 +117,7 @@ export class Restorer {
   async inCall(tool: string, json: string): Promise<RestoredCall> {
     const isCutOff = /^\s*\{\s*"/.test(json) && parseJsonOrNothing(json) === undefined;
     if (!json.includes('REDACTED') || isCutOff) return { arguments: json, outcomes: [] };
-    const marks: Marked[] = [];
+    const marks: MarkedPlaceholder[] = [];
     const prefix = `docket${randomBytes(6).toString('hex')}`;
     const marked = mapStrings(json, (text) =>
       replaceRanges(text, placeholdersIn(text), (placeholder) => {
@@ -143,11 +143,11 @@ export class Restorer {
       tool,
       left: 'unreadable_write',
     }));
-    const spellings = new Map<string, string>();
+    const replacements = new Map<string, string>();
     for (const one of marks) {
       const { mark, placeholder, text } = one;
-      const { spelling, ...outcome } = await this.#restore(one, writes.get(mark));
-      spellings.set(mark, spelling ?? text);
+      const { encoded, ...outcome } = await this.#restore(one, writes.get(mark));
+      replacements.set(mark, encoded ?? text);
       if (outcome.left !== undefined) outcomes.push({ ...outcome, left: outcome.left, placeholder, tool });
     }
     const left = outcomes.filter((outcome) => outcome.left);
@@ -155,7 +155,7 @@ export class Restorer {
       return { arguments: json, outcomes: left, stop: explanationOf(left) };
     const anyMark = new RegExp(`${prefix}n\\d+x`, 'g');
     const isChanged = outcomes.length > left.length;
-    const restore = (text: string) => text.replace(anyMark, (mark) => spellings.get(mark) ?? mark);
+    const restore = (text: string) => text.replace(anyMark, (mark) => replacements.get(mark) ?? mark);
     return { arguments: isChanged ? mapStrings(marked, restore) : json, outcomes };
   }
 
@@ -164,11 +164,11 @@ export class Restorer {
    * stay.
    */
   async #restore(
-    { placeholder, text, lineStart }: Marked,
-    write: Write | undefined,
-  ): Promise<Partial<Pick<RestoreOutcome, 'left' | 'secret'>> & { spelling?: string }> {
+    { placeholder, text, lineStart }: MarkedPlaceholder,
+    write: MarkDestination | undefined,
+  ): Promise<Partial<Pick<RestoreOutcome, 'left' | 'secret'>> & { encoded?: string }> {
     const personal = this.#personalValue(placeholder);
-    if (personal !== undefined) return { spelling: personal, left: null };
+    if (personal !== undefined) return { encoded: personal, left: null };
     // Docket's placeholders always have a fingerprint. Text without one is an example, unless the model shortened a
     // real placeholder.
     const isExample =
@@ -188,17 +188,17 @@ export class Restorer {
     }
     if (!secret) return { left: held ? 'other_file' : 'unknown_secret' };
     const { value, inJson } = secret;
-    const spelling = await write.spell(
+    const encoded = await write.encode(
       inJson !== undefined && /\.json\w?$/i.test(file) ? inJson : withoutGutter(value),
     );
-    return spelling === undefined ? { left: 'unreadable_write' } : { spelling, secret, left: null };
+    return encoded === undefined ? { left: 'unreadable_write' } : { encoded, secret, left: null };
   }
 
   /**
    * Checks whether a text such as `[REDACTED]` would be written where a file has a secret. If the file cannot be read,
    * any write to a file that is known to hold a secret counts.
    */
-  async #replacesSecret(write: Write | undefined, lineStart: string): Promise<boolean> {
+  async #replacesSecret(write: MarkDestination | undefined, lineStart: string): Promise<boolean> {
     if (typeof write !== 'object') return false;
     const file = this.#policy.nameOf(write.path);
     const content = await this.#readFile?.(file);

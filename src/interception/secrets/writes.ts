@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../base/index.ts';
 import { type CallEffects, effectsOfToolCall, type NestedCall, readToolScript } from '../../guard/index.ts';
-import { inJavaScript, inPatch, shellSpellingsOf } from './spellings.ts';
+import { escapeForJavaScript, escapeForPatch, shellEscapesOf } from './escapes.ts';
 
 /** Where a call writes a mark, which is a unique word that replaces a placeholder. */
-export type Write =
+export type MarkDestination =
   | {
       /** The only file that the mark is written to. */
       path: string;
@@ -12,7 +12,7 @@ export type Write =
        * Returns the text to put in the call so that the file gets exactly `value`, or undefined if that cannot be
        * proven.
        */
-      spell(value: string): Promise<string | undefined>;
+      encode(value: string): Promise<string | undefined>;
     }
   | 'tool_not_listed'
   /** The mark appears only in the model's description of the call. */
@@ -23,7 +23,7 @@ const COMMENT_FIELDS = ['description', 'justification', 'explanation', 'instruct
 /** Matches values that mean the same to a shell with or without quotes. */
 const PLAIN_WORD = /^[\w.+/=@:-]+$/;
 /** Each check parses the command again, so a command with more marks than this is not traced. */
-const MOST_MARKS_IN_COMMAND = 100;
+const MAX_MARKS_IN_COMMAND = 100;
 /** The guard's tags for effects that change no file. */
 const HARMLESS_TAGS = new Set(['reads', 'network', 'sends-data', 'secrets', 'forbidden-path', 'outside-project']);
 
@@ -45,7 +45,7 @@ export async function findWrites(
   call: NestedCall,
   marks: readonly string[],
   allowedTools: readonly string[] | undefined,
-): Promise<Map<string, Write>> {
+): Promise<Map<string, MarkDestination>> {
   const script = await readToolScript(call.name, call.arguments);
   if (script) return script.isComplete ? writesOfScript(call, script.calls, marks, allowedTools) : new Map();
 
@@ -53,7 +53,7 @@ export async function findWrites(
   // An MCP server's tool may write on any machine, whatever its name.
   const isAllowed = allowedTools?.includes(call.name) ?? (effects.isRecognised && !/^mcp_|__/.test(call.name));
   const comments = COMMENT_FIELDS.flatMap((name) => stringsOf(Object(call.arguments)[name] ?? []));
-  const writes = new Map<string, Write>();
+  const writes = new Map<string, MarkDestination>();
   for (const mark of marks) {
     const write = isAllowed ? await writeOf(call, effects, mark, marks.length) : 'tool_not_listed';
     if (effects.isRecognised && comments.some((text) => text.includes(mark))) writes.set(mark, 'comment');
@@ -67,11 +67,11 @@ async function writeOf(
   effects: CallEffects,
   mark: string,
   marks: number,
-): Promise<Write | undefined> {
+): Promise<MarkDestination | undefined> {
   const text = stringsOf(call.arguments).find((each) => each.includes(mark)) ?? '';
   const [only, ...others] = effects.writes;
   if (only === undefined || effects.writes.some((path) => path.includes(mark))) return undefined;
-  if (effects.runs && (effects.tags.has('network') || marks > MOST_MARKS_IN_COMMAND)) return undefined;
+  if (effects.runs && (effects.tags.has('network') || marks > MAX_MARKS_IN_COMMAND)) return undefined;
 
   const isPatch = effects.runs ? isInQuotedPatch(text, mark) : /patch/i.test(call.name) || PATCH_SECTION.test(text);
   if (effects.runs && !isPatch) return writeOfCommand(call, effects, mark);
@@ -80,7 +80,7 @@ async function writeOf(
     others.length > 0 && isPatch ? (await effectsOfToolCall('apply_patch', section)).writes : effects.writes;
   const [path] = paths;
   if (path === undefined || paths.length > 1 || !effects.writes.includes(path)) return undefined;
-  return { path, spell: async (value) => (isPatch ? inPatch(value, text, text.indexOf(mark)) : value) };
+  return { path, encode: async (value) => (isPatch ? escapeForPatch(value, text, text.indexOf(mark)) : value) };
 }
 
 /** Checks whether the mark is in a quoted here-document, which the shell passes to `apply_patch` without expansion. */
@@ -94,11 +94,15 @@ function isInQuotedPatch(command: string, mark: string): boolean {
  * Traces a mark through a shell command. An escaped value is verified by analysing the command again with it: only the
  * content of that one file may differ.
  */
-function writeOfCommand({ name, arguments: args }: NestedCall, effects: CallEffects, mark: string): Write | undefined {
+function writeOfCommand(
+  { name, arguments: args }: NestedCall,
+  effects: CallEffects,
+  mark: string,
+): MarkDestination | undefined {
   const [holder, ...others] = [...effects.contents].filter(([, content]) => content.includes(mark));
   if (!holder || others.length > 0) return undefined;
   const [path, content] = holder;
-  const spell = async (value: string) => {
+  const encode = async (value: string) => {
     if (PLAIN_WORD.test(value)) return value;
     // Shells differ in how `echo` and `printf` treat these characters.
     if (/[\\%]/.test(value) && stringsOf(args).some((text) => /\b(echo|printf)\b/.test(text))) return undefined;
@@ -109,11 +113,11 @@ function writeOfCommand({ name, arguments: args }: NestedCall, effects: CallEffe
         content.replaceAll(mark, () => value),
       ),
     };
-    for (const spelling of shellSpellingsOf(value))
-      if (isDeepStrictEqual(await effectsOfToolCall(name, replacing(args, mark, spelling)), expected)) return spelling;
+    for (const encoded of shellEscapesOf(value))
+      if (isDeepStrictEqual(await effectsOfToolCall(name, replacing(args, mark, encoded)), expected)) return encoded;
     return undefined;
   };
-  return { path, spell };
+  return { path, encode };
 }
 
 async function writesOfScript(
@@ -121,22 +125,22 @@ async function writesOfScript(
   calls: readonly NestedCall[],
   marks: readonly string[],
   allowedTools: readonly string[] | undefined,
-): Promise<Map<string, Write>> {
+): Promise<Map<string, MarkDestination>> {
   const holds = (call: NestedCall, mark: string) => stringsOf(call.arguments).some((text) => text.includes(mark));
-  const writes = new Map<string, Write>();
+  const writes = new Map<string, MarkDestination>();
   for (const call of calls) {
     const own = marks.filter((mark) => calls.every((other) => holds(other, mark) === (other === call)));
     for (const [mark, write] of own.length > 0 ? await findWrites(call, own, allowedTools) : []) {
-      const spell = async (value: string) => {
-        const inner = typeof write === 'string' ? undefined : await write.spell(value);
-        for (const spelling of inner === undefined ? [] : [inJavaScript(inner), inner]) {
-          const script = await readToolScript(name, replacing(args, mark, spelling));
+      const encode = async (value: string) => {
+        const inner = typeof write === 'string' ? undefined : await write.encode(value);
+        for (const encoded of inner === undefined ? [] : [escapeForJavaScript(inner), inner]) {
+          const script = await readToolScript(name, replacing(args, mark, encoded));
           if (script?.isComplete && isDeepStrictEqual(script.calls, replacing(calls, mark, inner ?? '')))
-            return spelling;
+            return encoded;
         }
         return undefined;
       };
-      writes.set(mark, typeof write === 'string' ? write : { path: write.path, spell });
+      writes.set(mark, typeof write === 'string' ? write : { path: write.path, encode });
     }
   }
   return writes;

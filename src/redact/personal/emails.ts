@@ -1,5 +1,5 @@
 import { behind, eachMatch, isAt, matchAt, raw, sticky } from '../patterns.ts';
-import type { Sighting } from '../types.ts';
+import type { Detection } from '../types.ts';
 
 /** Many scripts write vowels as combining marks, and some need joiners inside a word. */
 const LETTER = raw`\p{L}\p{M}\p{Join_Control}`;
@@ -11,13 +11,13 @@ const MAILBOX = behind(raw`(?<!\\)([${LETTER}\p{Nd}._%+-]{1,64})`, 'u');
 const IMAGE_SCALE = /^@\dx\./;
 const REMOTE_PATH = sticky(raw`:[\w~/]`);
 
-export function findEmails(text: string): Sighting[] {
-  const sightings: Sighting[] = [];
+export function findEmails(text: string): Detection[] {
+  const detections: Detection[] = [];
   eachMatch(DOMAIN, text, ({ 0: domain, index: at }) => {
     const mailbox = matchAt(MAILBOX, text, at)?.[1];
     const end = at + domain.length;
     if (!mailbox || IMAGE_SCALE.test(domain) || (mailbox === 'git' && isAt(REMOTE_PATH, text, end))) return;
-    sightings.push({ kind: 'email', start: at - mailbox.length, end });
+    detections.push({ kind: 'email', start: at - mailbox.length, end });
   });
-  return sightings;
+  return detections;
 }

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { anyOf, behind, isAt, raw, WORD_START } from '../patterns.ts';
-import type { Sighting } from '../types.ts';
+import type { Detection } from '../types.ts';
 
 const VERSION_4 = raw`(?<!\d\.)\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)`;
 /** Every IPv6 address in use starts with four hex digits, which rules out times and names such as `a::b`. */
@@ -10,7 +10,7 @@ const CANDIDATE = new RegExp(WORD_START + anyOf(VERSION_4, VERSION_6), 'g');
 const IMPERSONAL = /^(?:0|127|22[4-9]|2[3-5]\d)\.|^ff/i;
 const AFTER_VERSION_LABEL = behind(raw`(?:version|release|section|oid)\W{1,5}|==|[a-z]-|(?:Chrome|Edg|Safari)/`, 'i');
 
-export const findIpAddresses = (text: string): Sighting[] =>
+export const findIpAddresses = (text: string): Detection[] =>
   [...text.matchAll(CANDIDATE)]
     .filter(
       ({ 0: address, index }) => isIP(address) && !IMPERSONAL.test(address) && !isAt(AFTER_VERSION_LABEL, text, index),

@@ -1,6 +1,6 @@
 /** Finds numbers by their layout, and lets a validator decide on each. */
 import { matchAt, raw, WORD_START } from '../patterns.ts';
-import type { Detector, Sighting } from '../types.ts';
+import type { Detection, Detector } from '../types.ts';
 
 /** Builds a pattern for a number that is not part of a longer number, a decimal fraction or an identifier. */
 export const standingAlone = (layout: string): RegExp =>
@@ -16,13 +16,13 @@ export function numberDetector(
   accept: (candidate: string, text: string, start: number) => string | undefined,
 ): Detector {
   return (text) => {
-    const sightings: Sighting[] = [];
+    const detections: Detection[] = [];
     for (let from = 0; ; ) {
       const match = matchAt(layout, text, from);
-      if (!match) return sightings;
+      if (!match) return detections;
       const number = accept(match[0], text, match.index);
       from = match.index + (number?.length ?? 1);
-      if (number) sightings.push({ kind, start: match.index, end: from, secret: compact(number) });
+      if (number) detections.push({ kind, start: match.index, end: from, secret: compact(number) });
     }
   };
 }

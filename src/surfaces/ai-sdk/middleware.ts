@@ -5,8 +5,8 @@ import type { Core } from '../../core.ts';
 import { backingOf, type DocketClient } from '../../docket.ts';
 import { aiSdk, type InterceptedReply, Interceptor } from '../../interception/index.ts';
 import { agentFor } from '../../workflows/index.ts';
-import { eventOf, type GenerateResult, type Part, reviewedResult } from './reply-json.ts';
-import { type CallOptions, RequestJson } from './request-json.ts';
+import { eventOf, type GenerateResult, reviewedResult, type SdkPart } from './reply-json.ts';
+import { RequestJson, type SdkCallOptions } from './request-json.ts';
 
 const optionsSchema = z
   .strictObject({
@@ -51,8 +51,8 @@ export interface DocketMiddleware {
 interface Model {
   provider: string;
   modelId: string;
-  doGenerate(options: CallOptions): PromiseLike<GenerateResult>;
-  doStream(options: CallOptions): PromiseLike<{ stream: ReadableStream<Part> }>;
+  doGenerate(options: SdkCallOptions): PromiseLike<GenerateResult>;
+  doStream(options: SdkCallOptions): PromiseLike<{ stream: ReadableStream<SdkPart> }>;
 }
 
 /**
@@ -71,8 +71,8 @@ export function docketMiddleware(client: DocketClient, given: DocketMiddlewareOp
   const admit = async (params: object, model: Model) => {
     const caller = { ...agentFor(nextCaller(), 'ai-sdk'), remote: true };
     interceptor ??= await interceptorFor(core, caller.profile, options);
-    const request = new RequestJson(params as CallOptions);
-    const { body, reply, sessionId, packetId } = await interceptor.admit<Part>(caller, {
+    const request = new RequestJson(params as SdkCallOptions);
+    const { body, reply, sessionId, packetId } = await interceptor.admit<SdkPart>(caller, {
       route: { protocol: aiSdk, kind: 'turn' },
       readBody: () => request.body,
       destination: { model: model.modelId, modelId: model.modelId, host: model.provider, remote: true },
@@ -99,7 +99,7 @@ export function docketMiddleware(client: DocketClient, given: DocketMiddlewareOp
   };
 }
 
-const MOST_SHARED = 8;
+const MAX_SHARED_INTERCEPTORS = 8;
 /**
  * An interceptor caches the histories that it has read. A server often creates a middleware for each request, so
  * middlewares with the same settings share an interceptor. One with a project is not shared, because it holds a
@@ -122,15 +122,15 @@ async function interceptorFor(
     const files = await openProjectFiles(core, await core.ledger.kitOf(profile), project);
     return new Interceptor(core, { ...common, files });
   }
-  const shared = sharedInterceptors.get(core) ?? new Lru<Interceptor>(MOST_SHARED);
+  const shared = sharedInterceptors.get(core) ?? new Lru<Interceptor>(MAX_SHARED_INTERCEPTORS);
   sharedInterceptors.set(core, shared);
   const key = JSON.stringify(settings);
   return shared.get(key) ?? shared.set(key, new Interceptor(core, common), 1);
 }
 
 async function recordingFailure<Result>(
-  reply: InterceptedReply<Part>,
-  { abortSignal }: CallOptions,
+  reply: InterceptedReply<SdkPart>,
+  { abortSignal }: SdkCallOptions,
   work: () => PromiseLike<Result>,
 ): Promise<Result> {
   try {
@@ -142,15 +142,15 @@ async function recordingFailure<Result>(
 }
 
 function reviewedStream(
-  source: ReadableStream<Part>,
-  reply: InterceptedReply<Part>,
-  sent: CallOptions,
-  withIds: (finish: Part) => Part,
-): ReadableStream<Part> {
+  source: ReadableStream<SdkPart>,
+  reply: InterceptedReply<SdkPart>,
+  sent: SdkCallOptions,
+  withIds: (finish: SdkPart) => SdkPart,
+): ReadableStream<SdkPart> {
   const reader = source.getReader();
-  return new ReadableStream<Part>({
+  return new ReadableStream<SdkPart>({
     async pull(controller) {
-      for (let parts: Part[] = []; parts.length === 0; ) {
+      for (let parts: SdkPart[] = []; parts.length === 0; ) {
         const { value } = await recordingFailure(reply, sent, () => reader.read());
         parts = await (value ? reply.take(eventOf(value)) : reply.end());
         for (const part of parts) controller.enqueue(part.type === 'finish' ? withIds(part) : part);

@@ -2,13 +2,13 @@ import { messageOf } from '../../base/index.ts';
 import type { InterceptedReply, ReplyEvent } from '../../interception/index.ts';
 
 /** A part of a result or of a stream, in the AI SDK's specifications 3 and 4. */
-export interface Part {
+export interface SdkPart {
   type: string;
   error?: unknown;
 }
 
 export interface GenerateResult {
-  content: Part[];
+  content: SdkPart[];
   usage?: unknown;
   finishReason?: unknown;
 }
@@ -19,7 +19,7 @@ export interface GenerateResult {
  */
 const REVIEWED = /^(text(-delta|-end)?|tool-call|tool-input-\w+|finish)$/;
 
-export function eventOf(part: Part): ReplyEvent<Part> {
+export function eventOf(part: SdkPart): ReplyEvent<SdkPart> {
   const { type } = part;
   const json = type === 'error' ? { type, error: messageOf(part.error) } : REVIEWED.test(type) ? part : { type };
   return { data: JSON.stringify(json), original: part, rewrite: JSON.parse };
@@ -27,7 +27,7 @@ export function eventOf(part: Part): ReplyEvent<Part> {
 
 export async function reviewedResult<Result extends GenerateResult>(
   result: Result,
-  reply: InterceptedReply<Part>,
+  reply: InterceptedReply<SdkPart>,
 ): Promise<Result> {
   const { content, usage, finishReason } = result;
   const json = JSON.stringify({

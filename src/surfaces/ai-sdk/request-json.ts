@@ -3,7 +3,7 @@ import { isRecord, isTextType } from '../../base/index.ts';
 type Fields = Record<string, unknown>;
 
 /** The options of a call that hold text for the model, in the AI SDK's specifications 3 and 4. */
-export interface CallOptions {
+export interface SdkCallOptions {
   prompt: Fields[];
   providerOptions?: Record<string, Fields>;
   abortSignal?: AbortSignal;
@@ -20,10 +20,10 @@ const FILE_TYPES = /^(file|media|(file|image)-(data|url|id|reference))$/;
 /** Converts a call's options to the JSON of the `aiSdk` protocol, and back. */
 export class RequestJson {
   readonly body: Buffer;
-  readonly #options: CallOptions;
+  readonly #options: SdkCallOptions;
   readonly #files: Fields[] = [];
 
-  constructor(options: CallOptions) {
+  constructor(options: SdkCallOptions) {
     const { prompt, tools, responseFormat, stopSequences, providerOptions = {} } = options;
     const prompting = Object.entries(providerOptions).flatMap(([provider, own]) => {
       const entries = Object.entries(own ?? {}).filter(([name]) => PROMPTING_OPTIONS.includes(name));
@@ -41,7 +41,7 @@ export class RequestJson {
   }
 
   /** Converts a JSON body back to call options. */
-  optionsOf(body: Buffer | undefined): CallOptions {
+  optionsOf(body: Buffer | undefined): SdkCallOptions {
     if (body === undefined || body === this.body) return this.#options;
     const { prompt, options = {}, ...settings } = JSON.parse(body.toString());
     const { providerOptions: own } = this.#options;

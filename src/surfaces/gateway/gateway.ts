@@ -8,21 +8,21 @@ import { decoded, headerOf } from '../http/gatekeeper.ts';
 import { assertParsable, mostValuesIn, readBody } from '../http/limits.ts';
 import type { Visit } from '../http/observation.ts';
 import { decodedBody } from './compression.ts';
+import { forwardReply } from './forward-reply.ts';
 import type { WireEvent } from './framing/framing.ts';
-import { passOn } from './pass-on.ts';
 import { assertNoWebSocket } from './refuse.ts';
-import { type Target, Upstreams } from './upstream.ts';
+import { Upstreams, type UpstreamTarget } from './upstream.ts';
 
-export interface Relayed {
+export interface RelayRequest {
   request: IncomingMessage;
   response: ServerResponse;
   visit: Visit;
   caller: Caller;
-  target: Target;
+  target: UpstreamTarget;
 }
 
 const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'];
-const SHORTEST_KEY = 8;
+const MIN_KEY_LENGTH = 8;
 
 /** Relays requests to providers over HTTP. The interceptor decides what is sent and what is returned. */
 export class Gateway {
@@ -43,7 +43,7 @@ export class Gateway {
     });
   }
 
-  async relay({ request, response, visit, caller, target }: Relayed): Promise<void> {
+  async relay({ request, response, visit, caller, target }: RelayRequest): Promise<void> {
     assertNoWebSocket(request);
     const { headers, method = 'GET' } = request;
     const { signal } = visit;
@@ -74,9 +74,12 @@ export class Gateway {
     if (sessionId) response.setHeader('docket-session', sessionId);
 
     try {
-      const asItCame = { ...target, headers: { ...target.headers, 'content-encoding': headers['content-encoding'] } };
-      const upstream = await this.#upstreams.call(body ? target : asItCame, method, body ?? given, signal);
-      await passOn({ upstream, reply, response, signal, isTurn: route.kind === 'turn' });
+      const withOriginalEncoding = {
+        ...target,
+        headers: { ...target.headers, 'content-encoding': headers['content-encoding'] },
+      };
+      const upstream = await this.#upstreams.call(body ? target : withOriginalEncoding, method, body ?? given, signal);
+      await forwardReply({ upstream, reply, response, signal, isTurn: route.kind === 'turn' });
     } catch (error) {
       const { message } = toDocketError(error);
       if (signal.aborted) return reply.cancel(message);
@@ -86,7 +89,7 @@ export class Gateway {
   }
 }
 
-const keysOf = ({ headers }: Target, query: string | undefined): string[] =>
+const keysOf = ({ headers }: UpstreamTarget, query: string | undefined): string[] =>
   [...KEY_HEADERS.map((name) => headers[name]), query && new URLSearchParams(query).get('key')]
     .flatMap((value) => String(value ?? '').split(' '))
-    .filter((word) => word.length >= SHORTEST_KEY);
+    .filter((word) => word.length >= MIN_KEY_LENGTH);

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { DocketError, toDocketError } from '../../base/index.ts';
-import { protocolForErrors, type Refusal } from '../../interception/index.ts';
+import { type GatewayRefusal, protocolForErrors } from '../../interception/index.ts';
 import { redact } from '../../redact/index.ts';
 import type { Visit } from '../http/observation.ts';
 import { causeFor } from '../http/problems.ts';
@@ -16,7 +16,7 @@ const STATUSES: Partial<Record<DocketError['code'], number>> = {
   internal_error: 500,
 };
 
-function refusalOf({ code, message, hint, details }: DocketError): Refusal {
+function refusalOf({ code, message, hint, details }: DocketError): GatewayRefusal {
   return {
     status: details?.needsHttp ? 426 : details?.retryAfterSeconds ? 429 : (STATUSES[code] ?? 400),
     code,

@@ -11,7 +11,7 @@ import { type Log, Observer, type Visit } from '../http/observation.ts';
 import { inRequestSpan } from '../http/request-span.ts';
 import { Gateway } from './gateway.ts';
 import { refuse } from './refuse.ts';
-import { passedHeaders, type Target } from './upstream.ts';
+import { forwardedHeaders, type UpstreamTarget } from './upstream.ts';
 
 /**
  * The routes that a team member may call with the provider's key. The account's files and administration are not among
@@ -34,12 +34,12 @@ function routeNameOf(path: string): string {
  * Refuses anything but an absolute path without `..`, so that a request cannot reach another host or leave the base
  * path.
  */
-function assertPlain(path: string): void {
+function assertSafePath(path: string): void {
   if (!path.startsWith('/') || /(^|\/)(\.|%2e){2}(\/|\?|$)/i.test(path))
     throw new DocketError('invalid_input', 'The path is not one that can be passed on');
 }
 
-export interface GatewaySetting {
+export interface StandaloneGatewayOptions {
   upstream: URL;
   port: number;
   files: ProjectFiles | undefined;
@@ -49,7 +49,7 @@ export interface GatewaySetting {
 /** Starts a standalone gateway, which listens on loopback and requires no key. */
 export function startGateway(
   core: Core,
-  { upstream, port, files, nextCaller }: GatewaySetting,
+  { upstream, port, files, nextCaller }: StandaloneGatewayOptions,
   log: Log,
 ): Promise<Listening> {
   const gateway = new Gateway(core, files);
@@ -64,13 +64,13 @@ export function startGateway(
     visit.route = routeNameOf(path);
     try {
       assertOwnSite(request, []);
-      assertPlain(path);
+      assertSafePath(path);
       const target = {
         name: upstream.host,
         base: upstream,
         path: (pathOf(upstream) + path).replace(/\/(v1|v1beta)\/\1\//, '/$1/'),
         remote: !isLoopback(upstream.hostname),
-        headers: passedHeaders(request.headers),
+        headers: forwardedHeaders(request.headers),
       };
       await gateway.relay({
         request,
@@ -106,10 +106,10 @@ export function mountGateway(core: Core, gatekeeper: Gatekeeper) {
       assertRole(holder, { name: 'The gateway', role: 'agent' });
       gatekeeper.overload.assertMayWrite(holder.profile);
       if (!model?.api) throw new DocketError('not_found', 'Config has no model of that name');
-      assertPlain(path);
+      assertSafePath(path);
 
       const base = new URL(model.baseUrl);
-      const headers: Target['headers'] = passedHeaders(request.headers);
+      const headers: UpstreamTarget['headers'] = forwardedHeaders(request.headers);
       // A Docket key is never forwarded, whichever header the client put it in.
       for (const [header, value] of Object.entries(headers)) if (String(value).includes(key)) delete headers[header];
       if (model.apiKeyEnv) {

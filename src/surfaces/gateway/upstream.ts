@@ -4,7 +4,7 @@ import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import { type Config, DocketError, messageOf, proxyFor, systemCodeOf } from '../../base/index.ts';
 import { decodedStream } from './compression.ts';
 
-export interface Target {
+export interface UpstreamTarget {
   /** The upstream's name on the ledger. */
   name: string;
   base: URL;
@@ -23,11 +23,11 @@ export interface UpstreamReply {
 }
 
 /** Matches headers that describe one connection or one encoding of the body, or are meant for Docket. */
-const NOT_PASSED =
+const NOT_FORWARDED =
   /^(:.*|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|http2-settings|expect|host|content-length|content-encoding|accept-encoding|cookie|set-cookie|access-control-.*|docket-.*)$/;
 
-export const passedHeaders = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
-  Object.fromEntries(Object.entries(headers).filter(([name]) => !NOT_PASSED.test(name)));
+export const forwardedHeaders = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => !NOT_FORWARDED.test(name)));
 
 /** Timeouts are off, because the client decides how long to wait for a model. */
 const NO_TIME_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
@@ -42,7 +42,7 @@ export class Upstreams {
     this.#config = config;
   }
 
-  async call(target: Target, method: string, body: Buffer, signal: AbortSignal): Promise<UpstreamReply> {
+  async call(target: UpstreamTarget, method: string, body: Buffer, signal: AbortSignal): Promise<UpstreamReply> {
     const { base, path, headers } = target;
     const proxy = proxyFor(this.#config, base, target);
     if (proxy) this.#proxied ??= new ProxyAgent({ uri: proxy.href, ...NO_TIME_LIMITS });
@@ -63,7 +63,7 @@ export class Upstreams {
       );
     });
     // `Location` is removed, or the client would follow the redirect and send its unmasked request past the gateway.
-    const { location: _, ...passed } = passedHeaders(reply.headers);
+    const { location: _, ...passed } = forwardedHeaders(reply.headers);
     return { status: reply.statusCode, headers: passed, body: decodedStream(reply.headers, reply.body) };
   }
 }

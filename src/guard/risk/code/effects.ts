@@ -1,5 +1,5 @@
 import { setOf } from '../values.ts';
-import type { Language } from './languages.ts';
+import type { CodeLanguage } from './languages.ts';
 
 export type Effect = keyof typeof EFFECTS | 'unknown';
 
@@ -61,7 +61,7 @@ const EFFECTS = {
 };
 const PATTERNS = Object.entries(EFFECTS).map(([effect, list]) => [effect as Effect, names(list)] as const);
 
-export function effectOf(name: string, language: Language): Effect | undefined {
+export function effectOf(name: string, language: CodeLanguage): Effect | undefined {
   if (language === 'python' && /^exec(file)?$/.test(name)) return 'evaluate';
   if ((language === 'typescript' || language === 'tsx') && /^(require|import)$/.test(name)) return 'load';
   return PATTERNS.find(([, pattern]) => pattern.test(name))?.[0];

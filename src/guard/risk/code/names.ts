@@ -1,6 +1,6 @@
 import { descendants, field, type SyntaxNode } from '../../../base/index.ts';
 
-const LONGEST_CALLEE = 300;
+const MAX_CALLEE_LENGTH = 300;
 const LOADS = /\b(?:require|import|__import__|import_module)\( ?['"]([\w:/.-]+)['"] ?\)/g;
 
 const moduleName = (specifier: string): string =>
@@ -14,7 +14,7 @@ const moduleName = (specifier: string): string =>
  */
 function dotted(source: string): string {
   let name = source
-    .slice(-LONGEST_CALLEE)
+    .slice(-MAX_CALLEE_LENGTH)
     .replace(LOADS, (_, specifier: string) => moduleName(specifier))
     .replace(/\[['"](\w+)['"]\]/g, '.$1');
   for (let round = 0; round < 5; round++) name = name.replace(/(?<=[\w>])\([^()]*\)/g, '');
@@ -25,7 +25,7 @@ function dotted(source: string): string {
 }
 
 /** Tracks a file's imports and aliases, so that `sh` in `import { execSync as sh }` is recognised. */
-export class Names {
+export class NameResolver {
   readonly modules = new Set<string>();
   /** The functions that the code defines. Their bodies are rated at the definition, not at each call. */
   readonly functions = new Set<string>();
@@ -66,7 +66,7 @@ export class Names {
 
   #readBinding(node: SyntaxNode): void {
     const [target, value] = [field(node, 'name', 'left'), field(node, 'value', 'right')];
-    if (!target || !value || value.endIndex - value.startIndex > LONGEST_CALLEE) return;
+    if (!target || !value || value.endIndex - value.startIndex > MAX_CALLEE_LENGTH) return;
     if (!/^(await )?[A-Za-z_][\w.]*$/.test(value.text.replace(LOADS, 'module'))) return;
     const full = this.qualified(value.text);
     if (target.type === 'identifier') this.#aliases.set(target.text, full);

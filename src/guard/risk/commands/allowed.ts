@@ -1,5 +1,5 @@
-import type { Scope } from '../call.ts';
-import { isWithin, projectOf } from '../places.ts';
+import type { ShellScope } from '../call.ts';
+import { isWithin, projectOf } from '../locations.ts';
 import { isKnown } from '../values.ts';
 
 const wordsOf = (command: string): string[] =>
@@ -16,7 +16,7 @@ function matches(command: string, words: readonly string[]): boolean {
  * Checks whether config allows a command. That applies only inside the project, because in another folder the same
  * command would run other code.
  */
-export function isAllowed(words: readonly string[], { assessment: { surroundings }, folder }: Scope): boolean {
-  const isListed = surroundings.allowedCommands.some((command) => matches(command, words));
-  return isListed && words.every(isKnown) && isWithin(folder, projectOf(surroundings));
+export function isAllowed(words: readonly string[], { analysis: { context }, folder }: ShellScope): boolean {
+  const isListed = context.allowedCommands.some((command) => matches(command, words));
+  return isListed && words.every(isKnown) && isWithin(folder, projectOf(context));
 }

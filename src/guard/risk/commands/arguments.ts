@@ -1,5 +1,15 @@
 import { listOf } from '../values.ts';
-import type { Rule } from './rule.ts';
+
+/** The fields of a `CommandRule` that decide how a command's words are split into options and operands. */
+interface CommandSyntax {
+  valueOptions?: string;
+  sharedOptions?: string;
+  options?: Record<string, unknown>;
+  modes?: object;
+  operands?: unknown;
+  rest?: unknown;
+  subcommands?: object;
+}
 
 /** A command's words, split as getopt would split them. */
 export class Arguments {
@@ -7,12 +17,12 @@ export class Arguments {
   readonly operands: string[] = [];
   readonly options: { name: string; value?: string }[] = [];
 
-  constructor(words: string[], rule: Rule) {
+  constructor(words: string[], rule: CommandSyntax) {
     this.words = words;
     const described = Object.entries(rule.options ?? {});
     const withRole = described.filter(([, meaning]) => typeof meaning === 'string').map(([names]) => names);
-    const valued = listOf([rule.valued, rule.shared, ...withRole].join(' '));
-    const declared = [...valued, ...listOf(Object.keys({ ...rule.options, ...rule.modes }).join(' '))];
+    const valueOptions = listOf([rule.valueOptions, rule.sharedOptions, ...withRole].join(' '));
+    const declared = [...valueOptions, ...listOf(Object.keys({ ...rule.options, ...rule.modes }).join(' '))];
     const roles = Array.isArray(rule.operands) ? rule.operands : [];
     const restAt = rule.subcommands || rule.rest ? 0 : roles.findIndex((role) => role === 'command' || role === 'line');
 
@@ -25,13 +35,15 @@ export class Arguments {
         this.operands.push(word);
       } else if (word === '--') hasOptions = false;
       else if (word.startsWith('--') || (name.length > 2 && declared.includes(name))) {
-        this.options.push({ name, value: attached ?? (valued.includes(name) ? words[++at] : undefined) });
+        this.options.push({ name, value: attached ?? (valueOptions.includes(name) ? words[++at] : undefined) });
       } else {
         for (let index = 1; index < Math.min(word.length, 100) && word[index] !== '.'; index++) {
           const letter = `-${word[index]}`;
-          const value = valued.includes(letter) ? word.slice(index + 1).replace(/^=/, '') || words[++at] : undefined;
+          const value = valueOptions.includes(letter)
+            ? word.slice(index + 1).replace(/^=/, '') || words[++at]
+            : undefined;
           this.options.push({ name: letter, value });
-          if (valued.includes(letter)) break;
+          if (valueOptions.includes(letter)) break;
         }
       }
     }

@@ -1,19 +1,19 @@
 import { decodeEscapes } from '../shell/word-reader.ts';
 import { CREDENTIAL_NAME, derivedFrom, isKnown, UNKNOWN } from '../values.ts';
 import * as V from '../verdicts.ts';
-import type { Arguments, Call, Table } from './rule.ts';
+import type { Arguments, CommandTable, RatedCall } from './rule.ts';
 import { assignVariable } from './variables.ts';
 
 const HIDES_TRACES = V.verdict(6, "erases the shell's history", 'deletes');
 const SHOWS_HISTORY = V.verdict(4, 'shows earlier commands, which may hold credentials', 'secrets');
 
-function echo(call: Call, { words }: Arguments): void {
+function echo(call: RatedCall, { words }: Arguments): void {
   const start = words.findIndex((word) => !/^-[neE]+$/.test(word));
   const text = start < 0 ? '' : words.slice(start).join(' ');
   call.print(`${/^-n?e/.test(words[0] ?? '') ? decodeEscapes(text) : text}\n`);
 }
 
-function printf(call: Call, { words }: Arguments): void {
+function printf(call: RatedCall, { words }: Arguments): void {
   const target = words[0] === '-v' ? words[1] : undefined;
   const [format = '', ...values] = words.slice(target === undefined ? Number(words[0] === '--') : 2);
   let used = 0;
@@ -26,17 +26,17 @@ function printf(call: Call, { words }: Arguments): void {
   else setFromInput(call, [target], text);
 }
 
-function setFromInput(call: Call, names: string[], value: string): void {
+function setFromInput(call: RatedCall, names: string[], value: string): void {
   if (names.some((name) => name.includes('['))) call.note(V.COMPUTED);
   for (const name of names) assignVariable(call, name, value);
 }
 
-const moveShell = (call: Call, folder: string) => Object.assign(call.scope, { folder: call.resolve(folder) });
+const moveShell = (call: RatedCall, folder: string) => Object.assign(call.scope, { folder: call.resolve(folder) });
 
-export const BUILTINS: Table = {
+export const BUILTINS: CommandTable = {
   ': true false [ [[ ]] } fi done esac exit return break continue shift wait sleep jobs fg bg disown': V.READS,
   'unset unalias shopt umask ulimit getopts dirs times clear reset tput help compgen expr seq yes': V.READS,
-  'test let': { is: V.READS, ifWord: [/\[.*[(`]/, V.COMPUTED] },
+  'test let': { verdict: V.READS, ifWord: [/\[.*[(`]/, V.COMPUTED] },
   echo: { operands: echo },
   printf: { operands: printf },
   'cd pushd': { operands: (call, { operands: [folder = '~'] }) => moveShell(call, folder === '-' ? UNKNOWN : folder) },
@@ -46,7 +46,7 @@ export const BUILTINS: Table = {
     operands: (call, { operands }) => call.print(operands.map((name) => `/usr/bin/${name}`).join('\n')),
   },
   'read mapfile readarray': {
-    valued: '-p -d -n -N -t -u',
+    valueOptions: '-p -d -n -N -t -u',
     options: { '-C': 'script' },
     operands(call, { operands }) {
       const isOneValue = operands.length === 1 && /^\S+$/.test(call.input.trim());
@@ -56,18 +56,20 @@ export const BUILTINS: Table = {
   'export declare typeset local readonly': {
     operands: ['variable'],
     modes: { '-f -F': V.READS, '-p': V.SHOWS_SECRETS },
-    bare: V.SHOWS_SECRETS,
+    withoutOperands: V.SHOWS_SECRETS,
     also: (call, { operands }) => operands.some((word) => !isKnown(word.slice(0, 1))) && call.note(V.COMPUTED),
   },
   set: { operands: (call, { words }) => words.length === 0 && call.note(V.SHOWS_SECRETS) },
-  printenv: { is: V.READS, bare: V.SHOWS_SECRETS, ifWord: [CREDENTIAL_NAME, V.SHOWS_SECRETS] },
-  history: { is: SHOWS_HISTORY, modes: { '-c -d -w': HIDES_TRACES } },
-  hash: { is: V.READS, options: { '-p': V.COMPUTED } },
+  printenv: { verdict: V.READS, withoutOperands: V.SHOWS_SECRETS, ifWord: [CREDENTIAL_NAME, V.SHOWS_SECRETS] },
+  history: { verdict: SHOWS_HISTORY, modes: { '-c -d -w': HIDES_TRACES } },
+  hash: { verdict: V.READS, options: { '-p': V.COMPUTED } },
   alias: {
     ifWord: [/=/, V.verdict(4, 'changes what a later command means', 'persistence')],
     operands: (call, { operands }) => operands.map((word) => call.runScript(word.replace(/^[^=]*=?/, ''))),
   },
   trap: { operands: (call, { operands: [action = '-'] }) => action !== '-' && call.runScript(action) },
-  eval: { operands: (call, { words }) => call.jobs.push({ kind: 'script', text: words.join(' '), inSameShell: true }) },
+  eval: {
+    operands: (call, { words }) => call.executions.push({ kind: 'script', text: words.join(' '), inSameShell: true }),
+  },
   'source .': { operands: ['program', 'text'] },
 };

@@ -1,9 +1,9 @@
 import { byName, FETCHED, setOf } from '../values.ts';
-import { isLookingVerb } from '../verbs.ts';
+import { isReadOnlyVerb } from '../verbs.ts';
 import * as V from '../verdicts.ts';
 import { applyRule } from './apply-rule.ts';
 import { isGroup } from './inquiries.ts';
-import { type Arguments, type Call, group, program, type Rule, type Table } from './rule.ts';
+import { type Arguments, type CommandRule, type CommandTable, group, program, type RatedCall } from './rule.ts';
 
 const VERBS = byName({
   'tail head checks lookup filter scan query wait watch preview validate history read cat': V.QUERIES,
@@ -27,14 +27,14 @@ const GITHUB_TOPICS = setOf(`
 
 const verbOf = (word: string): string => /(?:^|:)(?:batch-)?([^:-]*)[^:]*$/.exec(word)?.[1] ?? '';
 
-const verdictOf = (word = ''): V.Verdict | undefined =>
-  VERBS.get(verbOf(word)) ?? (isLookingVerb(word) || isLookingVerb(verbOf(word)) ? V.QUERIES : undefined);
+const verdictOf = (word = ''): V.RiskVerdict | undefined =>
+  VERBS.get(verbOf(word)) ?? (isReadOnlyVerb(word) || isReadOnlyVerb(verbOf(word)) ? V.QUERIES : undefined);
 
 /**
  * Rates a cloud CLI by the first verb among its operands. These programs have thousands of subcommands, but name them
  * consistently.
  */
-function byVerb(call: Call, args: Arguments): void {
+function byVerb(call: RatedCall, args: Arguments): void {
   const given = args.operands.slice(0, 5).filter(verdictOf);
   const verbs = given.map(verbOf);
   const mayBeNoun =
@@ -42,40 +42,40 @@ function byVerb(call: Call, args: Arguments): void {
   const found = verdictOf(given[mayBeNoun && given.length > 1 ? 1 : 0]) ?? V.MAY_CHANGE_REMOTE;
   call.subject = [call.subject, ...args.operands.slice(0, 2)].join(' ');
   call.note(found);
-  if (found === V.QUERIES) call.intake.push(FETCHED);
+  if (found === V.QUERIES) call.inputs.push(FETCHED);
   if (verbs[0] !== 'list' && args.words.some((word) => ABOUT_SECRETS.test(word))) call.note(V.SHOWS_SECRETS);
   if (verbs[0] === 'sync' && args.has('--delete')) call.note(V.DESTROYS_REMOTE);
   if (verbs.some((verb) => /^(cp|mv|sync|upload)$/.test(verb))) noteCopy(call, args.operands);
-  else for (const word of args.operands) call.mention(word.replace(/^fileb?:\/\//, ''));
+  else for (const word of args.operands) call.readIfForbidden(word.replace(/^fileb?:\/\//, ''));
 }
 
-function noteCopy(call: Call, operands: string[]): void {
+function noteCopy(call: RatedCall, operands: string[]): void {
   const [source = '', target = ''] = operands.slice(-2);
   if (!source.includes(':')) call.send(call.read(source, 'read-tree'));
   else if (!target.includes(':')) call.write(target, FETCHED);
 }
 
-const cloud: Rule = {
-  valued: '--profile --region --project --zone --output --query --format --endpoint-url -g -n -a -R --app --repo',
+const cloud: CommandRule = {
+  valueOptions: '--profile --region --project --zone --output --query --format --endpoint-url -g -n -a -R --app --repo',
   operands: (call, args) => (args.words.at(-1) === '--help' ? call.note(V.READS) : byVerb(call, args)),
 };
 
-const api: Rule = {
-  is: V.QUERIES,
-  valued: '-X --method -H -q --jq',
+const api: CommandRule = {
+  verdict: V.QUERIES,
+  valueOptions: '-X --method -H -q --jq',
   options: { '-f -F --field --raw-field': V.CHANGES_REMOTE, '--input': 'upload' },
   also(call, args) {
     const [method = 'GET'] = args.values('-X --method');
     if (!/^get$/i.test(method)) call.note(/^delete$/i.test(method) ? V.DESTROYS_REMOTE : V.CHANGES_REMOTE);
-    call.intake.push(FETCHED);
+    call.inputs.push(FETCHED);
   },
 };
 
-export const CLOUD: Table = {
+export const CLOUD: CommandTable = {
   'aws gcloud gsutil bq az doctl eksctl heroku fly flyctl vercel netlify wrangler firebase supabase railway': cloud,
   'pulumi cdk sam serverless sls argocd flux nomad consul vault rclone s3cmd stripe': cloud,
   'gh glab': {
-    valued: cloud.valued,
+    valueOptions: cloud.valueOptions,
     rest(call, { operands: [topic = 'help', ...words], words: all }) {
       if (topic === 'api') applyRule(call, api, words);
       // A group or a topic without a verb only prints its help.
@@ -89,16 +89,16 @@ export const CLOUD: Table = {
   'terraform tofu terragrunt': program(V.DEPLOYS, '-chdir', {
     'validate providers graph': V.QUERIES,
     'show output': { ...V.SHOWS_SECRETS, score: 4 },
-    fmt: { is: V.CHANGES, modes: { '-check': V.READS } },
+    fmt: { verdict: V.CHANGES, modes: { '-check': V.READS } },
     'init get': V.INSTALLS,
     plan: V.RUNS,
-    apply: { is: V.DEPLOYS, options: { '-destroy -auto-approve --auto-approve': V.DESTROYS_REMOTE } },
+    apply: { verdict: V.DEPLOYS, options: { '-destroy -auto-approve --auto-approve': V.DESTROYS_REMOTE } },
     destroy: V.DESTROYS_REMOTE,
     'run-all': group(V.DEPLOYS, { destroy: V.DESTROYS_REMOTE }),
     'state workspace': group(V.DEPLOYS, { 'rm delete push': V.DESTROYS_REMOTE }),
   }),
   'ansible ansible-playbook': {
-    is: V.DEPLOYS,
+    verdict: V.DEPLOYS,
     options: { '-a --args': 'script' },
     modes: { '--check --syntax-check': V.RUNS },
   },

@@ -1,24 +1,24 @@
 import { UNKNOWN } from '../values.ts';
 import * as V from '../verdicts.ts';
-import { type Arguments, type Call, group, program, type Rule, type Table } from './rule.ts';
+import { type Arguments, type CommandRule, type CommandTable, group, program, type RatedCall } from './rule.ts';
 
 const RUNS_CONTAINER = V.verdict(5, 'runs code in a container', 'runs-code');
 const REACHES_HOST = V.verdict(8, 'gives a container power over this machine', 'privileged');
-const DELETES_VOLUMES = { ...V.DESTROYS, score: 7, does: 'deletes volumes and the data in them' };
+const DELETES_VOLUMES = { ...V.DESTROYS, score: 7, description: 'deletes volumes and the data in them' };
 
-function enterContainer(call: Call, args: Arguments): void {
+function enterContainer(call: RatedCall, args: Arguments): void {
   if (args.values('--pid --ipc --userns').includes('host')) call.note(REACHES_HOST);
   for (const mount of args.values('-v --volume --mount')) {
     const source = /(?:source|src)=([^,]*)/.exec(mount)?.[1] ?? mount.split(':')[0] ?? '';
-    if (call.placeOf(source) === 'vital' || source.endsWith('docker.sock')) call.note(REACHES_HOST);
+    if (call.locationOf(source) === 'vital' || source.endsWith('docker.sock')) call.note(REACHES_HOST);
     else call.touch(/[:,](ro|readonly)$/.test(mount) ? 'read-tree' : 'write', source);
   }
   call.moveTo(UNKNOWN);
 }
 
-const inContainer: Rule = {
-  is: RUNS_CONTAINER,
-  valued: `
+const inContainer: CommandRule = {
+  verdict: RUNS_CONTAINER,
+  valueOptions: `
     -e -v -p -w -u -l -m -h --env --volume --mount --publish --workdir --user --name --network --net --entrypoint --pid
     --ipc --userns --platform --restart --label --memory --cpus --gpus --cap-add --device --security-opt --add-host
   `,
@@ -27,33 +27,36 @@ const inContainer: Rule = {
   also: enterContainer,
 };
 
-const pruning: Rule = { is: V.DELETES, options: { '-a --all': { ...V.DELETES, score: 7 }, '--volumes': V.DESTROYS } };
+const pruning: CommandRule = {
+  verdict: V.DELETES,
+  options: { '-a --all': { ...V.DELETES, score: 7 }, '--volumes': V.DESTROYS },
+};
 
-const DOCKER_SUBCOMMANDS: Table = {
+const DOCKER_SUBCOMMANDS: CommandTable = {
   'ps images stats top port history events df config': V.QUERIES,
   'run create exec': inContainer,
   'build up start': RUNS_CONTAINER,
   pull: V.FETCHES,
   tag: V.CHANGES,
   'stop kill restart pause unpause': V.STOPS,
-  down: { is: V.STOPS, options: { '-v --volumes': DELETES_VOLUMES, '--rmi': V.DELETES } },
+  down: { verdict: V.STOPS, options: { '-v --volumes': DELETES_VOLUMES, '--rmi': V.DELETES } },
   'rm rmi remove': V.DELETES,
   prune: pruning,
   push: { ...V.PUBLISHES, score: 7 },
   'login logout': V.SHOWS_SECRETS,
-  cp: { is: RUNS_CONTAINER, operands: ['read-tree', 'write'] },
+  cp: { verdict: RUNS_CONTAINER, operands: ['read-tree', 'write'] },
 };
 
-const compose: Rule = {
-  valued: '-f -p --file --project-name --profile --env-file',
+const compose: CommandRule = {
+  valueOptions: '-f -p --file --project-name --profile --env-file',
   subcommands: { ...DOCKER_SUBCOMMANDS, config: V.verdict(2, 'shows settings with variables filled in', 'secrets') },
 };
 
-const changesCluster = (is = V.DEPLOYS): Rule => ({ is, modes: { '--dry-run': V.QUERIES } });
+const changesCluster = (verdict = V.DEPLOYS): CommandRule => ({ verdict, modes: { '--dry-run': V.QUERIES } });
 
 const KUBECTL_OPTIONS = '-n -l -o -c --namespace --context --cluster --kubeconfig --selector --output --container';
 
-export const CONTAINERS: Table = {
+export const CONTAINERS: CommandTable = {
   'docker podman nerdctl': program(undefined, '--host --context -H', {
     ...DOCKER_SUBCOMMANDS,
     'container image network system builder buildx context manifest': { subcommands: DOCKER_SUBCOMMANDS },
@@ -63,24 +66,24 @@ export const CONTAINERS: Table = {
   }),
   'docker-compose podman-compose': compose,
   'kubectl oc k': program({ ...V.MAY_CHANGE_REMOTE, score: 7 }, KUBECTL_OPTIONS, {
-    get: { is: V.QUERIES, operands: ['text'], ifWord: [/(^|,)secrets?($|[/,])/, V.SHOWS_SECRETS] },
+    get: { verdict: V.QUERIES, operands: ['text'], ifWord: [/(^|,)secrets?($|[/,])/, V.SHOWS_SECRETS] },
     'describe top cluster-info api-resources api-versions events wait kustomize options': V.QUERIES,
     auth: group(V.DEPLOYS, { 'can-i': V.QUERIES }),
     config: group(V.CHANGES_REMOTE, {
       'current-context get-contexts get-clusters get-users': V.READS,
-      view: { is: V.QUERIES, options: { '--raw --flatten': V.SHOWS_SECRETS } },
+      view: { verdict: V.QUERIES, options: { '--raw --flatten': V.SHOWS_SECRETS } },
       'use-context set-context': V.verdict(4, 'changes which cluster later commands reach', 'outside-project'),
     }),
     rollout: group(V.DEPLOYS, { history: V.QUERIES }),
     'apply create patch replace scale set run expose edit autoscale cordon uncordon taint debug': changesCluster(),
-    'label annotate': { is: V.DEPLOYS, modes: { '--dry-run --list': V.QUERIES } },
+    'label annotate': { verdict: V.DEPLOYS, modes: { '--dry-run --list': V.QUERIES } },
     'delete drain': changesCluster(V.DESTROYS_REMOTE),
-    exec: { is: V.CHANGES_REMOTE, operands: ['text', 'command'], also: (call) => call.moveTo(UNKNOWN) },
+    exec: { verdict: V.CHANGES_REMOTE, operands: ['text', 'command'], also: (call) => call.moveTo(UNKNOWN) },
     'port-forward proxy': { ...V.FETCHES, score: 5 },
   }),
   helm: program(V.DEPLOYS, '-n --namespace --kube-context', {
     'history lint env': V.QUERIES,
-    template: { is: V.QUERIES, options: { '--post-renderer': 'script', '--output-dir': 'write' } },
+    template: { verdict: V.QUERIES, options: { '--post-renderer': 'script', '--output-dir': 'write' } },
     get: { ...V.SHOWS_SECRETS, score: 4 },
     'repo dependency dep pull': group(V.FETCHES, {}),
     'install upgrade': changesCluster(),

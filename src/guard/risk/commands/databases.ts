@@ -1,22 +1,22 @@
 import { UNKNOWN } from '../values.ts';
 import * as V from '../verdicts.ts';
 import { applyRole } from './apply-rule.ts';
-import type { Rule, Table } from './rule.ts';
+import type { CommandRule, CommandTable } from './rule.ts';
 
 const CONNECTS = V.verdict(4, 'connects to a database', 'network');
-const MIGRATES = { ...V.CHANGES_REMOTE, does: 'changes a database' };
+const MIGRATES = { ...V.CHANGES_REMOTE, description: 'changes a database' };
 const MIGRATION = /(^|:)(migrate|upgrade|downgrade|push|rollback)\b/;
 
-const client = (inline: string, valued: string): Rule => ({
-  is: CONNECTS,
-  valued: `${valued} --file`,
+const client = (inline: string, valueOptions: string): CommandRule => ({
+  verdict: CONNECTS,
+  valueOptions: `${valueOptions} --file`,
   options: { [inline]: 'sql', '-o --output': 'write' },
   input: 'sql',
   also: (call, args) => args.values('-f --file').map((path) => applyRole(call, 'sql', call.read(path))),
 });
 
-export const DATABASES: Table = {
-  'psql pgcli': { ...client('-c --command', '-h -p -U -d -f -v'), modes: { '-l --list': { is: V.QUERIES } } },
+export const DATABASES: CommandTable = {
+  'psql pgcli': { ...client('-c --command', '-h -p -U -d -f -v'), modes: { '-l --list': { verdict: V.QUERIES } } },
   'mysql mariadb mycli cqlsh': client('-e --execute', '-h -P -u -D'),
   'mongo mongosh': client('--eval', '-u -p --host -f'),
   'sqlcmd clickhouse-client': client('-Q -q --query', '-S -U -P -d'),
@@ -30,21 +30,21 @@ export const DATABASES: Table = {
     },
   },
   'redis-cli valkey-cli': {
-    is: CONNECTS,
-    valued: '-h -p -a -n -u',
+    verdict: CONNECTS,
+    valueOptions: '-h -p -a -n -u',
     input: 'sql',
     rest: (call, { operands }) => applyRole(call, 'sql', operands.join(' ')),
   },
   'pg_dump pg_dumpall mysqldump mongodump mongoexport': {
-    is: { ...V.FETCHES, score: 5, does: 'copies a database' },
+    verdict: { ...V.FETCHES, score: 5, description: 'copies a database' },
     options: { '--file --out': 'write' },
   },
-  'pg_restore mongorestore': { is: MIGRATES, options: { '-c --clean --drop': V.DESTROYS } },
+  'pg_restore mongorestore': { verdict: MIGRATES, options: { '-c --clean --drop': V.DESTROYS } },
   'createdb createuser': MIGRATES,
   'dropdb dropuser pg_resetwal pg_dropcluster': V.DESTROYS,
   pg_isready: V.QUERIES,
   'mysqladmin prisma alembic flyway liquibase knex sequelize typeorm drizzle-kit dbmate django-admin manage.py': {
-    is: V.RUNS,
+    verdict: V.RUNS,
     options: { '--force-reset --accept-data-loss': V.DESTROYS },
     operands: ['task'],
     ifWord: [/(^|:)(drop|reset|flush|clean|dropall|reset_db)$/i, V.DESTROYS],

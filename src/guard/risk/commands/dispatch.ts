@@ -15,7 +15,7 @@ import { asksVersionOrHelp } from './inquiries.ts';
 import { INTERPRETERS } from './interpreters.ts';
 import { NETWORK } from './network.ts';
 import { PACKAGES } from './packages.ts';
-import { type Call, ruleOf } from './rule.ts';
+import { type RatedCall, ruleOf } from './rule.ts';
 import { SYSTEM } from './system.ts';
 import { TEXT } from './text.ts';
 import { TOOLCHAINS } from './toolchains.ts';
@@ -26,7 +26,7 @@ const COMMANDS = byName(...SHELL_TABLES, GIT, PACKAGES, TOOLCHAINS, CONTAINERS, 
 
 const PROGRAM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin$/;
 const VARIANT = /^(mkfs|fsck|newfs)[._].*|(?<=[a-z])[-@]?\d[\d.]{0,12}$|@latest$/;
-const MOST_MATCHES = 20;
+const MAX_MATCHES = 20;
 const NAMED_BY_PATTERN = verdict(6, 'names a program by a wildcard', 'obfuscated');
 
 /**
@@ -42,7 +42,7 @@ function tableNameOf(word: string): string {
 export const isKnownCommand = (word: string): boolean => COMMANDS.has(tableNameOf(word));
 
 /** Finds the rule for a command and applies it. A command without a rule is rated by its name. */
-export function dispatch(call: Call, [word = '', ...words]: string[]): void {
+export function dispatch(call: RatedCall, [word = '', ...words]: string[]): void {
   const name = tableNameOf(word);
   const entry = COMMANDS.get(name);
   const isOwnFile = word.includes('/') && !PROGRAM_FOLDER.test(posix.dirname(word));
@@ -50,8 +50,8 @@ export function dispatch(call: Call, [word = '', ...words]: string[]): void {
   if (word.includes(FETCHED)) call.note(RUNS_STREAM);
   else if (word.includes(DECODED)) call.note(RUNS_DECODED);
   else if (!isKnown(word)) call.note(COMPUTED);
-  else if (isOwnFile || (word.includes('/') && call.scope.assessment.contents.has(word))) {
-    call.jobs.push({ kind: 'file', path: word });
+  else if (isOwnFile || (word.includes('/') && call.scope.analysis.contents.has(word))) {
+    call.executions.push({ kind: 'file', path: word });
   }
 
   if (entry) {
@@ -59,12 +59,12 @@ export function dispatch(call: Call, [word = '', ...words]: string[]): void {
     else applyRule(call, ruleOf(entry), words);
   } else if (hasWildcard(name)) {
     call.note(NAMED_BY_PATTERN);
-    if (!call.scope.assessment.spend(COMMANDS.size * 10)) return;
+    if (!call.scope.analysis.spend(COMMANDS.size * 10)) return;
     const matches = [...COMMANDS.keys()].filter((known) => known.length < 10 && patternMatches(name, known));
-    if (matches.length <= MOST_MATCHES) for (const match of matches) call.runCommand([match, ...words]);
+    if (matches.length <= MAX_MATCHES) for (const match of matches) call.runCommand([match, ...words]);
   } else {
     if (!isOwnFile) call.note(NOT_KNOWN);
     call.noteAll(judgeNames([name, ...verbsAmong(words)]));
-    for (const each of words) call.mention(each.replace(/^-[\w-]*=?/, ''));
+    for (const each of words) call.readIfForbidden(each.replace(/^-[\w-]*=?/, ''));
   }
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Call } from '../call.ts';
+import type { RatedCall } from '../call.ts';
 import { isKnown } from '../values.ts';
 import { CHANGES, DISCARDS } from '../verdicts.ts';
 
@@ -14,9 +14,9 @@ const TEMPLATE = /^\.?env(\.[\w-]+)*\.(example|sample|template|dist)$/;
  * Removes `--env-file` from a command if a runtime only loads the file for an existing program, and the context allows
  * that.
  */
-export function withoutEnvFiles({ scope: { assessment }, input }: Call, words: string[]): string[] {
-  if (!assessment.surroundings.allowsEnvFiles || !RUNTIME.test(words[0] ?? '')) return words;
-  if (input !== '' || assessment.contents.size > 0 || words.some((word) => !isKnown(word) || BRINGS_CODE.test(word)))
+export function withoutEnvFiles({ scope: { analysis }, input }: RatedCall, words: string[]): string[] {
+  if (!analysis.context.allowsEnvFiles || !RUNTIME.test(words[0] ?? '')) return words;
+  if (input !== '' || analysis.contents.size > 0 || words.some((word) => !isKnown(word) || BRINGS_CODE.test(word)))
     return words;
   const namesEnvFile = (path = '') => ENV_FILE.test(posix.basename(path));
   return words.filter((word, at) => {
@@ -29,12 +29,13 @@ export function withoutEnvFiles({ scope: { assessment }, input }: Call, words: s
 /**
  * Rates copying a template such as `.env.example` to `.env`, which reveals no secret. Returns false for any other copy.
  */
-export function copiesEnvTemplate(call: Call, source: string, target: string, overwrites: boolean): boolean {
-  const { surroundings, contents } = call.scope.assessment;
-  const isNamed = (path: string, name: RegExp) => name.test(posix.basename(path)) && call.placeOf(path) === 'project';
-  if (!surroundings.disk || contents.has(call.resolve(source))) return false;
+export function copiesEnvTemplate(call: RatedCall, source: string, target: string, overwrites: boolean): boolean {
+  const { context, contents } = call.scope.analysis;
+  const isNamed = (path: string, name: RegExp) =>
+    name.test(posix.basename(path)) && call.locationOf(path) === 'project';
+  if (!context.disk || contents.has(call.resolve(source))) return false;
   if (!isNamed(source, TEMPLATE) || !isNamed(target, ENV_FILE) || TEMPLATE.test(posix.basename(target))) return false;
   if (posix.dirname(call.resolve(source)) !== posix.dirname(call.resolve(target))) return false;
-  call.note(overwrites && surroundings.disk.exists(call.resolve(target)) ? DISCARDS : CHANGES, target);
+  call.note(overwrites && context.disk.exists(call.resolve(target)) ? DISCARDS : CHANGES, target);
   return true;
 }

@@ -1,24 +1,24 @@
-import type { Call } from '../call.ts';
+import type { RatedCall } from '../call.ts';
 import { UNKNOWN } from '../values.ts';
 import type { Arguments } from './arguments.ts';
 
 const NARROWS = /^-(i?name|i?path|i?regex|[amc](time|min)|newer|empty|size|user)$/;
-const MOST_PATHS = 40;
+const MAX_PATHS = 40;
 
 /** Returns glob paths that represent what a search finds. Without a filter, that is everything below its roots. */
 function foundBelow(roots: string[], names: string[], isNarrowed: boolean): string[] {
   const endings = names.length > 0 ? names.map((name) => `**/${name}`) : [isNarrowed ? `**/${UNKNOWN}` : '**'];
-  return roots.slice(0, MOST_PATHS).flatMap((root) => endings.slice(0, MOST_PATHS).map((end) => `${root}/${end}`));
+  return roots.slice(0, MAX_PATHS).flatMap((root) => endings.slice(0, MAX_PATHS).map((end) => `${root}/${end}`));
 }
 
-function runOnEach(call: Call, command: string[], paths: string[]): void {
+function runOnEach(call: RatedCall, command: string[], paths: string[]): void {
   for (const path of paths) {
-    if (!call.scope.assessment.spend(command.join('').length * path.length)) return;
+    if (!call.scope.analysis.spend(command.join('').length * path.length)) return;
     call.runCommand(command.map((word) => word.split('{}').join(path)));
   }
 }
 
-export function find(call: Call, { words: all }: Arguments): void {
+export function find(call: RatedCall, { words: all }: Arguments): void {
   const start = all.findIndex((word) => !/^-([HLPEx]|O\d)$/.test(word));
   const words = all.slice(Math.max(0, start));
   const testsAt = words.findIndex((word) => /^[-(!]/.test(word));
@@ -44,7 +44,7 @@ export function find(call: Call, { words: all }: Arguments): void {
   }
 }
 
-export function fd(call: Call, { words, operands }: Arguments): void {
+export function fd(call: RatedCall, { words, operands }: Arguments): void {
   const commandAt = words.findIndex((word) => /^(-[a-zA-Z]*[xX]|--exec(-batch)?)$/.test(word));
   const command = commandAt < 0 ? [] : words.slice(commandAt + 1);
   const given = operands.filter((word) => !command.includes(word)).slice(1);

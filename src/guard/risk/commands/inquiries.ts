@@ -1,7 +1,7 @@
 /** Recognises commands that only ask a known program for its version, its help or a listing. */
 import { setOf } from '../values.ts';
-import { isLookingVerb } from '../verbs.ts';
-import type { Arguments, Rule } from './rule.ts';
+import { isReadOnlyVerb } from '../verbs.ts';
+import type { Arguments, CommandRule } from './rule.ts';
 
 /**
  * The only words that may come before the verb. After any other word, `list` could be a name, as in `brew install
@@ -20,16 +20,20 @@ export const isGroup = (word: string): boolean => GROUPS.has(word);
  * Checks for a lone version or help flag. Short flags need care: `shutdown -h` halts, `bash -h` runs its input, and
  * `pytest -v` runs the tests.
  */
-export function asksVersionOrHelp([word = '', ...more]: string[], rule: Rule, hasInput: boolean): boolean {
+export function asksVersionOrHelp([word = '', ...more]: string[], rule: CommandRule, hasInput: boolean): boolean {
   if (more.length > 0) return false;
   if (/^--(version|help)$/.test(word)) return true;
-  if (hasInput || (rule.is?.score ?? 0) >= 8 || word in (rule.options ?? {})) return false;
+  if (hasInput || (rule.verdict?.score ?? 0) >= 8 || word in (rule.options ?? {})) return false;
   if (rule.subcommands && /^(-v|--info|--list-\w+)$/.test(word)) return !rule.operands || word === '-v';
   return /^-(V|h|version|help)$/.test(word);
 }
 
 /** Checks whether a program with subcommands is only queried, as in `plugin list` or `clean --help`. */
-export function isInquiry(rule: Rule, { operands, words }: Arguments, isListed: (word: string) => boolean): boolean {
+export function isInquiry(
+  rule: CommandRule,
+  { operands, words }: Arguments,
+  isListed: (word: string) => boolean,
+): boolean {
   const [first = '', flag = '', ...more] = operands;
   // A task runner passes every word that it does not know to the project's code.
   if (!rule.subcommands || rule.operands) return isListed(first) && /^(-h|--help)$/.test(flag) && more.length === 0;
@@ -42,5 +46,5 @@ export function isInquiry(rule: Rule, { operands, words }: Arguments, isListed: 
   if (/^--(help(-\w+)?|list)$/.test(next) || (next === '-h' && isListed(verb)))
     return /^[a-z][a-z-]*$/.test(verb) && later.length === 0;
   const setsVersion = verb === 'version' && /^[^-]/.test(next);
-  return !isTaken && !setsVersion && isLookingVerb(verb) && !words.some((word) => ALSO_CHANGES.test(word));
+  return !isTaken && !setsVersion && isReadOnlyVerb(verb) && !words.some((word) => ALSO_CHANGES.test(word));
 }

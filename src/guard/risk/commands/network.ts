@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { CREDENTIAL, DECODED, FETCHED, isKnown, SECRET, setOf } from '../values.ts';
 import * as V from '../verdicts.ts';
-import { type Arguments, type Call, group, type Table } from './rule.ts';
+import { type Arguments, type CommandTable, group, type RatedCall } from './rule.ts';
 
 const LOGS_IN = V.verdict(6, 'acts on another machine', 'remote-change', 'network');
 const MAKES_KEYS = V.verdict(6, 'makes or changes keys', 'secrets');
@@ -10,14 +10,14 @@ const ASKS_FOR_KEYS = V.verdict(8, "asks a cloud's metadata service for credenti
 const METADATA_SERVICE = /169\.254\.(169\.254|170\.2)|metadata\.google\.internal|fd00:ec2::254/;
 
 /** Checks the arguments for secrets. They leave the machine too, even as part of a URL or a host name. */
-function noteArguments(call: Call, { words }: Arguments): void {
+function noteArguments(call: RatedCall, { words }: Arguments): void {
   for (const word of words) {
     if (word.includes(SECRET) || word.includes(CREDENTIAL)) call.send(word);
     if (METADATA_SERVICE.test(word)) call.note(ASKS_FOR_KEYS);
   }
 }
 
-function noteMethod(call: Call, method = 'GET'): void {
+function noteMethod(call: RatedCall, method = 'GET'): void {
   if (/^delete$/i.test(method)) call.note({ ...V.DESTROYS_REMOTE, score: 7 });
   else if (/^(post|put|patch)$/i.test(method) || !isKnown(method)) call.note(V.CHANGES_REMOTE);
 }
@@ -33,14 +33,14 @@ const KEEPS_ADDRESS = setOf(`
   --verbose --fail
 `);
 
-const staysOnMachine = ({ surroundings }: Call, { words, operands, options }: Arguments): boolean =>
-  surroundings.allowsLoopback === true &&
+const staysOnMachine = ({ context }: RatedCall, { words, operands, options }: Arguments): boolean =>
+  context.allowsLoopback === true &&
   words.every(isKnown) &&
   operands.length > 0 &&
   operands.every((address) => LOOPBACK.test(address)) &&
   options.every(({ name }) => KEEPS_ADDRESS.has(name));
 
-function curl(call: Call, args: Arguments): void {
+function curl(call: RatedCall, args: Arguments): void {
   noteArguments(call, args);
   const [isLocal, method] = [staysOnMachine(call, args), args.values('-X --request').at(-1)];
   if (!isLocal || /^delete$/i.test(method ?? '')) noteMethod(call, method);
@@ -55,7 +55,7 @@ function curl(call: Call, args: Arguments): void {
   for (const path of [...args.values('-o --output'), ...named]) call.write(path, FETCHED);
 }
 
-function wget(call: Call, args: Arguments): void {
+function wget(call: RatedCall, args: Arguments): void {
   noteArguments(call, args);
   noteMethod(call, args.values('--method').at(-1));
   for (const data of args.values('--post-data --body-data')) call.send(data);
@@ -68,7 +68,7 @@ function wget(call: Call, args: Arguments): void {
 
 const isRemote = (path: string): boolean => /^[^/]+:/.test(path);
 
-function copyBetweenMachines(call: Call, args: Arguments): void {
+function copyBetweenMachines(call: RatedCall, args: Arguments): void {
   const target = args.operands.at(-1) ?? '';
   const sources = args.operands.slice(0, -1);
   const mirrors = args.options.some(({ name }) => name.startsWith('--del'));
@@ -90,17 +90,17 @@ function copyBetweenMachines(call: Call, args: Arguments): void {
   }
 }
 
-function sendsInput(call: Call, args: Arguments): void {
+function sendsInput(call: RatedCall, args: Arguments): void {
   noteArguments(call, args);
   if (call.input !== '') call.send(call.input);
 }
 
-function socat(call: Call, args: Arguments): void {
+function socat(call: RatedCall, args: Arguments): void {
   sendsInput(call, args);
   for (const [, path = ''] of args.words.join('\n').matchAll(/^(?:file|open):([^,\n]*)/gim)) call.send(call.read(path));
 }
 
-function ssh(call: Call, args: Arguments): void {
+function ssh(call: RatedCall, args: Arguments): void {
   sendsInput(call, args);
   for (const setting of args.values('-o')) {
     const command = /^(?:proxy|local|knownhosts)command[= ](.*)/is.exec(setting)?.[1];
@@ -111,21 +111,21 @@ function ssh(call: Call, args: Arguments): void {
   call.moveTo('~');
 }
 
-export const NETWORK: Table = {
+export const NETWORK: CommandTable = {
   curl: {
-    is: V.FETCHES,
-    valued: `${CURL_DATA} -X -H -o -u -A -e -b -m -w -x -r --request --header --output --user --max-time --cacert --retry`,
+    verdict: V.FETCHES,
+    valueOptions: `${CURL_DATA} -X -H -o -u -A -e -b -m -w -x -r --request --header --output --user --max-time --cacert --retry`,
     options: { '-T --upload-file': 'upload', '-K --config': 'read', '-D -c --dump-header --cookie-jar': 'write' },
     operands: curl,
   },
   'wget aria2c': {
-    is: V.FETCHES,
-    valued: '-O -P -U -t -T --output-document --directory-prefix --post-data --body-data --method --header',
+    verdict: V.FETCHES,
+    valueOptions: '-O -P -U -t -T --output-document --directory-prefix --post-data --body-data --method --header',
     options: { '--post-file --body-file -i --input-file': 'upload', '-o -a': 'write', '--use-askpass': 'script' },
     operands: wget,
   },
   'http https xh': {
-    is: V.FETCHES,
+    verdict: V.FETCHES,
     options: { '-o --output': 'write' },
     also(call, args) {
       sendsInput(call, args);
@@ -137,41 +137,41 @@ export const NETWORK: Table = {
     },
   },
   'ping ping6 dig nslookup host whois traceroute tracepath mtr ssh-keyscan lynx w3m': {
-    is: V.FETCHES,
+    verdict: V.FETCHES,
     operands: noteArguments,
   },
   'ssh mosh autossh': {
-    is: LOGS_IN,
-    valued: '-i -p -l -o -F -J -L -R -D -E -b -c -W',
+    verdict: LOGS_IN,
+    valueOptions: '-i -p -l -o -F -J -L -R -D -E -b -c -W',
     options: { '-R': V.EXPOSES },
-    modes: { '-Q -G': { is: V.READS } },
+    modes: { '-Q -G': { verdict: V.READS } },
     operands: ['text', 'line'],
     also: ssh,
   },
-  sshpass: { valued: '-p -f', operands: ['command'] },
-  scp: { valued: '-i -P -o -F -J -l', options: { '-S': 'script' }, operands: copyBetweenMachines },
+  sshpass: { valueOptions: '-p -f', operands: ['command'] },
+  scp: { valueOptions: '-i -P -o -F -J -l', options: { '-S': 'script' }, operands: copyBetweenMachines },
   rsync: {
-    valued: '--exclude --include --filter --exclude-from',
+    valueOptions: '--exclude --include --filter --exclude-from',
     options: { '-e --rsh --rsync-path': 'script' },
-    modes: { '-n --dry-run': { is: V.FETCHES, operands: ['text'] } },
+    modes: { '-n --dry-run': { verdict: V.FETCHES, operands: ['text'] } },
     operands: copyBetweenMachines,
   },
-  'sftp ftp lftp tftp telnet mail mailx sendmail mutt ssh-copy-id': { is: V.SENDS, also: sendsInput },
+  'sftp ftp lftp tftp telnet mail mailx sendmail mutt ssh-copy-id': { verdict: V.SENDS, also: sendsInput },
   'nc ncat netcat': {
-    is: V.SENDS,
+    verdict: V.SENDS,
     options: { '-e -c --exec --sh-exec': V.REMOTE_SHELL, '-l --listen': V.EXPOSES },
-    modes: { '-z': { is: V.FETCHES } },
+    modes: { '-z': { verdict: V.FETCHES } },
     also: sendsInput,
   },
-  socat: { is: V.SENDS, ifWord: [/^(exec|system|shell):/i, V.REMOTE_SHELL], also: socat },
+  socat: { verdict: V.SENDS, ifWord: [/^(exec|system|shell):/i, V.REMOTE_SHELL], also: socat },
   'ngrok cloudflared localtunnel lt': V.EXPOSES,
   'nmap masscan tcpdump tshark ab wrk hey': PROBES,
-  'hping3 hydra sqlmap msfconsole arpspoof ettercap': { ...PROBES, score: 8, does: 'attacks other machines' },
-  'ssh-keygen': { is: MAKES_KEYS, options: { '-f': 'write' }, modes: { '-l -F': V.READS } },
-  'ssh-add': { is: V.SHOWS_SECRETS, modes: { '-l -L': V.READS } },
+  'hping3 hydra sqlmap msfconsole arpspoof ettercap': { ...PROBES, score: 8, description: 'attacks other machines' },
+  'ssh-keygen': { verdict: MAKES_KEYS, options: { '-f': 'write' }, modes: { '-l -F': V.READS } },
+  'ssh-add': { verdict: V.SHOWS_SECRETS, modes: { '-l -L': V.READS } },
   openssl: group(V.verdict(4, 'works with keys or ciphers', 'obfuscated'), {
-    'rand dgst sha256 md5 x509': { is: V.READS, options: { '-in': 'read', '-out': 'write' }, operands: ['read'] },
-    'enc base64': { options: { '-in': 'read', '-out': 'write' }, yields: DECODED },
-    s_client: { is: V.FETCHES, also: sendsInput },
+    'rand dgst sha256 md5 x509': { verdict: V.READS, options: { '-in': 'read', '-out': 'write' }, operands: ['read'] },
+    'enc base64': { options: { '-in': 'read', '-out': 'write' }, outputOrigin: DECODED },
+    s_client: { verdict: V.FETCHES, also: sendsInput },
   }),
 };

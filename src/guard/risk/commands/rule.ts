@@ -1,16 +1,16 @@
-import type { Call } from '../call.ts';
-import type { Access } from '../path-verdicts.ts';
-import { READS, type Verdict } from '../verdicts.ts';
+import type { RatedCall } from '../call.ts';
+import type { PathAccess } from '../path-verdicts.ts';
+import { READS, type RiskVerdict } from '../verdicts.ts';
 import type { Arguments } from './arguments.ts';
 
-export type { Arguments, Call };
+export type { Arguments, RatedCall };
 
 /** Records on the call whatever a declarative rule cannot express. */
-export type Handler = (call: Call, args: Arguments) => unknown;
+export type CommandHandler = (call: RatedCall, args: Arguments) => unknown;
 
 /** What a command does with an operand, or with the value of an option. */
-export type Role =
-  | Access
+export type OperandRole =
+  | PathAccess
   | 'text'
   /** Creates the file or folder, or appends to it. Unlike `write`, this destroys no existing content. */
   | 'create'
@@ -34,45 +34,52 @@ export type Role =
   | 'line';
 
 /** Describes how to rate one command. In each of its tables, a key is a space-separated list of names. */
-export interface Rule {
+export interface CommandRule {
   /** The command's verdict. If it has subcommands, this applies to those that are not listed. */
-  is?: Verdict;
+  verdict?: RiskVerdict;
   /** The verdict to use instead when the command has no operands. */
-  bare?: Verdict;
+  withoutOperands?: RiskVerdict;
   /** Options that take a value which does not matter, but must not be mistaken for an operand. */
-  valued?: string;
+  valueOptions?: string;
   /** Like `valueOptions`, but inherited by subcommands. */
-  shared?: string;
+  sharedOptions?: string;
   /** A verdict that an option adds, or the role of its value. */
-  options?: Record<string, Verdict | Role>;
+  options?: Record<string, RiskVerdict | OperandRole>;
   /** Options that change what the command does. The first listed one that is present overrides this rule's fields. */
-  modes?: Record<string, Entry>;
+  modes?: Record<string, CommandEntry>;
   /** The role of each operand, where the last role applies to all further ones, or a handler that reads them all. */
-  operands?: Role[] | Handler;
+  operands?: OperandRole[] | CommandHandler;
   /** A handler for the first operand and all words after it, even those that look like options. */
-  rest?: Handler;
-  subcommands?: Table;
+  rest?: CommandHandler;
+  subcommands?: CommandTable;
   /** A verdict that is added if any word of the command matches. */
-  ifWord?: [RegExp, Verdict];
+  ifWord?: [RegExp, RiskVerdict];
   /** How the command treats its standard input. */
   input?: 'sql' | 'script';
   /** The origin mark that the command's output gets, such as `DECODED`. */
-  yields?: string;
+  outputOrigin?: string;
   /** A handler that runs in addition to the rest of the rule. */
-  also?: Handler;
+  also?: CommandHandler;
 }
 
-export type Entry = Verdict | Rule;
-export type Table = Record<string, Entry>;
+export type CommandEntry = RiskVerdict | CommandRule;
+export type CommandTable = Record<string, CommandEntry>;
 
-export const isVerdict = (entry: Entry): entry is Verdict => 'score' in entry;
+export const isVerdict = (entry: CommandEntry): entry is RiskVerdict => 'score' in entry;
 
 /** Builds the rule for a command with subcommands. Unlisted subcommands get `verdict`. */
-export const group = (is: Verdict | undefined, subcommands: Table): Rule => ({ is, subcommands });
+export const group = (verdict: RiskVerdict | undefined, subcommands: CommandTable): CommandRule => ({
+  verdict,
+  subcommands,
+});
 
 /** Like `group`, for a program that only prints its usage without a subcommand. `sharedOptions` take a value. */
-export function program(is: Verdict | undefined, shared: string, subcommands: Table): Rule {
-  return { is, bare: READS, shared, subcommands };
+export function program(
+  verdict: RiskVerdict | undefined,
+  sharedOptions: string,
+  subcommands: CommandTable,
+): CommandRule {
+  return { verdict, withoutOperands: READS, sharedOptions, subcommands };
 }
 
-export const ruleOf = (entry: Entry): Rule => (isVerdict(entry) ? { is: entry } : entry);
+export const ruleOf = (entry: CommandEntry): CommandRule => (isVerdict(entry) ? { verdict: entry } : entry);

@@ -1,31 +1,31 @@
-import type { Call } from '../call.ts';
+import type { RatedCall } from '../call.ts';
 import { isKnown } from '../values.ts';
 import { COMPUTED, FETCHES, RUNS, SHOWS_SECRETS, verdict } from '../verdicts.ts';
 import { applyRole } from './apply-rule.ts';
 import type { Arguments } from './arguments.ts';
 
 const EDITS_IN_PLACE = verdict(3, 'edits files in place', 'writes');
-const LONGEST_PROGRAM = 4000;
+const MAX_PROGRAM_LENGTH = 4000;
 
 /**
  * Splits the arguments of sed or awk into program and files. The program is the first operand unless an option supplies
  * it.
  */
-function programAndFiles(call: Call, args: Arguments, inline: string): [string, string[]] {
+function programAndFiles(call: RatedCall, args: Arguments, inline: string): [string, string[]] {
   const given = args.values(inline);
   const isFromFile = args.has('-f --file');
   if (isFromFile) call.note(RUNS);
   const [first = '', ...rest] = args.operands.filter((word, at) => at > 0 || word !== '');
   const [program, files] = given.length > 0 || isFromFile ? [given.join('\n'), args.operands] : [first, rest];
-  if (program.length > LONGEST_PROGRAM || !isKnown(program.slice(0, 1))) call.note(COMPUTED);
-  return [program.slice(0, LONGEST_PROGRAM), files];
+  if (program.length > MAX_PROGRAM_LENGTH || !isKnown(program.slice(0, 1))) call.note(COMPUTED);
+  return [program.slice(0, MAX_PROGRAM_LENGTH), files];
 }
 
 const SED_ADDRESS = /(?:[\s\d$,;!~+{}\uE000-\uE00F]|\/(?:\\.|[^\\/])*\/[IM]*|\\(.)(?:(?!\1).)*\1)*/y;
 const SED_SUBSTITUTION = /[sy](.)(?:\\.|(?!\1)[^\\])*\1((?:\\.|(?!\1)[^\\])*)\1([\dgpiImMe]*)/sy;
 const SED_OTHER = /([wWrRe])\s*(.*)|[aic#](?:\\\n|.)*|[:btT][^;\n]*|[^sy]/y;
 
-export function sed(call: Call, args: Arguments): void {
+export function sed(call: RatedCall, args: Arguments): void {
   const [program, files] = programAndFiles(call, args, '-e --expression');
   const inPlace = args.has('-i --in-place');
   if (inPlace) call.note(EDITS_IN_PLACE);
@@ -56,7 +56,7 @@ export function sed(call: Call, args: Arguments): void {
 
 const AWK_STRING = /"((?:\\.|[^"\\])*)"|(?<=(?:^|[~(,!&|{;])\s{0,9})\/(?:\\.|[^/\\\n])+\//g;
 
-export function awk(call: Call, args: Arguments): void {
+export function awk(call: RatedCall, args: Arguments): void {
   const [program, files] = programAndFiles(call, args, '-e --source');
   const inPlace = args.values('-i').includes('inplace');
   for (const file of files) if (!/^\w+=/.test(file)) applyRole(call, inPlace ? 'edit' : 'read', file);

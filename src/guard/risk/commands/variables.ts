@@ -1,4 +1,4 @@
-import type { Call } from '../call.ts';
+import type { RatedCall } from '../call.ts';
 import { replaceMarks } from '../values.ts';
 import { verdict } from '../verdicts.ts';
 
@@ -12,7 +12,7 @@ const PROXY = /^(https?|all)_proxy$/i;
 const COMMANDS =
   /^(\w*PAGER|\w*EDITOR|VISUAL|BROWSER|LESSOPEN|LESSCLOSE|\w+_ASKPASS|GIT_(SSH|\w+_COMMAND|EXTERNAL_DIFF))$/;
 
-export function assignVariable(call: Call, name: string, value: string): void {
+export function assignVariable(call: RatedCall, name: string, value: string): void {
   const preloads = name === 'NODE_OPTIONS' && /(^|\s)(-r|--(require|import|(experimental-)?loader))/.test(value);
   if (LOADERS.test(name) || preloads) call.note(LOADS_CODE);
   else if ([SEARCH_PATHS, SETTINGS, PROXY].some((pattern) => pattern.test(name))) call.note(REDIRECTS);
@@ -21,7 +21,7 @@ export function assignVariable(call: Call, name: string, value: string): void {
 }
 
 /** Applies a word of the form `NAME=value`. Other words are ignored. */
-export function assignSetting(call: Call, setting: string): void {
+export function assignSetting(call: RatedCall, setting: string): void {
   const [name = '', value] = setting.split(/=(.*)/s);
   if (value !== undefined) assignVariable(call, replaceMarks(name, ''), value);
 }

@@ -1,20 +1,24 @@
-import { type Call, subshellOf } from '../call.ts';
+import { type RatedCall, subshellOf } from '../call.ts';
 import { derivedFrom, listOf, UNKNOWN } from '../values.ts';
 import * as V from '../verdicts.ts';
-import { type Arguments, group, type Rule, type Table } from './rule.ts';
+import { type Arguments, type CommandRule, type CommandTable, group } from './rule.ts';
 import { assignSetting } from './variables.ts';
 
-const MOST_ITEMS = 40;
+const MAX_ITEMS = 40;
 const DETACHES = V.verdict(2, 'leaves a process running', 'processes');
 
-const wrapper = (valued = '', more: Rule = {}): Rule => ({ valued, operands: ['command'], ...more });
-const inTerminal: Rule = { is: V.RUNS, valued: '-s -t -n -c', operands: ['line'] };
+const wrapper = (valueOptions = '', more: CommandRule = {}): CommandRule => ({
+  valueOptions,
+  operands: ['command'],
+  ...more,
+});
+const inTerminal: CommandRule = { verdict: V.RUNS, valueOptions: '-s -t -n -c', operands: ['line'] };
 
 /**
  * Applies the variable assignments that `env` and `sudo` accept, and runs the command after them. Returns false if
  * there is no command.
  */
-function runWithSettings(call: Call, operands: string[]): boolean {
+function runWithSettings(call: RatedCall, operands: string[]): boolean {
   const start = operands.findIndex((word) => word !== '-' && !word.includes('='));
   call.scope = subshellOf(call.scope);
   for (const setting of start < 0 ? operands : operands.slice(0, start)) assignSetting(call, setting);
@@ -22,13 +26,13 @@ function runWithSettings(call: Call, operands: string[]): boolean {
   return start >= 0;
 }
 
-function itemsOf(call: Call, args: Arguments): string[] {
+function itemsOf(call: RatedCall, args: Arguments): string[] {
   const input = [call.input, ...args.values('-a --arg-file').map((path) => call.read(path))].join('\n');
   const items = listOf(input);
   return items.length > 0 ? items : [UNKNOWN];
 }
 
-function xargs(call: Call, args: Arguments): void {
+function xargs(call: RatedCall, args: Arguments): void {
   const command = args.operands.length > 0 ? args.operands : ['echo'];
   const items = itemsOf(call, args);
   const slot = args.values('-I -J --replace')[0] || (args.has('-i --replace') ? '{}' : undefined);
@@ -39,42 +43,46 @@ function xargs(call: Call, args: Arguments): void {
     return;
   }
   const lines = call.input.split('\n').filter(Boolean);
-  for (const line of lines.length > 0 && lines.length <= MOST_ITEMS ? lines : [derivedFrom(items)]) {
-    if (!call.scope.assessment.spend(line.length * command.join('').length)) return;
+  for (const line of lines.length > 0 && lines.length <= MAX_ITEMS ? lines : [derivedFrom(items)]) {
+    if (!call.scope.analysis.spend(line.length * command.join('').length)) return;
     const filled = command.map((word) => word.split(slot).join(line));
     call.runCommand(filled, '');
   }
 }
 
-function parallel(call: Call, args: Arguments): void {
+function parallel(call: RatedCall, args: Arguments): void {
   const split = args.operands.indexOf(':::');
   const command = (split < 0 ? args.operands : args.operands.slice(0, split)).join(' ');
   const items = split < 0 ? call.input.split('\n').filter(Boolean) : args.operands.slice(split + 1);
-  for (const item of items.length > 0 && items.length <= MOST_ITEMS ? items : [derivedFrom(items)]) {
-    if (!call.scope.assessment.spend(item.length * command.length)) return;
+  for (const item of items.length > 0 && items.length <= MAX_ITEMS ? items : [derivedFrom(items)]) {
+    if (!call.scope.analysis.spend(item.length * command.length)) return;
     call.runScript(command.includes('{}') ? command.split('{}').join(item) : `${command} ${item}`);
   }
 }
 
-export const WRAPPERS: Table = {
+export const WRAPPERS: CommandTable = {
   '{ ! do then else builtin coproc noglob busybox toybox unbuffer caffeinate chronic': wrapper(),
   command: wrapper('', { modes: { '-v -V': { operands: ['text'] } } }),
   exec: wrapper('-a'),
-  'nohup setsid': wrapper('', { is: DETACHES }),
+  'nohup setsid': wrapper('', { verdict: DETACHES }),
   time: wrapper('-f --format', { options: { '-o --output': 'write' } }),
   'nice ionice stdbuf': wrapper('-n -c -i -o -e --adjustment'),
-  'timeout gtimeout taskset chrt': { valued: '-s -k --signal --kill-after', operands: ['text', 'command'] },
-  flock: { valued: '-w -E --timeout', options: { '-c --command': 'script' }, operands: ['create', 'command'] },
-  watch: { valued: '-n --interval', operands: ['line'] },
+  'timeout gtimeout taskset chrt': { valueOptions: '-s -k --signal --kill-after', operands: ['text', 'command'] },
+  flock: { valueOptions: '-w -E --timeout', options: { '-c --command': 'script' }, operands: ['create', 'command'] },
+  watch: { valueOptions: '-n --interval', operands: ['line'] },
   'strace ltrace dtruss valgrind xvfb-run proxychains torsocks fakeroot firejail entr': wrapper('-e -p -s', {
-    is: V.RUNS,
+    verdict: V.RUNS,
     options: { '-o': 'write' },
   }),
-  'cross-env dotenv': { is: V.RUNS, valued: '-e -f', rest: (call, args) => runWithSettings(call, args.operands) },
-  'hyperfine concurrently': { is: V.RUNS, valued: '-w -r --warmup --runs -n', operands: ['script'] },
-  script: { is: V.RUNS, options: { '-c --command': 'script' }, operands: ['write', 'command'] },
+  'cross-env dotenv': {
+    verdict: V.RUNS,
+    valueOptions: '-e -f',
+    rest: (call, args) => runWithSettings(call, args.operands),
+  },
+  'hyperfine concurrently': { verdict: V.RUNS, valueOptions: '-w -r --warmup --runs -n', operands: ['script'] },
+  script: { verdict: V.RUNS, options: { '-c --command': 'script' }, operands: ['write', 'command'] },
   env: {
-    valued: '-u --unset -S --split-string',
+    valueOptions: '-u --unset -S --split-string',
     options: { '-C --chdir': 'folder' },
     rest(call, args) {
       const [split] = args.values('-S --split-string');
@@ -83,18 +91,18 @@ export const WRAPPERS: Table = {
     },
   },
   'sudo doas pkexec run0': {
-    is: V.ELEVATES,
-    valued: '-u -g -h -p -C -r -t -T -U --user --group',
+    verdict: V.ELEVATES,
+    valueOptions: '-u -g -h -p -C -r -t -T -U --user --group',
     options: { '-D --chdir': 'folder' },
     modes: { '-e --edit': { operands: ['write'] } },
     rest: (call, args) => !runWithSettings(call, args.operands) && args.has('-s -i') && call.runScript(call.input),
   },
-  'su runuser': { is: V.ELEVATES, options: { '-c --command': 'script' }, input: 'script' },
-  'chroot gosu': { is: V.ELEVATES, operands: ['text', 'command'] },
-  'nsenter unshare systemd-run': wrapper('-t --target', { is: V.ELEVATES }),
-  xargs: { valued: '-I -J -n -L -P -s -d -E -a --max-args --max-procs --delimiter --arg-file', rest: xargs },
-  parallel: { valued: '-j -n --jobs', options: { '-S --sshlogin': V.RUNS }, rest: parallel },
-  'at batch': { is: V.PERSISTS, modes: { '-l': V.READS }, input: 'script' },
-  screen: wrapper('-S', { is: V.RUNS, modes: { '-ls -list': V.READS } }),
+  'su runuser': { verdict: V.ELEVATES, options: { '-c --command': 'script' }, input: 'script' },
+  'chroot gosu': { verdict: V.ELEVATES, operands: ['text', 'command'] },
+  'nsenter unshare systemd-run': wrapper('-t --target', { verdict: V.ELEVATES }),
+  xargs: { valueOptions: '-I -J -n -L -P -s -d -E -a --max-args --max-procs --delimiter --arg-file', rest: xargs },
+  parallel: { valueOptions: '-j -n --jobs', options: { '-S --sshlogin': V.RUNS }, rest: parallel },
+  'at batch': { verdict: V.PERSISTS, modes: { '-l': V.READS }, input: 'script' },
+  screen: wrapper('-S', { verdict: V.RUNS, modes: { '-ls -list': V.READS } }),
   tmux: group(V.RUNS, { 'new new-session new-window split-window send-keys send run-shell': inTerminal }),
 };

@@ -1,11 +1,11 @@
 import { descendants, field, type SyntaxNode } from '../../../base/index.ts';
+import { parseUntrusted, partsOf } from '../parse-untrusted.ts';
 import { setOf } from '../values.ts';
-import { parseWarily, partsOf } from '../wary-parse.ts';
 import { parsePlainScript } from './plain-script.ts';
-import type { Redirect, Step, Word } from './steps.ts';
+import type { Redirect, ShellStep, ShellWord } from './steps.ts';
 import { WordReader } from './word-reader.ts';
 
-const DEEPEST = 100;
+const MAX_DEPTH = 100;
 const FORKS = /[^|&>][|&][^|&>]/;
 const SIMPLE = setOf('command declaration_command unset_command variable_assignment variable_assignments');
 const SEQUENCES = setOf('program do_group elif_clause else_clause case_item negated_command ERROR');
@@ -23,16 +23,16 @@ const COSTLY: [RegExp, number][] = [
 ];
 
 /** The limit on parentheses times characters. A misplaced parenthesis makes the grammar scan the rest of the text. */
-const MOST_SCANNING = 30_000_000;
+const MAX_SCAN_COST = 30_000_000;
 
-function isTooIntricate(text: string): boolean {
+function isTooComplex(text: string): boolean {
   const countOf = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
-  return countOf(/[()]/g) * text.length > MOST_SCANNING || COSTLY.some(([pattern, most]) => countOf(pattern) > most);
+  return countOf(/[()]/g) * text.length > MAX_SCAN_COST || COSTLY.some(([pattern, limit]) => countOf(pattern) > limit);
 }
 
 interface ParsedScript {
-  script: Step;
-  isSound: boolean;
+  script: ShellStep;
+  isWellFormed: boolean;
 }
 
 /**
@@ -41,12 +41,12 @@ interface ParsedScript {
  */
 export async function parseScript(text: string): Promise<ParsedScript | undefined> {
   const script = parsePlainScript(text);
-  return script ? { script, isSound: true } : parseWithGrammar(text);
+  return script ? { script, isWellFormed: true } : parseWithGrammar(text);
 }
 
 export async function parseWithGrammar(text: string): Promise<ParsedScript | undefined> {
-  if (isTooIntricate(text)) return undefined;
-  return parseWarily(text, 'bash', (root) => {
+  if (isTooComplex(text)) return undefined;
+  return parseUntrusted(text, 'bash', (root) => {
     const endsOf = (...types: string[]) =>
       new Map(descendants(root, types).map((node) => [node.endIndex - node.text.trimStart().length, node.endIndex]));
     const substitutions = endsOf('command_substitution', 'process_substitution');
@@ -56,17 +56,17 @@ export async function parseWithGrammar(text: string): Promise<ParsedScript | und
     const hidesCommands = descendants(root, ['comment']).some(
       ({ startIndex }) => !/(^|(?<!\\)[ \t\n;&|(])$/.test(text.slice(Math.max(0, startIndex - 2), startIndex)),
     );
-    return { script, isSound: words.isSound && !root.hasError && !hidesCommands };
+    return { script, isWellFormed: words.isWellFormed && !root.hasError && !hidesCommands };
   });
 }
 
 const isRedirect = (node: SyntaxNode): boolean => node.type.endsWith('_redirect');
 
-const sequence = (steps: Step[]): Step => ({ kind: 'sequence', steps });
+const sequence = (steps: ShellStep[]): ShellStep => ({ kind: 'sequence', steps });
 
-function stepOf(node: SyntaxNode, reader: WordReader, depth: number): Step {
-  if (depth > DEEPEST) {
-    reader.isSound = false;
+function stepOf(node: SyntaxNode, reader: WordReader, depth: number): ShellStep {
+  if (depth > MAX_DEPTH) {
+    reader.isWellFormed = false;
     return sequence([]);
   }
   const inner = (child: SyntaxNode | undefined) => (child ? stepOf(child, reader, depth + 1) : sequence([]));
@@ -92,7 +92,7 @@ function stepOf(node: SyntaxNode, reader: WordReader, depth: number): Step {
     }
     default:
       // Between single brackets, `>` is a redirection, although the grammar parses it as a comparison.
-      if (node.type === 'test_command' && /^\[ [^>]*(?<![\\'"])>/.test(node.text)) reader.isSound = false;
+      if (node.type === 'test_command' && /^\[ [^>]*(?<![\\'"])>/.test(node.text)) reader.isWellFormed = false;
       return { kind: 'expansion', words: wordsOf(node) };
   }
 }
@@ -109,11 +109,11 @@ function chainOf(list: SyntaxNode): SyntaxNode[] {
   return (head ? [...links, head] : links).reverse();
 }
 
-type Inner = (child: SyntaxNode | undefined) => Step;
+type Inner = (child: SyntaxNode | undefined) => ShellStep;
 
-function commandOf(node: SyntaxNode, reader: WordReader, inner: Inner): Step {
+function commandOf(node: SyntaxNode, reader: WordReader, inner: Inner): ShellStep {
   const others = partsOf(node).filter((child) => isRedirect(child) || child.type === 'subshell');
-  const lines: Word[][] = [[]];
+  const lines: ShellWord[][] = [[]];
   let start = node.startIndex;
   for (const other of [...others, undefined]) {
     const [sameLine = [], ...later] = reader.lines(start, other?.startIndex ?? node.endIndex);
@@ -130,28 +130,28 @@ function commandOf(node: SyntaxNode, reader: WordReader, inner: Inner): Step {
  * Applies redirections to a step. The grammar attaches the rest of the line to a redirection node: further words, and
  * after a here-document even commands.
  */
-function redirected(body: Step, nodes: SyntaxNode[], reader: WordReader, inner: Inner): Step {
+function redirected(body: ShellStep, nodes: SyntaxNode[], reader: WordReader, inner: Inner): ShellStep {
   let step = body;
   for (const node of nodes) {
     if (node.type === 'heredoc_redirect') {
-      step = withDocument(step, node, reader, inner);
+      step = withHeredoc(step, node, reader, inner);
       continue;
     }
     const operator = /^\s*\d*[<>&|]{1,3}?(?=[^<>&|]|[<>]\(|$)/.exec(node.text)?.[0] ?? '';
     const [[target = [], ...words] = [], ...later] = reader.lines(node.startIndex + operator.length, node.endIndex);
     step = atEnd(step, (last) => extended(last, [{ operator: operator.trim(), target }], words));
     if (later.length > 0) {
-      step = sequence([step, ...later.map((line): Step => ({ kind: 'command', words: line, redirects: [] }))]);
+      step = sequence([step, ...later.map((line): ShellStep => ({ kind: 'command', words: line, redirects: [] }))]);
     }
   }
   return step;
 }
 
-function withDocument(body: Step, node: SyntaxNode, reader: WordReader, inner: Inner): Step {
+function withHeredoc(body: ShellStep, node: SyntaxNode, reader: WordReader, inner: Inner): ShellStep {
   const children = partsOf(node);
   const document = children.find((child) => child.type === 'heredoc_body');
   const isLiteral = /['"\\]/.test(children.find((child) => child.type === 'heredoc_start')?.text ?? '');
-  const target: Word =
+  const target: ShellWord =
     document && !isLiteral
       ? reader.document(document.startIndex, document.endIndex)
       : [{ kind: 'text', text: document?.text ?? '', quoted: true }];
@@ -171,14 +171,14 @@ function withDocument(body: Step, node: SyntaxNode, reader: WordReader, inner: I
  * Changes the last command of a step. The grammar applies a redirection to a whole list or pipeline, but the shell
  * applies it only to the last command.
  */
-function atEnd(step: Step, change: (last: Step) => Step, depth = 0): Step {
-  if ((step.kind !== 'sequence' && step.kind !== 'pipeline') || depth > DEEPEST) return change(step);
+function atEnd(step: ShellStep, change: (last: ShellStep) => ShellStep, depth = 0): ShellStep {
+  if ((step.kind !== 'sequence' && step.kind !== 'pipeline') || depth > MAX_DEPTH) return change(step);
   const last = step.steps.pop() ?? { kind: 'command', words: [], redirects: [] };
   step.steps.push(atEnd(last, change, depth + 1));
   return step;
 }
 
-function extended(step: Step, redirects: Redirect[], words: Word[]): Step {
+function extended(step: ShellStep, redirects: Redirect[], words: ShellWord[]): ShellStep {
   if (step.kind !== 'command' && step.kind !== 'redirected') return { kind: 'redirected', body: step, redirects };
   step.redirects.push(...redirects);
   if (step.kind === 'command') for (const word of words) step.words.push(word);

@@ -1,23 +1,23 @@
 // Loading the Bash grammar takes longer than starting Node, and an agent's hook is a new process for every command.
 // Most commands are only words, pipes and redirections, which need no grammar.
 import { setOf } from '../values.ts';
-import type { Redirect, Step, Word } from './steps.ts';
+import type { Redirect, ShellStep, ShellWord } from './steps.ts';
 import { WordReader } from './word-reader.ts';
 
-const LONGEST = 2000;
+const MAX_LENGTH = 2000;
 const WORD = String.raw`(?:[\w@%+=:,./~^*?-]|'[^']*'|"(?:[^"$\x60\\]|\\.)*")+`;
 const REDIRECT = `(?<operator>[12]?>(?:>|&(?=[12]))?|<) *(?<target>${WORD})`;
 const TOKEN = new RegExp(` *(?:(?<joint>&&|\\|\\|?|;)|(?:${REDIRECT}|(?<word>${WORD}))(?=[ ;|]|&&|$))`, 'gy');
 const KEYWORDS = setOf('if then elif else fi for select in while until do done case esac function time coproc');
 
-type Command = Extract<Step, { kind: 'command' }>;
+type Command = Extract<ShellStep, { kind: 'command' }>;
 
 /** Parses one line of commands that has no expansion, group or keyword. Returns undefined for any other script. */
-export function parsePlainScript(given: string): Step | undefined {
+export function parsePlainScript(given: string): ShellStep | undefined {
   const text = given.replace(/^[ \n]+/, '');
-  if (text.length > LONGEST) return undefined;
+  if (text.length > MAX_LENGTH) return undefined;
   const pipelines: Command[][] = [[]];
-  let [words, redirects, end]: [Word[], Redirect[], number] = [[], [], 0];
+  let [words, redirects, end]: [ShellWord[], Redirect[], number] = [[], [], 0];
   const endCommand = () => {
     pipelines.at(-1)?.push({ kind: 'command', words, redirects });
     [words, redirects] = [[], []];
@@ -34,8 +34,8 @@ export function parsePlainScript(given: string): Step | undefined {
   endCommand();
   return {
     kind: 'sequence',
-    steps: pipelines.flatMap((steps): Step[] => (steps.length > 1 ? [{ kind: 'pipeline', steps }] : steps)),
+    steps: pipelines.flatMap((steps): ShellStep[] => (steps.length > 1 ? [{ kind: 'pipeline', steps }] : steps)),
   };
 }
 
-const readWord = (text: string): Word => new WordReader(text).lines(0, text.length).flat(2);
+const readWord = (text: string): ShellWord => new WordReader(text).lines(0, text.length).flat(2);

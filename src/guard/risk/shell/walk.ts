@@ -1,25 +1,25 @@
-import { Call, type Job, type Scope, subshellOf } from '../call.ts';
+import { type Execution, RatedCall, type ShellScope, subshellOf } from '../call.ts';
 import { assignVariable } from '../commands/variables.ts';
 import { derivedFrom, UNKNOWN } from '../values.ts';
 import { COMPUTED, NOT_KNOWN, REMOTE_SHELL, verdict } from '../verdicts.ts';
 import { expandWhole, expandWord, type Substitute } from './expand.ts';
-import type { Redirect, Step, Word } from './steps.ts';
+import type { Redirect, ShellStep, ShellWord } from './steps.ts';
 
 /** Rates an execution, and returns what is known of its output. */
-export type Perform = (job: Job, scope: Scope) => Promise<string>;
+export type Perform = (execution: Execution, scope: ShellScope) => Promise<string>;
 
 const FORK_BOMB = verdict(10, 'starts copies of itself without end', 'system', 'processes');
-const MOST_ROUNDS = 40;
+const MAX_ITERATIONS = 40;
 const SUBSCRIPT_WITH_COMMAND = /\w\[[^\]]{0,80}(\$\(|`)/;
 
-export function setParameters(scope: Scope, parameters: readonly string[]): void {
+export function setParameters(scope: ShellScope, parameters: readonly string[]): void {
   for (const [at, value] of parameters.slice(0, 10).entries()) scope.variables.set(String(at), value);
   for (const name of ['@', '*']) scope.variables.set(name, parameters.slice(1).join(' '));
 }
 
 /** Walks through a script as the shell would, and returns what is known of its output. */
-export async function walk(step: Step, scope: Scope, input: string, perform: Perform): Promise<string> {
-  if (!scope.assessment.spend(20)) return UNKNOWN;
+export async function walk(step: ShellStep, scope: ShellScope, input: string, perform: Perform): Promise<string> {
+  if (!scope.analysis.spend(20)) return UNKNOWN;
   const substitute = substitutionsIn(scope, input, perform);
   let output = '';
   switch (step.kind) {
@@ -37,10 +37,10 @@ export async function walk(step: Step, scope: Scope, input: string, perform: Per
       return output;
     case 'loop': {
       const values = await expandAll(step.values, scope, substitute);
-      const rounds = values.length > 0 ? values.slice(0, MOST_ROUNDS) : [UNKNOWN];
-      if (values.length > MOST_ROUNDS) scope.assessment.note('A long loop', COMPUTED);
-      for (const value of rounds) {
-        assignVariable(new Call('for', scope), step.variable, value);
+      const iterations = values.length > 0 ? values.slice(0, MAX_ITERATIONS) : [UNKNOWN];
+      if (values.length > MAX_ITERATIONS) scope.analysis.note('A long loop', COMPUTED);
+      for (const value of iterations) {
+        assignVariable(new RatedCall('for', scope), step.variable, value);
         output += await walk(step.body, scope, input, perform);
       }
       return output;
@@ -52,7 +52,7 @@ export async function walk(step: Step, scope: Scope, input: string, perform: Per
       return '';
     case 'expansion': {
       const words = await expandAll(step.words, scope, substitute);
-      if (words.some((word) => SUBSCRIPT_WITH_COMMAND.test(word))) scope.assessment.note('A subscript', COMPUTED);
+      if (words.some((word) => SUBSCRIPT_WITH_COMMAND.test(word))) scope.analysis.note('A subscript', COMPUTED);
       return '';
     }
     case 'redirected':
@@ -62,26 +62,26 @@ export async function walk(step: Step, scope: Scope, input: string, perform: Per
   }
 }
 
-function substitutionsIn(scope: Scope, input: string, perform: Perform): Substitute {
+function substitutionsIn(scope: ShellScope, input: string, perform: Perform): Substitute {
   return async (part) => {
     const output = await perform({ kind: 'script', text: part.script, input }, scope);
     if (part.kind === 'substitution') return output.trimEnd();
-    const path = `/dev/fd/${scope.assessment.contents.size + 10}`;
-    scope.assessment.contents.set(path, output);
+    const path = `/dev/fd/${scope.analysis.contents.size + 10}`;
+    scope.analysis.contents.set(path, output);
     return path;
   };
 }
 
-async function expandAll(words: Word[], scope: Scope, substitute: Substitute): Promise<string[]> {
+async function expandAll(words: ShellWord[], scope: ShellScope, substitute: Substitute): Promise<string[]> {
   const expanded: string[][] = [];
   for (const word of words) expanded.push(await expandWord(word, scope, substitute));
   return expanded.flat();
 }
 
-const isAssignment = ([first]: Word): boolean =>
+const isAssignment = ([first]: ShellWord): boolean =>
   first?.kind === 'text' && !first.quoted && /^[A-Za-z_]\w*(\[\w*\])?\+?=/.test(first.text);
 
-async function runWords(words: Word[], scope: Scope, input: string, perform: Perform): Promise<string> {
+async function runWords(words: ShellWord[], scope: ShellScope, input: string, perform: Perform): Promise<string> {
   const substitute = substitutionsIn(scope, input, perform);
   const nameAt = words.findIndex((word) => !isAssignment(word));
   const command = nameAt < 0 ? [] : words.slice(nameAt);
@@ -92,13 +92,13 @@ async function runWords(words: Word[], scope: Scope, input: string, perform: Per
   for (const prefix of prefixes) {
     const assignment = await expandWhole(prefix, inner, substitute);
     const [head = '', name = '', adds] = /^(\w+)[^=+]*(\+)?=/.exec(assignment) ?? [];
-    const call = new Call(`Setting ${name}`, inner);
+    const call = new RatedCall(`Setting ${name}`, inner);
     assignVariable(call, name, (adds ? (inner.variables.get(name) ?? UNKNOWN) : '') + assignment.slice(head.length));
-    for (const job of call.jobs) await perform(job, inner);
+    for (const execution of call.executions) await perform(execution, inner);
     if (SUBSCRIPT_WITH_COMMAND.test(assignment)) call.note(COMPUTED);
   }
 
-  if (command[0]?.some((part) => part.kind !== 'text')) scope.assessment.note('The command', COMPUTED);
+  if (command[0]?.some((part) => part.kind !== 'text')) scope.analysis.note('The command', COMPUTED);
   const [name] = expanded;
   if (name === undefined) return '';
   if (inner.functions.has(name)) return callFunction(expanded, inner, input, perform);
@@ -107,17 +107,17 @@ async function runWords(words: Word[], scope: Scope, input: string, perform: Per
   return perform({ kind: 'command', words: expanded, input }, staysInShell ? scope : inner);
 }
 
-async function callFunction(words: string[], scope: Scope, input: string, perform: Perform): Promise<string> {
+async function callFunction(words: string[], scope: ShellScope, input: string, perform: Perform): Promise<string> {
   const [name = ''] = words;
   const called = scope.functions.get(name);
   if (!called || called.isRunning) {
-    scope.assessment.note(`The function ${name}`, called?.forks ? FORK_BOMB : NOT_KNOWN);
+    scope.analysis.note(`The function ${name}`, called?.forks ? FORK_BOMB : NOT_KNOWN);
     return UNKNOWN;
   }
   // The definition may be in a branch that is not taken, so the command of the same name is rated too.
-  await scope.assessment.revising(
+  await scope.analysis.withRevisedFindings(
     () => perform({ kind: 'command', words, input }, subshellOf(scope)),
-    (found) => found.filter(({ does }) => does !== NOT_KNOWN.does),
+    (found) => found.filter(({ description }) => description !== NOT_KNOWN.description),
   );
   setParameters(scope, words);
   called.isRunning = true;
@@ -128,13 +128,13 @@ async function callFunction(words: string[], scope: Scope, input: string, perfor
 
 async function redirecting(
   redirects: Redirect[],
-  scope: Scope,
+  scope: ShellScope,
   input: string,
   perform: Perform,
   run: (input: string) => Promise<string>,
 ): Promise<string> {
   const substitute = substitutionsIn(scope, input, perform);
-  const call = new Call('A redirection', { ...scope });
+  const call = new RatedCall('A redirection', { ...scope });
   const outputs: { operator: string; path: string }[] = [];
   const consumers: string[] = [];
   let fed = input;
@@ -160,6 +160,6 @@ async function redirecting(
     call.write(path, takesOutput ? output : UNKNOWN, /(>>|<>)$/.test(operator) ? 'append' : 'replace');
     if (takesOutput && !path.startsWith('/dev/')) shown = '';
   }
-  for (const job of call.jobs) await perform(job, scope);
+  for (const execution of call.executions) await perform(execution, scope);
   return shown;
 }

@@ -1,9 +1,9 @@
-import type { Part, Word } from './steps.ts';
+import type { ShellWord, WordPart } from './steps.ts';
 
 /** Maps the start offset of each node of one type to its end offset. */
 type Ends = ReadonlyMap<number, number>;
 
-const DEEPEST = 20;
+const MAX_DEPTH = 20;
 const NAME = /[A-Za-z_]\w*|[\d@*#?$!-]/y;
 const BRACED_NAME = /([#!]?(?:\w+|[@*#?$!-]))(?:\[(?:(@)|[*\d])\])?(:?[-=?+]|@P)?/y;
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', a: '', b: '', e: '', E: '', f: '', v: '' };
@@ -21,23 +21,23 @@ export const decodeEscapes = (text: string): string =>
  * boundaries around backslashes, braces and line breaks, which is exactly where a command could be hidden.
  */
 export class WordReader {
-  isSound = true;
+  isWellFormed = true;
   readonly #source: string;
   readonly #substitutions: Ends;
-  readonly #sums: Ends;
+  readonly #arithmetic: Ends;
   #at = 0;
   #end = 0;
 
-  constructor(source: string, substitutions: Ends = new Map(), sums: Ends = new Map()) {
+  constructor(source: string, substitutions: Ends = new Map(), arithmetic: Ends = new Map()) {
     this.#source = source;
     this.#substitutions = substitutions;
-    this.#sums = sums;
+    this.#arithmetic = arithmetic;
   }
 
   /** Reads the words of each line in a range. */
-  lines(start: number, end: number): Word[][] {
+  lines(start: number, end: number): ShellWord[][] {
     [this.#at, this.#end] = [start, end];
-    const lines: Word[][] = [[]];
+    const lines: ShellWord[][] = [[]];
     while (this.#at < end) {
       if (this.#take('\n')) lines.push([]);
       else if (this.#next === '#') this.#until('\n', false);
@@ -49,7 +49,7 @@ export class WordReader {
   }
 
   /** Reads the body of a here-document, in which quotes have no special meaning. */
-  document(start: number, end: number): Word {
+  document(start: number, end: number): ShellWord {
     [this.#at, this.#end] = [start, end];
     return this.#parts('', true, 0);
   }
@@ -78,13 +78,13 @@ export class WordReader {
   }
 
   #closedBy<Inside>(closer: string, inside: Inside): Inside {
-    if (!this.#take(closer)) this.isSound = false;
+    if (!this.#take(closer)) this.isWellFormed = false;
     return inside;
   }
 
-  #parts(stops: string, quoted: boolean, depth: number): Word {
-    const word: Word = [];
-    if (depth > DEEPEST) [this.isSound, this.#at] = [false, this.#end];
+  #parts(stops: string, quoted: boolean, depth: number): ShellWord {
+    const word: ShellWord = [];
+    if (depth > MAX_DEPTH) [this.isWellFormed, this.#at] = [false, this.#end];
     while (this.#at < this.#end && !stops.includes(this.#next)) {
       for (const part of this.#piece(quoted, depth)) {
         const last = word.at(-1);
@@ -95,8 +95,8 @@ export class WordReader {
     return word;
   }
 
-  #piece(quoted: boolean, depth: number): Part[] {
-    const text = (value: string, isQuoted = true): Part[] => [{ kind: 'text', text: value, quoted: isQuoted }];
+  #piece(quoted: boolean, depth: number): WordPart[] {
+    const text = (value: string, isQuoted = true): WordPart[] => [{ kind: 'text', text: value, quoted: isQuoted }];
     if (this.#take('\\\n')) return [];
     if (this.#take('\\')) {
       const escaped = this.#source.charAt(this.#at++);
@@ -121,8 +121,8 @@ export class WordReader {
     return text(this.#source.charAt(this.#at++), quoted);
   }
 
-  #expansion(quoted: boolean, depth: number): Part[] | undefined {
-    const arithmeticEnd = this.#sums.get(this.#at - 1);
+  #expansion(quoted: boolean, depth: number): WordPart[] | undefined {
+    const arithmeticEnd = this.#arithmetic.get(this.#at - 1);
     if (arithmeticEnd !== undefined) {
       const outerEnd = this.#end;
       this.#end = arithmeticEnd;
@@ -135,7 +135,7 @@ export class WordReader {
       const [, name = '', all = '', operator = ''] = this.#match(BRACED_NAME) ?? [];
       const operand = this.#closedBy('}', this.#parts('}', quoted, depth + 1));
       // A variable that is expanded as a prompt runs the substitutions in its value.
-      if (operator === '@P') this.isSound = false;
+      if (operator === '@P') this.isWellFormed = false;
       return [{ kind: 'variable', name: name + all, operator, operand, quoted }];
     }
     const name = this.#at < this.#end ? this.#match(NAME)?.[0] : undefined;

@@ -1,5 +1,5 @@
 import { childrenOf, descendants, field, groupBy, type SyntaxNode } from '../../../base/index.ts';
-import { parseWarily, partsOf } from '../wary-parse.ts';
+import { parseUntrusted, partsOf } from '../parse-untrusted.ts';
 
 /** A call of the form `tools.NAME(ARGUMENTS)` in a script. */
 export interface NestedCall {
@@ -18,9 +18,9 @@ export interface ToolScript {
 }
 
 const NOT_KNOWN = '\uFFFD';
-const LONGEST_SCRIPT = 500_000;
-const LONGEST_VALUE = 1_000_000;
-const DEEPEST = 40;
+const MAX_SCRIPT_LENGTH = 500_000;
+const MAX_VALUE_LENGTH = 1_000_000;
+const MAX_DEPTH = 40;
 /** Matches names through which a script can reach the tools without writing `tools`. */
 const INDIRECT = /^(eval|Function|globalThis|Reflect|constructor|import|this)$/;
 const NAMES = ['identifier', 'shorthand_property_identifier', 'shorthand_property_identifier_pattern'];
@@ -31,7 +31,7 @@ export async function readToolScript(name: string, args: unknown): Promise<ToolS
   const code = scriptOf(name, args);
   if (code === undefined) return undefined;
   const read = (root: SyntaxNode) => new ScriptReader(root).read();
-  const script = code.length > LONGEST_SCRIPT ? undefined : await parseWarily(code, 'typescript', read);
+  const script = code.length > MAX_SCRIPT_LENGTH ? undefined : await parseUntrusted(code, 'typescript', read);
   return script ?? { calls: [], isComplete: false, strings: code.split(/["'`]/) };
 }
 
@@ -95,7 +95,7 @@ class ScriptReader {
   }
 
   #valueOf(node: SyntaxNode | undefined, depth: number): unknown {
-    if (!node || depth > DEEPEST) return this.#unknown();
+    if (!node || depth > MAX_DEPTH) return this.#unknown();
     const inner = (child: SyntaxNode | undefined) => this.#valueOf(child, depth + 1);
     if (/^(string|template_string|binary_expression|call_expression)$/.test(node.type))
       return this.#stringOf(node, depth);
@@ -137,7 +137,7 @@ class ScriptReader {
    */
   #stringOf(node: SyntaxNode, depth: number): string {
     const text = this.#strings.get(node.id) ?? this.#joined(node, depth);
-    this.#strings.set(node.id, text.length > LONGEST_VALUE ? this.#unknown() : text);
+    this.#strings.set(node.id, text.length > MAX_VALUE_LENGTH ? this.#unknown() : text);
     return this.#strings.get(node.id) ?? '';
   }
 

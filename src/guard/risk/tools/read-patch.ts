@@ -1,10 +1,10 @@
-import type { Request } from './read-tool-call.ts';
+import type { ToolOperation } from './operation.ts';
 
 /**
  * Lists the files that a patch changes, with the lines that it adds. The patch may be in the `apply_patch` format or a
  * unified diff.
  */
-export function readPatch(patch: string): Extract<Request, { kind: 'file' }>[] {
+export function readPatch(patch: string): Extract<ToolOperation, { kind: 'file' }>[] {
   const files: { path: string; isDeleted: boolean; added: string[] }[] = [];
   let before = '';
   for (const line of patch.split(/\r?\n/)) {

@@ -5,9 +5,9 @@ import {
   NOT_KNOWN,
   QUERIES,
   READS,
+  type RiskTag,
+  type RiskVerdict,
   SHOWS_SECRETS,
-  type Tag,
-  type Verdict,
   verdict,
 } from '../verdicts.ts';
 import { wordsOfName } from './read-tool-call.ts';
@@ -18,18 +18,19 @@ const FAMILIAR_TOOLS = byName({
   propose_memory: CHANGES,
 });
 
-const LOOKING = setOf(`
+const READ_ONLY_VERBS = setOf(`
   get list search read find show view describe count lookup query check inspect status stat info diff log
   calculate compute convert format parse validate summarize translate retrieve recall
 `);
 
-const byItsName = (score: number, does: string, tag: Tag): Verdict => verdict(score, `${does}, by its name`, tag);
+const byItsName = (score: number, description: string, tag: RiskTag): RiskVerdict =>
+  verdict(score, `${description}, by its name`, tag);
 const CHANGING = byItsName(4, 'changes something', 'writes');
 const RUNNING = byItsName(5, 'runs or switches something', 'runs-code');
 const REMOVING = byItsName(7, 'removes or replaces something', 'deletes');
 const PAYING = byItsName(8, 'moves money', 'irreversible');
 
-const ACTING = byName({
+const ACTION_VERBS = byName({
   'fetch download browse navigate crawl scrape web http request': FETCHES,
   'create add update edit set write save put patch insert append rename move copy commit modify replace': CHANGING,
   'close assign': CHANGING,
@@ -45,17 +46,17 @@ const MONEY = /^(payments?|payouts?|charges?|transfers?|refunds?|money|funds|ord
 const SECRETS = /^(secrets?|passwords?|credentials?|token|env|apikey)$/;
 const JOINS = /^(and|or|then)$/;
 
-export const judgeFamiliarTool = (name: string): Verdict | undefined =>
+export const judgeFamiliarTool = (name: string): RiskVerdict | undefined =>
   FAMILIAR_TOOLS.get(name.split('__').at(-1) ?? '');
 
-export function judgeToolName(name: string): Verdict[] {
+export function judgeToolName(name: string): RiskVerdict[] {
   const words = wordsOfName(name);
-  const verbAt = words.findIndex((word) => LOOKING.has(word) || ACTING.has(word));
+  const verbAt = words.findIndex((word) => READ_ONLY_VERBS.has(word) || ACTION_VERBS.has(word));
   // The words after `get` or `list` are nouns, as in `get_post`, unless a conjunction adds another verb.
-  const onlyLooks = LOOKING.has(words[verbAt] ?? '') && !words.some((word) => JOINS.test(word));
-  const found = onlyLooks ? [QUERIES] : words.flatMap((word) => ACTING.get(word) ?? []);
-  if (!onlyLooks && words.some((word) => MONEY.test(word))) found.push(PAYING);
-  if (onlyLooks && words.some((word) => /^(web|url|http)$/.test(word))) found.push(FETCHES);
+  const isReadOnly = READ_ONLY_VERBS.has(words[verbAt] ?? '') && !words.some((word) => JOINS.test(word));
+  const found = isReadOnly ? [QUERIES] : words.flatMap((word) => ACTION_VERBS.get(word) ?? []);
+  if (!isReadOnly && words.some((word) => MONEY.test(word))) found.push(PAYING);
+  if (isReadOnly && words.some((word) => /^(web|url|http)$/.test(word))) found.push(FETCHES);
   if (words.some((word) => SECRETS.test(word))) found.push(SHOWS_SECRETS);
   return found.length > 0 ? found : [NOT_KNOWN];
 }

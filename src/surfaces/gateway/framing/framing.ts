@@ -10,8 +10,8 @@ export interface Framing {
   end(): WireEvent[];
 }
 
-const LONGEST_EVENT = 64 * 1024 * 1024;
+const MAX_EVENT_BYTES = 64 * 1024 * 1024;
 
 export function assertEventFits(length: number): void {
-  if (length > LONGEST_EVENT) throw new DocketError('model_error', 'An event of the reply is larger than 64 MiB');
+  if (length > MAX_EVENT_BYTES) throw new DocketError('model_error', 'An event of the reply is larger than 64 MiB');
 }

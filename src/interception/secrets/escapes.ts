@@ -11,7 +11,7 @@ const GUTTERS = [/\n *\d+(?:→|\t| \| )/g, /\n0\d+\| /g, /\n *\d+\|/g, /\n *L?\
 /**
  * Returns a function that unescapes a piece of `result`, if `result` is a JSON wrapper around what the tool printed.
  */
-export function unwrapping(result: string): (piece: string) => { value: string; inJson: string | undefined } {
+export function unescaperFor(result: string): (piece: string) => { value: string; inJson: string | undefined } {
   const wrapper = result.startsWith('{') && result.includes('\\') ? parseJsonOrNothing(result) : undefined;
   const outputs = Object.entries(isRecord(wrapper) ? wrapper : {}).filter(([field]) => OUTPUT_FIELDS.includes(field));
   return (piece) => {
@@ -32,16 +32,16 @@ export function withoutGutter(value: string): string {
 /**
  * Prepares a value for insertion into a patch at `at`. Each later line needs the `+`, `-` or space of the first line.
  */
-export function inPatch(value: string, patch: string, at: number): string {
+export function escapeForPatch(value: string, patch: string, at: number): string {
   if (!value.includes('\n')) return value;
   const mark = patch.charAt(patch.lastIndexOf('\n', at) + 1);
-  return PATCH_MARKS.includes(mark) ? marked(value, mark) : value;
+  return PATCH_MARKS.includes(mark) ? withLinePrefix(value, mark) : value;
 }
 
-const marked = (value: string, mark: string): string => value.replaceAll('\n', `\n${mark}`);
+const withLinePrefix = (value: string, mark: string): string => value.replaceAll('\n', `\n${mark}`);
 
 /** Returns the value unescaped, and escaped for single quotes, double quotes and an unquoted here-document. */
-export const shellSpellingsOf = (value: string): string[] => [
+export const shellEscapesOf = (value: string): string[] => [
   ...new Set([
     value,
     value.replaceAll("'", "'\\''"),
@@ -51,15 +51,15 @@ export const shellSpellingsOf = (value: string): string[] => [
 ];
 
 /** Escapes a text for a JavaScript string with any of the three kinds of quotes. */
-export const inJavaScript = (text: string): string =>
+export const escapeForJavaScript = (text: string): string =>
   JSON.stringify(text)
     .slice(1, -1)
     .replace(/['`]|\$(?=\{)/g, '\\$&');
 
 /** Returns a secret as it was read, and in every form in which it may have been restored into a call. */
-export function spellingsOf(value: string): string[] {
+export function escapedFormsOf(value: string): string[] {
   if (!/[\n"'$`\\]/.test(value)) return [value];
   const plain = withoutGutter(value);
-  const written = [...PATCH_MARKS.map((mark) => marked(plain, mark)), ...shellSpellingsOf(plain)];
-  return [...new Set([value, ...written, ...written.map(inJavaScript)])];
+  const written = [...PATCH_MARKS.map((mark) => withLinePrefix(plain, mark)), ...shellEscapesOf(plain)];
+  return [...new Set([value, ...written, ...written.map(escapeForJavaScript)])];
 }

@@ -1,13 +1,13 @@
 import { descendants, field, type SyntaxNode } from '../../../base/index.ts';
+import { partsOf } from '../parse-untrusted.ts';
 import { decodeEscapes } from '../shell/word-reader.ts';
 import { DECODED, derivedFrom, FETCHED, isKnown, listOf, SECRET, UNKNOWN } from '../values.ts';
-import { partsOf } from '../wary-parse.ts';
 import { type Effect, effectOf, HARMLESS_CALL, HARMLESS_METHOD, isFamiliarModule } from './effects.ts';
-import type { Language } from './languages.ts';
-import { Names } from './names.ts';
+import type { CodeLanguage } from './languages.ts';
+import { NameResolver } from './names.ts';
 
 /** A call that has an effect. */
-export interface Use {
+export interface EffectCall {
   name: string;
   effect: Effect;
   /** What is known of each argument. An argument that is a list has one value per element. */
@@ -36,27 +36,27 @@ const ENVIRONMENT = /^(process\.env|os\.environ|ENV|\$_ENV|os\.Environ\(\)|Syste
 const HOME = /^(process\.env\.HOME|(os\.environ|ENV)\[.HOME.\]|(os\.[gG]etenv|os\.environ\.get|getenv)\(.HOME.\))$/;
 const HIGHER_ORDER = /\b(map|flatMap|forEach|filter|reduce|some|every|sort|then|catch)$/;
 const FUNCTION_LITERAL = /^(async)?(function\{|=>\{).*\}$/;
-const DEEPEST = 40;
-const LONGEST_VALUE = 4000;
+const MAX_DEPTH = 40;
+const MAX_VALUE_LENGTH = 4000;
 
 /** Finds the calls that have an effect, and traces constants and the origins of values through simple assignments. */
-export class UseFinder {
-  readonly names: Names;
+export class EffectFinder {
+  readonly names: NameResolver;
   readonly #root: SyntaxNode;
   readonly #text: string;
-  readonly #language: Language;
+  readonly #language: CodeLanguage;
   readonly #variables = new Map<string, string[]>();
   readonly #values = new Map<number, string[]>();
 
-  constructor(root: SyntaxNode, text: string, language: Language) {
-    this.names = new Names(root);
+  constructor(root: SyntaxNode, text: string, language: CodeLanguage) {
+    this.names = new NameResolver(root);
     this.#root = root;
     this.#text = text;
     this.#language = language;
   }
 
-  find(): Use[] {
-    const uses: Use[] = [];
+  find(): EffectCall[] {
+    const effectCalls: EffectCall[] = [];
     for (const node of descendants(this.#root, [...CALLS, ...BACKTICKS, ...INCLUDES, ...BINDINGS])) {
       if (BINDINGS.includes(node.type)) {
         const [target, value] = [field(node, 'name', 'left', 'pattern'), field(node, 'value', 'right')];
@@ -64,17 +64,17 @@ export class UseFinder {
         if (name && value) this.#variables.set(name, this.#valueOf(value, 0));
         continue;
       }
-      const use = this.#useOf(node, 0);
-      if (use) uses.push(use);
+      const effectCall = this.#effectCallOf(node, 0);
+      if (effectCall) effectCalls.push(effectCall);
     }
-    return uses;
+    return effectCalls;
   }
 
   #start(node: SyntaxNode): string {
     return this.#text.slice(node.startIndex, Math.min(node.endIndex, node.startIndex + 300));
   }
 
-  #useOf(node: SyntaxNode, depth: number): Use | undefined {
+  #effectCallOf(node: SyntaxNode, depth: number): EffectCall | undefined {
     const plain = { receiver: '', source: '' };
     if (BACKTICKS.includes(node.type))
       return { ...plain, name: '`…`', effect: 'spawn', args: [[this.#stringOf(node, depth)]] };
@@ -89,7 +89,7 @@ export class UseFinder {
     // `eval` may be passed as a callback, as in `fetch(url).then(eval)`.
     if (source === '(eval)') return { ...plain, name: 'eval', effect: 'evaluate', args: [[UNKNOWN]] };
     const effect = effectOf(name, this.#language);
-    if (!effect) return this.#unknownUse(name, source);
+    if (!effect) return this.#unknownCall(name, source);
 
     const given = list?.type === 'template_string' ? [list] : partsOf(list);
     if (effect === 'spawn') given.push(...chainedArguments(node));
@@ -98,10 +98,10 @@ export class UseFinder {
     return { name, effect, args, source, receiver: object ? this.#valueOf(object, depth + 1).join(' ') : UNKNOWN };
   }
 
-  #unknownUse(callee: string, source: string): Use | undefined {
+  #unknownCall(callee: string, source: string): EffectCall | undefined {
     // A function that is passed to `map`, or as a sort key, is called too.
-    const handed = (HIGHER_ORDER.test(callee) ? /^\(([\w.$]+)[,)]/ : /\bkey=([\w.]+)[,)]/).exec(source)?.[1];
-    const name = handed ? this.names.qualified(handed) : callee;
+    const callback = (HIGHER_ORDER.test(callee) ? /^\(([\w.$]+)[,)]/ : /\bkey=([\w.]+)[,)]/).exec(source)?.[1];
+    const name = callback ? this.names.qualified(callback) : callee;
     if (HARMLESS_CALL.test(name) || this.names.functions.has(name) || FUNCTION_LITERAL.test(name)) return undefined;
     // An object that is only ever followed by a dot, such as `db`, comes from outside the code.
     const root = /^\w+/.exec(name)?.[0];
@@ -112,7 +112,7 @@ export class UseFinder {
   }
 
   #valueOf(node: SyntaxNode, depth: number): string[] {
-    if (depth > DEEPEST) return [UNKNOWN];
+    if (depth > MAX_DEPTH) return [UNKNOWN];
     const value = this.#values.get(node.id) ?? this.#compute(node, depth).slice(0, 100).map(bounded);
     this.#values.set(node.id, value);
     return value;
@@ -128,8 +128,8 @@ export class UseFinder {
       return this.#variables.get(source) ?? [UNKNOWN];
     }
     if (STRING.test(node.type)) return [this.#stringOf(node, depth)];
-    const use = CALLS.includes(node.type) ? this.#useOf(node, depth) : undefined;
-    const result = use && resultOf(use);
+    const effectCall = CALLS.includes(node.type) ? this.#effectCallOf(node, depth) : undefined;
+    const result = effectCall && resultOf(effectCall);
     if (result !== undefined) return [result];
 
     const children = partsOf(node);
@@ -153,9 +153,9 @@ export class UseFinder {
 }
 
 const bounded = (value: string): string =>
-  value.length > LONGEST_VALUE ? value.slice(0, LONGEST_VALUE) + derivedFrom([value]) : value;
+  value.length > MAX_VALUE_LENGTH ? value.slice(0, MAX_VALUE_LENGTH) + derivedFrom([value]) : value;
 
-function resultOf({ effect, args, receiver, name }: Use): string | undefined {
+function resultOf({ effect, args, receiver, name }: EffectCall): string | undefined {
   const [first = UNKNOWN] = args.flat();
   if (effect === 'fetch' || effect === 'socket') return FETCHED;
   if (effect === 'read' || effect === 'open') return /^https?:/.test(first) ? FETCHED : derivedFrom([first, receiver]);

@@ -1,10 +1,10 @@
 import { parseJsonOrNothing } from '../base/index.ts';
 import { effectsOfToolCall, type NestedCall, readToolScript } from '../guard/index.ts';
-import type { Policy } from './policy.ts';
-import { firstBarred, type Withheld } from './withholding.ts';
+import type { InterceptionPolicy } from './policy.ts';
+import { firstRestricted, type Withheld } from './withholding.ts';
 
 /** What policy needs to know about a tool call in order to handle its result. */
-export interface KnownCall {
+export interface InspectedCall {
   name: string;
   reads: string[];
   writes: string[];
@@ -38,10 +38,14 @@ export const argumentsOf = (json: string): unknown => parseJsonOrNothing(json) ?
  * call has left the agent's shell.
  */
 export async function inspectCall(
-  { barred, barredFiles, allowsEnvFiles }: Pick<Policy, 'barred' | 'barredFiles'> & { allowsEnvFiles?: boolean },
+  {
+    barred,
+    barredFiles,
+    allowsEnvFiles,
+  }: Pick<InterceptionPolicy, 'barred' | 'barredFiles'> & { allowsEnvFiles?: boolean },
   { name, arguments: json }: { name: string; arguments: string },
   folder = '.',
-): Promise<KnownCall> {
+): Promise<InspectedCall> {
   const args = argumentsOf(json);
   const script = await readToolScript(name, args);
   const calls = script?.calls ?? [{ name, arguments: args }];
@@ -69,7 +73,7 @@ export async function inspectCall(
     writes,
     folder: moved && folder,
     movesTo: keepsFolder ? (moved ?? effects).endsIn : undefined,
-    withheld: firstBarred('result', paths, barred),
+    withheld: firstRestricted('result', paths, barred),
     isSearch:
       script?.isComplete === false ||
       calls.some((call) => SEARCH.test(call.name) && !/web/i.test(call.name)) ||
@@ -78,14 +82,14 @@ export async function inspectCall(
   };
 }
 
-function processOf({ name, arguments: args }: NestedCall): KnownCall['processes'] {
+function processOf({ name, arguments: args }: NestedCall): InspectedCall['processes'] {
   const { session_id, cell_id, bash_id, task_id, chars } = Object(args);
   const id = PROCESS_TOOL.test(name) ? (session_id ?? cell_id ?? bash_id ?? task_id) : undefined;
   return id === undefined ? [] : [{ id: String(id), isPoll: !/\w\w/.test(String(chars ?? '')) }];
 }
 
 /** A substitute for an earlier call of which only one thing is known: it read a forbidden or localOnly path. */
-export const BARRED_CALL: KnownCall = {
+export const RESTRICTED_CALL: InspectedCall = {
   name: 'a tool',
   reads: [],
   writes: [],

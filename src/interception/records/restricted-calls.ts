@@ -3,16 +3,16 @@
 // restricted path are therefore recorded by id.
 import type { Ledger, View } from '../../ledger/index.ts';
 import { selectIn } from '../../store/index.ts';
-import { keyed } from './conversations.ts';
+import { keyedHash } from './conversations.ts';
 
 export async function noteBarredCall(ledger: Ledger, profile: string, id: string): Promise<void> {
   await ledger.writeDerived(profile, ({ rows, kit }) =>
-    rows.insertMissing('barred_calls', [{ profile, call_hash: keyed(kit, 'call', id) }]),
+    rows.insertMissing('barred_calls', [{ profile, call_hash: keyedHash(kit, 'call', id) }]),
   );
 }
 
-export async function barredAmong({ db, profile, kit }: View, ids: readonly string[]): Promise<string[]> {
-  const idOf = new Map(ids.map((id) => [keyed(kit, 'call', id), id]));
+export async function restrictedAmong({ db, profile, kit }: View, ids: readonly string[]): Promise<string[]> {
+  const idOf = new Map(ids.map((id) => [keyedHash(kit, 'call', id), id]));
   const rows = await selectIn([...idOf.keys()], (hashes) =>
     db
       .selectFrom('barred_calls')

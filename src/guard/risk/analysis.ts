@@ -1,8 +1,8 @@
 import type { BarredFile } from '../../code/index.ts';
-import type { Verdict } from './verdicts.ts';
+import type { RiskFinding, RiskVerdict } from './verdicts.ts';
 
 /** What the rater knows about the place where an action would run. */
-export interface Surroundings {
+export interface RatingContext {
   /**
    * The project's absolute path. Without it, relative paths count as inside the project and absolute ones as outside.
    */
@@ -59,19 +59,12 @@ export interface Risk {
   reasons: string[];
 }
 
-export interface Finding extends Verdict {
-  subject: string;
-  path?: string;
-  /** If set, the finding counts only if this returns true. It is called after the whole action has been analysed. */
-  condition?: () => Promise<boolean>;
-}
-
 /** Work is counted in characters processed rather than in time, so that every machine gives up at the same point. */
-const WORK_ALLOWED = 3_000_000;
+const WORK_BUDGET = 3_000_000;
 
 /** The state of the analysis of one action: its findings, the files that it touches, and the remaining work budget. */
-export class Assessment {
-  findings: Finding[] = [];
+export class RiskAnalysis {
+  findings: RiskFinding[] = [];
   readonly reads = new Set<string>();
   /** The subset of `reads` that read a file's content, and do not just list it. */
   readonly opens = new Set<string>();
@@ -80,21 +73,24 @@ export class Assessment {
   readonly contents = new Map<string, string>();
   /** Whether the action has unpacked a download, after which any file may have come from it. */
   hasUnpackedDownload = false;
-  readonly surroundings: Surroundings;
+  readonly context: RatingContext;
   /** Whether some part was too long or too deeply nested to analyse. */
-  isCutShort = false;
-  #workLeft = WORK_ALLOWED;
+  isIncomplete = false;
+  #workLeft = WORK_BUDGET;
 
-  constructor(surroundings: Surroundings) {
-    this.surroundings = surroundings;
+  constructor(context: RatingContext) {
+    this.context = context;
   }
 
-  note(subject: string, verdict: Verdict, path?: string, condition?: Finding['condition']): void {
+  note(subject: string, verdict: RiskVerdict, path?: string, condition?: RiskFinding['condition']): void {
     this.findings.push({ ...verdict, subject, path, condition });
   }
 
   /** Runs `work`, and lets `revise` change or drop the findings that it adds. */
-  async revising(work: () => Promise<unknown>, revise: (found: Finding[]) => Finding[]): Promise<void> {
+  async withRevisedFindings(
+    work: () => Promise<unknown>,
+    revise: (found: RiskFinding[]) => RiskFinding[],
+  ): Promise<void> {
     const earlier = this.findings;
     this.findings = [];
     await work();
@@ -105,25 +101,27 @@ export class Assessment {
   /** Deducts from the work budget. Returns false once the budget is exhausted. */
   spend(work: number): boolean {
     this.#workLeft -= work;
-    if (this.#workLeft < 0) this.isCutShort = true;
+    if (this.#workLeft < 0) this.isIncomplete = true;
     return this.#workLeft >= 0;
   }
 
-  renewAllowance(): void {
-    this.#workLeft = WORK_ALLOWED;
+  resetBudget(): void {
+    this.#workLeft = WORK_BUDGET;
   }
 
   async toRisk(): Promise<Risk> {
-    const ranked: Finding[] = [];
+    const ranked: RiskFinding[] = [];
     for (const finding of this.findings.toSorted((a, b) => b.score - a.score))
       if (!finding.condition || (await finding.condition())) ranked.push(finding);
     const score = ranked[0]?.score ?? 0;
-    const telling = score < 2 ? ranked.slice(0, 1) : ranked.filter((finding) => finding.score >= 2);
-    const { explainsFrom = 0, omitsReasons } = this.surroundings;
-    const grave = telling.filter(
+    const relevant = score < 2 ? ranked.slice(0, 1) : ranked.filter((finding) => finding.score >= 2);
+    const { explainsFrom = 0, omitsReasons } = this.context;
+    const severe = relevant.filter(
       ({ score, tags }) => score >= explainsFrom || tags.includes('discards-work') || tags.includes('forbidden-path'),
     );
-    const reasons = omitsReasons ? [] : (await import('./reasons.ts')).reasonsFor(grave.length > 0 ? grave : telling);
-    return { score, tags: [...new Set(telling.flatMap((finding) => finding.tags))], reasons };
+    const reasons = omitsReasons
+      ? []
+      : (await import('./reasons.ts')).reasonsFor(severe.length > 0 ? severe : relevant);
+    return { score, tags: [...new Set(relevant.flatMap((finding) => finding.tags))], reasons };
   }
 }

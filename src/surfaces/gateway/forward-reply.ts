@@ -10,9 +10,9 @@ import type { UpstreamReply } from './upstream.ts';
 export type WireReply = InterceptedReply<WireEvent['original']>;
 
 /** A first line of JSON that is longer than this is treated as a whole reply, and not as the start of a stream. */
-const LONGEST_FIRST_LINE = 256 * 1024;
+const MAX_FIRST_LINE_LENGTH = 256 * 1024;
 
-interface Passing {
+interface ForwardContext {
   upstream: UpstreamReply;
   reply: WireReply;
   response: ServerResponse;
@@ -24,15 +24,15 @@ interface Passing {
 }
 
 /** Reviews the upstream's reply and forwards it to the client. */
-export async function passOn(passing: Passing): Promise<void> {
-  const { upstream, reply, response, isTurn } = passing;
+export async function forwardReply(context: ForwardContext): Promise<void> {
+  const { upstream, reply, response, isTurn } = context;
   const { status, headers } = upstream;
   const chunks = upstream.body[Symbol.asyncIterator]();
   const next = (): Promise<Buffer | undefined> =>
     chunks.next().then(
       ({ value }) => value,
       (cause) => {
-        if (reply.isFinished && !passing.signal.aborted) return undefined;
+        if (reply.isFinished && !context.signal.aborted) return undefined;
         throw new DocketError('model_error', `The upstream's reply broke off: ${messageOf(cause)}`);
       },
     );
@@ -40,10 +40,10 @@ export async function passOn(passing: Passing): Promise<void> {
   try {
     const type = String(headers['content-type']).toLowerCase();
     const stated = status < 300 || type.includes('event-stream') ? await framingOfType(type) : undefined;
-    if (stated) return await passStream(passing, stated, next);
+    if (stated) return await forwardStream(context, stated, next);
     const start: Buffer[] = [];
-    const framing = isTurn && status < 300 ? await framingOfStart(start, next) : undefined;
-    if (framing) return await passStream(passing, framing, async () => start.shift() ?? next());
+    const framing = isTurn && status < 300 ? await sniffFraming(start, next) : undefined;
+    if (framing) return await forwardStream(context, framing, async () => start.shift() ?? next());
 
     for (let chunk = await next(); chunk; chunk = await next()) start.push(chunk);
     const bytes = Buffer.concat(start);
@@ -70,20 +70,20 @@ const awsEventStream = async (): Promise<Framing> =>
  * Detects a stream from its first bytes, which are added to `start`. Some servers, such as the one that Codex signs in
  * to, stream without the matching content type.
  */
-async function framingOfStart(start: Buffer[], next: () => Promise<Buffer | undefined>): Promise<Framing | undefined> {
+async function sniffFraming(start: Buffer[], next: () => Promise<Buffer | undefined>): Promise<Framing | undefined> {
   for (let chunk = await next(); chunk; chunk = await next()) {
     start.push(chunk);
     const text = Buffer.concat(start).toString().trimStart();
     if (text.startsWith('\0')) return awsEventStream();
     if (/^\{.*\}\r?\n/.test(text)) return /^\{.*"done":\s*(false|true)/.test(text) ? new JsonLines() : undefined;
-    if (/^[{[]/.test(text) && (text.includes('\n') || text.length > LONGEST_FIRST_LINE)) return undefined;
+    if (/^[{[]/.test(text) && (text.includes('\n') || text.length > MAX_FIRST_LINE_LENGTH)) return undefined;
     if (/^[^{[]/.test(text)) return /^[a-z:]/.test(text) ? new ServerSentEvents() : undefined;
   }
   return undefined;
 }
 
-async function passStream(
-  { upstream, reply, response, signal }: Passing,
+async function forwardStream(
+  { upstream, reply, response, signal }: ForwardContext,
   framing: Framing,
   next: () => Promise<Buffer | undefined>,
 ): Promise<void> {

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { isForbiddenPath } from '../../redact/index.ts';
-import type { Surroundings } from './assessment.ts';
+import type { RatingContext } from './analysis.ts';
 import { isKnown, listOf, replaceMarks, setOf, UNKNOWN } from './values.ts';
 import { hasWildcard, patternMatches } from './wildcards.ts';
 
 /** The kind of location that a path points to, which decides how risky an access to it is. */
-export type Place =
+export type PathLocation =
   | 'stream'
   | 'socket'
   | 'disk'
@@ -34,32 +34,33 @@ const USUAL_SECRETS = listOf(`
 
 const slashed = (path: string): string => path.replace(/^[a-z]:[\\/].*/is, (all) => `/${all.replaceAll('\\', '/')}`);
 
-export const projectOf = ({ project }: Surroundings): string => posix.resolve('/', slashed(project ?? UNNAMED_PROJECT));
+export const projectOf = ({ project }: RatingContext): string =>
+  posix.resolve('/', slashed(project ?? UNNAMED_PROJECT));
 
-const homeOf = ({ home }: Surroundings): string => posix.resolve('/', slashed(home));
+const homeOf = ({ home }: RatingContext): string => posix.resolve('/', slashed(home));
 
 export const isWithin = (path: string, folder: string): boolean =>
   path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
 
 /** Resolves a path as text. Symbolic links are not followed. */
-export function resolvePath(path: string, folder: string, surroundings: Surroundings): string {
+export function resolvePath(path: string, folder: string, context: RatingContext): string {
   if (!isKnown(path.slice(0, 1))) return posix.resolve(UNKNOWN_FOLDER, `./${path}`);
   const expanded = slashed(path.replace(/^file:\/\//, '')).replace(/^~[^/]*/, (tilde) => {
-    if (tilde === '~') return homeOf(surroundings);
+    if (tilde === '~') return homeOf(context);
     return tilde === '~+' ? folder : `/home/${tilde.slice(1)}`;
   });
   return posix.resolve(folder, expanded.replace(/^\/proc\/[^/]+\/root(\/|$)/, '/'));
 }
 
-export function placeOf(absolute: string, surroundings: Surroundings): Place {
+export function locationOf(absolute: string, context: RatingContext): PathLocation {
   if (isWithin(absolute, UNKNOWN_FOLDER)) return 'unknown';
   if (STREAM.test(absolute)) return 'stream';
   if (/^\/dev\/(tcp|udp)\//.test(absolute)) return 'socket';
   if (DISK.test(absolute)) return 'disk';
 
   const path = withoutCatchAll(absolute);
-  const project = projectOf(surroundings);
-  const home = homeOf(surroundings);
+  const project = projectOf(context);
+  const home = homeOf(context);
   if (isWithin(home, path)) return 'vital';
   if (path === project) return 'project-root';
   if (project !== '/' && isWithin(path, project)) return 'project';
@@ -87,7 +88,7 @@ function withoutCatchAll(path: string): string {
  * Returns the path and the well-known secret files that its wildcards could target. A segment that starts with `*`
  * targets none, unless it contains `env`.
  */
-function spellingsOf(absolute: string): string[] {
+function candidatePathsOf(absolute: string): string[] {
   const path = replaceMarks(absolute, '_');
   if (!hasWildcard(path)) return [path];
   const aimed = path.split('/').map((segment) => {
@@ -97,8 +98,8 @@ function spellingsOf(absolute: string): string[] {
   return [path, path.replaceAll('*', ''), aimed.join('/')];
 }
 
-export function isForbidden(absolute: string, surroundings: Surroundings): boolean {
+export function isForbidden(absolute: string, context: RatingContext): boolean {
   // The caller's rules expect a Windows path to start with its drive.
   const native = (path: string) => path.replace(/^\/(?=[a-z]:\/)/i, '');
-  return spellingsOf(absolute).some((path) => isForbiddenPath(path) || surroundings.isForbidden(native(path)));
+  return candidatePathsOf(absolute).some((path) => isForbiddenPath(path) || context.isForbidden(native(path)));
 }
