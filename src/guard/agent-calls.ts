@@ -60,7 +60,7 @@ export async function assessAgentCall(
       disk: { exists, isDisposable },
       // The agent's model is usually remote, so localOnly files count as forbidden.
       isAlsoForbidden: pathMatcher(setting, files, 'localOnly'),
-      barredFiles: () =>
+      restrictedFiles: () =>
         [...files.barred('forbidden'), ...files.barred('localOnly')].filter(({ path }) => mayShow(path)),
     });
   // The rater's callbacks cannot wait for git, so a first pass collects the deleted folders to ask git about.

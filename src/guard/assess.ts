@@ -119,7 +119,7 @@ function ratingContextOf(
     home: homedir(),
     allowedCommands: environment.config.guard.allowCommands,
     repository: files && repositoryAt(files.project.root),
-    barredFiles: () => files?.barred('forbidden') ?? [],
+    restrictedFiles: () => files?.barred('forbidden') ?? [],
     isForbidden: (path) =>
       own.some((start) => path.startsWith(start)) || isForbidden(path) || Boolean(isAlsoForbidden?.(path)),
     ...adjustments,

@@ -11,6 +11,7 @@ export {
   type CallEffects,
   effectsOfToolCall,
   type NestedCall,
+  type PathSearch,
   readToolScript,
 } from './risk/index.ts';
 export { decisionsOfSession } from './session-decisions.ts';

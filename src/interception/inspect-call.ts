@@ -1,6 +1,6 @@
 import { parseJsonOrNothing } from '../base/index.ts';
-import { effectsOfToolCall, type NestedCall, readToolScript } from '../guard/index.ts';
-import type { InterceptionPolicy } from './policy.ts';
+import { effectsOfToolCall, type NestedCall, type PathSearch, readToolScript } from '../guard/index.ts';
+import type { PathPolicy } from './policy.ts';
 import { firstRestricted, type Withheld } from './withholding.ts';
 
 /** What policy needs to know about a tool call in order to handle its result. */
@@ -38,11 +38,7 @@ export const argumentsOf = (json: string): unknown => parseJsonOrNothing(json) ?
  * call has left the agent's shell.
  */
 export async function inspectCall(
-  {
-    barred,
-    barredFiles,
-    allowsEnvFiles,
-  }: Pick<InterceptionPolicy, 'barred' | 'barredFiles'> & { allowsEnvFiles?: boolean },
+  { barred: restrictionOf, restrictedFiles, allowsEnvFiles }: PathPolicy & { allowsEnvFiles?: boolean },
   { name, arguments: json }: { name: string; arguments: string },
   folder = '.',
 ): Promise<InspectedCall> {
@@ -52,7 +48,11 @@ export async function inspectCall(
   // A search prints the file name on each line, so single lines can be removed. Other output does not show which file
   // it came from.
   const printsUnnamed = SEARCH.test(json) ? SEARCH_WITHOUT_PATHS.test(json) : PRINTS_FILES.test(json);
-  const search = { isBarred: barred, allowsEnvFiles, ...(printsUnnamed && barredFiles && { barredFiles }) };
+  const search: PathSearch = {
+    isBarred: restrictionOf,
+    allowsEnvFiles,
+    barredFiles: printsUnnamed ? restrictedFiles : undefined,
+  };
   const effects = await effectsOfToolCall(name, args, search);
   const keepsFolder = name === SHELL_THAT_KEEPS_FOLDER;
   // The agent may have restarted its shell since, so both folders count.
@@ -73,7 +73,7 @@ export async function inspectCall(
     writes,
     folder: moved && folder,
     movesTo: keepsFolder ? (moved ?? effects).endsIn : undefined,
-    withheld: firstRestricted('result', paths, barred),
+    withheld: firstRestricted('result', paths, restrictionOf),
     isSearch:
       script?.isComplete === false ||
       calls.some((call) => SEARCH.test(call.name) && !/web/i.test(call.name)) ||

@@ -90,11 +90,11 @@ export class Interceptor {
     const kit = await this.#services.ledger.kitOf(caller.profile);
     const recording = { config: this.#services.config, kit, metadataOnly };
     const project = files?.project.root;
-    const policy = {
+    const policy: InterceptionPolicy = {
       settings,
       redact: (files ?? kit).redact,
       barred: this.#restrictions,
-      barredFiles: files && (() => [...files.barred('forbidden'), ...files.barred('localOnly')]),
+      restrictedFiles: files && (() => [...files.barred('forbidden'), ...files.barred('localOnly')]),
       nameOf: fileNamerOf(project),
     };
 

@@ -29,12 +29,16 @@ export const fileNamerOf =
 /** The user's settings. The gateway reads them from config, and the middleware from its options. */
 export type InterceptionSettings = Config['gateway'];
 
-/** The rules that apply to one profile in one project. */
-export interface InterceptionPolicy {
-  settings: InterceptionSettings;
-  redact: Redactor;
+/** The part of a policy that keeps forbidden and localOnly files from a model. */
+export interface PathPolicy {
   barred: PathRestrictions;
   /** Lists the project's current forbidden and localOnly files. It is set only if the project is on this machine. */
-  barredFiles?: (() => BarredFile[]) | undefined;
+  restrictedFiles?: (() => BarredFile[]) | undefined;
+}
+
+/** The rules that apply to one profile in one project. */
+export interface InterceptionPolicy extends PathPolicy {
+  settings: InterceptionSettings;
+  redact: Redactor;
   nameOf(path: string): string;
 }

@@ -36,8 +36,8 @@ export async function afterTool(hook: Hook, event: AfterTool): Promise<HookAnswe
 
 async function maskOutput(hook: Hook, { call, output }: AfterTool, files: ProjectFiles): Promise<unknown> {
   const inProject = barredPathsOf(hook, files);
-  const barred = (path: string) => inProject(/^[~$]/.test(path) ? path : resolve(hook.folder, path));
-  const policy = { barred, allowsEnvFiles: true };
+  const restrictionOf = (path: string) => inProject(/^[~$]/.test(path) ? path : resolve(hook.folder, path));
+  const policy = { barred: restrictionOf, allowsEnvFiles: true };
   const known = await (call.command === undefined
     ? inspectCall(policy, { name: call.name, arguments: JSON.stringify(call.input ?? {}) })
     : inspectCall(policy, { name: 'shell', arguments: JSON.stringify({ command: call.command }) }));
@@ -50,7 +50,7 @@ async function maskOutput(hook: Hook, { call, output }: AfterTool, files: Projec
   return mapStrings(output, '', (text, field) => {
     if (BINARY.test(field) && /^[\w+/=-]{200,}$/.test(text)) return text;
     if (known.withheld && PRINTED.test(field) && text !== '') return masker.text(noticeOf(known.withheld));
-    return masker.text(withoutBarredParts(text, known, barred).text, field);
+    return masker.text(withoutBarredParts(text, known, restrictionOf).text, field);
   });
 }
 

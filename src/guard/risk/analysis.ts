@@ -46,7 +46,7 @@ export interface RatingContext {
    */
   isForbidden(absolutePath: string): boolean;
   /** Lists the project's restricted files, which a recursive read or a wildcard must not reach without approval. */
-  barredFiles?(): readonly BarredFile[];
+  restrictedFiles?(): readonly BarredFile[];
   /** The commands that config allows, such as `npm test`, or `npx vitest run *` with any further literal arguments. */
   allowedCommands: readonly string[];
 }

@@ -27,9 +27,10 @@ const ANY_PROJECT = `${'/$UP'.repeat(12)}/$PWD`;
 const displayPath = (path: string): string =>
   path.startsWith('/$UP') ? posix.relative(ANY_PROJECT, path) || '.' : path.replace(/^\/(?=\$HOME)/, '');
 
-interface PathSearch
-  extends Partial<Pick<RatingContext, 'project' | 'home' | 'folder' | 'barredFiles' | 'allowsEnvFiles'>> {
+/** Where a tool call runs, and which restricted paths to look out for. */
+export interface PathSearch extends Partial<Pick<RatingContext, 'project' | 'home' | 'folder' | 'allowsEnvFiles'>> {
   isBarred?(path: string): unknown;
+  barredFiles?: RatingContext['restrictedFiles'];
 }
 
 /** What a tool call would do to files, as far as its arguments show. */
@@ -58,12 +59,13 @@ export interface CallEffects {
  * restricted file in `search` that a folder or wildcard reaches.
  */
 export async function effectsOfToolCall(name: string, args: unknown, search: PathSearch = {}): Promise<CallEffects> {
-  const { isBarred, ...within } = search;
+  const { isBarred: isRestricted, barredFiles: restrictedFiles, ...within } = search;
   const analysis = new RiskAnalysis({
     project: ANY_PROJECT,
     home: '/$HOME',
-    isForbidden: (path) => Boolean(isBarred?.(displayPath(path))),
+    isForbidden: (path) => Boolean(isRestricted?.(displayPath(path))),
     allowedCommands: [],
+    restrictedFiles,
     ...within,
   });
   const { operations, isRecognised, folder } = await analyseToolCall({ kind: 'tool', name, arguments: args }, analysis);

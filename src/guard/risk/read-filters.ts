@@ -37,7 +37,7 @@ export function restrictedFileReached(
     patterns.some((one) => isPlain(one) && patternMatches(one, name));
   const filterCount = only.length + skippedFiles.length + skippedFolders.length;
 
-  return context.barredFiles?.().find(({ path, ignoredAt }) => {
+  return context.restrictedFiles?.().find(({ path, ignoredAt }) => {
     // Once the work budget is exhausted, a file that cannot be ruled out counts as reached.
     if (!analysis.spend(1 + filterCount + absolute.length / 20)) return true;
     const names = namesOf(posix.join(project, path));

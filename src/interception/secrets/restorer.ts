@@ -11,7 +11,7 @@ import {
 import { effectsOfToolCall, readToolScript } from '../../guard/index.ts';
 import { type Finding, findPlaceholders, placeholderFor, replaceRanges } from '../../redact/index.ts';
 import { argumentsOf } from '../inspect-call.ts';
-import type { InterceptionPolicy } from '../policy.ts';
+import type { InterceptionPolicy, PathPolicy } from '../policy.ts';
 import { withoutGutter } from './escapes.ts';
 import type { HeldSecret } from './known-secrets.ts';
 import { RequestMasker } from './request-masker.ts';
@@ -85,11 +85,15 @@ const placeholdersIn = (text: string): Finding[] =>
  */
 export class Restorer {
   readonly #secrets: Map<string, HeldSecret[]>;
-  readonly #policy: Omit<InterceptionPolicy, 'barred'>;
+  readonly #policy: Omit<InterceptionPolicy, keyof PathPolicy>;
   readonly #readFile: FileReader | undefined;
   readonly #restoresPersonal: boolean;
 
-  constructor(secrets: readonly HeldSecret[], policy: Omit<InterceptionPolicy, 'barred'>, readFile?: FileReader) {
+  constructor(
+    secrets: readonly HeldSecret[],
+    policy: Omit<InterceptionPolicy, keyof PathPolicy>,
+    readFile?: FileReader,
+  ) {
     this.#secrets = groupBy(secrets, ({ placeholder }) => placeholder);
     this.#policy = policy;
     this.#readFile = readFile;

@@ -122,7 +122,7 @@ export class EffectFinder {
     const source = this.#start(node);
     if (ENVIRONMENT.test(source)) return [SECRET];
     if (HOME.test(source)) return ['~'];
-    // One variable is not the whole environment.
+    // Reading a single variable does not count as reading the whole environment.
     if (/^(process\.env[.[]|os\.environ(\[|\.get)|ENV(\[|\.fetch)|\$_ENV\[)/.test(source)) return [UNKNOWN];
     if (/^(identifier|variable_name|constant|shorthand_property_identifier)$/.test(node.type)) {
       return this.#variables.get(source) ?? [UNKNOWN];
