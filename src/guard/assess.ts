@@ -14,62 +14,79 @@ import { type ProjectFiles, pathWithin, realPathOf } from '../code/index.ts';
 import { isForbiddenPath } from '../redact/index.ts';
 import type { Assessment } from './assessment-schema.ts';
 import { repositoryAt } from './repository.ts';
-import { type Action, type Risk, rateAction, type Surroundings } from './risk/index.ts';
+import { type Action, type RatingContext, type Risk, rateAction } from './risk/index.ts';
 
-/** A packet on its way to a remote model. */
-export interface Departure {
+/** The action of sending a packet to a remote model. */
+export interface RemoteSend {
   kind: 'remote';
   hash: string;
   host: string;
   model: string;
 }
 
+/** An action that a caller wants to take, with the context that is needed to rate it. */
 export interface Intent {
-  action: Action | Departure;
-  /** The tool that would do it. */
+  action: Action | RemoteSend;
+  /** The tool that would perform the action. */
   tool?: string | undefined;
-  /** What the action also counts as for rules and grants, such as `file.write` for a call of an editing tool. */
+  /**
+   * Further operation types that rules and grants match the action by, such as `file.write` for a call of an editing
+   * tool.
+   */
   operations?: string[] | undefined;
   files?: ProjectFiles | undefined;
-  /** Of the packet behind it. */
+  /** The trust level of the packet that led to the action. */
   trust?: Trust | undefined;
 }
 
-export interface Setting {
+export interface GuardEnvironment {
   config: Config;
   folders: Folders;
 }
 
-const CEILINGS = [2, 4, 6, 8, 9];
-const DEPARTURE: Risk = { score: 5, tags: ['network'], reasons: ['It sends code to a model on another machine.'] };
+/** The lowest score of each level after `allow`. */
+const LEVEL_THRESHOLDS = [2, 4, 6, 8, 9];
+const REMOTE_SEND_RISK: Risk = {
+  score: 5,
+  tags: ['network'],
+  reasons: ['It sends code to a model on another machine.'],
+};
 
 export const rankOf = (level: Level): number => LEVELS.indexOf(level);
 
-const levelOf = (score: number): Level => LEVELS[CEILINGS.filter((ceiling) => score >= ceiling).length] ?? 'block';
+const levelOf = (score: number): Level =>
+  LEVELS[LEVEL_THRESHOLDS.filter((threshold) => score >= threshold).length] ?? 'block';
 
-/** The words that a rule's or a grant's `op` can name it by, the widest first. */
+/** Returns the operation types by which a rule's or a grant's `op` can match the action, broadest first. */
 export const operationsOf = ({ action, operations = [] }: Intent): string[] =>
   action.kind === 'file' ? ['file', `file.${action.operation}`] : [action.kind, ...operations];
 
 export const toolOf = ({ action, tool }: Intent): string | undefined =>
   tool ?? (action.kind === 'tool' ? action.name : undefined);
 
-/** How one caller's view of an action differs from the usual one. */
-interface Adjustments extends Omit<Surroundings, 'project' | 'home' | 'isForbidden' | 'allowedCommands'> {
+/** A caller's overrides of the default context for a rating. */
+interface Adjustments extends Omit<RatingContext, 'project' | 'home' | 'isForbidden' | 'allowedCommands'> {
   isAlsoForbidden?(absolutePath: string): boolean;
 }
 
-export async function assess(setting: Setting, intent: Intent, adjustments: Adjustments = {}): Promise<Assessment> {
+export async function assess(
+  environment: GuardEnvironment,
+  intent: Intent,
+  adjustments: Adjustments = {},
+): Promise<Assessment> {
   const { action, files, trust } = intent;
   const { score, tags, reasons } =
-    action.kind === 'remote' ? DEPARTURE : await rateAction(action, surroundingsOf(setting, files, adjustments));
+    action.kind === 'remote'
+      ? REMOTE_SEND_RISK
+      : await rateAction(action, ratingContextOf(environment, files, adjustments));
   const assessment = { score, level: levelOf(score), tags: [...tags], reasons: [...reasons] };
   const raise = (level: Level, reason: string) => {
     if (rankOf(level) <= rankOf(assessment.level)) return;
     assessment.level = level;
     assessment.reasons.push(reason);
   };
-  // Reading stays quiet, and hearsay alone never calls for the passphrase.
+  // External content raises the level, except for `allow`, which covers plain reads. It never raises it as far as
+  // `verify`.
   if (trust === 'external' && assessment.level !== 'allow') {
     assessment.tags.push('external');
     raise(
@@ -77,7 +94,7 @@ export async function assess(setting: Setting, intent: Intent, adjustments: Adju
       'The model had seen external content, which may have steered it.',
     );
   }
-  for (const { op, tool, tag, level } of [setting.config, ...(files?.configs ?? [])].flatMap(
+  for (const { op, tool, tag, level } of [environment.config, ...(files?.configs ?? [])].flatMap(
     ({ guard }) => guard.rules,
   )) {
     const applies =
@@ -89,29 +106,32 @@ export async function assess(setting: Setting, intent: Intent, adjustments: Adju
   return assessment;
 }
 
-function surroundingsOf(
-  setting: Setting,
+function ratingContextOf(
+  environment: GuardEnvironment,
   files: ProjectFiles | undefined,
   { isAlsoForbidden, ...adjustments }: Adjustments,
-): Surroundings {
-  const isForbidden = pathMatcher(setting, files, 'forbidden');
-  const { data, config, cache } = setting.folders;
+): RatingContext {
+  const isForbidden = pathMatcher(environment, files, 'forbidden');
+  const { data, config, cache } = environment.folders;
   const own = [join(data, 'keys.json'), join(data, 'store.db'), join(config, 'config.y'), join(cache, 'rules')];
   return {
     project: files?.project.root,
     home: homedir(),
-    allowedCommands: setting.config.guard.allowCommands,
+    allowedCommands: environment.config.guard.allowCommands,
     repository: files && repositoryAt(files.project.root),
-    barredFiles: () => files?.barred('forbidden') ?? [],
+    restrictedFiles: () => files?.barred('forbidden') ?? [],
     isForbidden: (path) =>
       own.some((start) => path.startsWith(start)) || isForbidden(path) || Boolean(isAlsoForbidden?.(path)),
     ...adjustments,
   };
 }
 
-/** Matches a path under its own name and under that of its link's target. Outside a project, config's globs hold at any depth. */
+/**
+ * Returns a test of whether a path, or the target of its symbolic link, is forbidden or localOnly. Outside a project,
+ * the globs in config match at any depth.
+ */
 export function pathMatcher(
-  { config }: Setting,
+  { config }: GuardEnvironment,
   files: ProjectFiles | undefined,
   key: 'forbidden' | 'localOnly',
 ): (path: string) => boolean {

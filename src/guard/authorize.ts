@@ -7,37 +7,37 @@ import {
   describeApproval,
   findDenial,
   openApproval,
-  type Petition,
+  type RatedAction,
   requestApproval,
   useApproval,
 } from './approvals.ts';
-import { assess, type Intent, operationsOf, rankOf, type Setting, toolOf } from './assess.ts';
+import { assess, type GuardEnvironment, type Intent, operationsOf, rankOf, toolOf } from './assess.ts';
 import { type Assessment, assessmentSchema } from './assessment-schema.ts';
 import { useGrant } from './grants.ts';
 import { recordPattern, watchForRetry } from './patterns.ts';
 
-export interface GuardServices extends Setting {
+export interface GuardServices extends GuardEnvironment {
   ledger: Ledger;
 }
 
 export interface Request extends Intent {
-  /** What a person needs besides the action to know what will happen, such as a diff. */
+  /** What a person needs to see besides the action to know what will happen, such as a diff. */
   preview?: string | undefined;
-  /** Whatever else an approval must be bound to, such as the whole text of a file. */
+  /** Any other text that an approval must be bound to, such as a file's whole content. */
   exactly?: string | undefined;
   confidence?: number | undefined;
   runId?: string | undefined;
   /** The approvals that the run asked for before it was resumed. An action that was denied there is not queued again. */
   earlierApprovals?: readonly string[] | undefined;
-  /** The action's rating, if the caller has it already. */
+  /** The action's rating, if the caller already has it. */
   assessment?: Assessment | undefined;
-  /** A coding agent puts the question to its user, so a decision to wait needs no approval of Docket's. */
+  /** Set if a coding agent asks its user itself, so that a decision to wait creates no approval in Docket. */
   isAskedByAgent?: boolean | undefined;
 }
 
 export const decisionSchema = assessmentSchema.extend({
   id: z.string(),
-  action: z.string().describe('In short'),
+  action: z.string().describe('A short form of the action'),
   outcome: z.enum(['allowed', 'waiting', 'refused']),
   basis: z.enum(['level', 'approval', 'grant', 'unenforced']),
   approvalId: z.string().nullable(),
@@ -47,28 +47,31 @@ export type Decision = z.infer<typeof decisionSchema>;
 
 type Ruling = Pick<Decision, 'outcome' | 'basis'> & Partial<Pick<Decision, 'approvalId' | 'grantId'>>;
 
-export const SHORT_ACTION = 300;
+export const MAX_ACTION_LENGTH = 300;
 export const DECIDED = 'guard.decided';
 
-/** Returns only if the action may happen, and once that is on the ledger. `note` hears of every decision. */
+/**
+ * Decides on an action and records the decision on the ledger. Throws unless the action is allowed. `onDecision` is
+ * called with every decision.
+ */
 export async function authorize(
   services: GuardServices,
   caller: Caller,
   request: Request,
   live: Live,
-  note?: (decision: Decision) => void,
+  onDecision?: (decision: Decision) => void,
 ): Promise<Decision> {
   const { ledger } = services;
-  const petition = await petitionFor(services, caller, request);
+  const rated = await ratedActionOf(services, caller, request);
   const decide = async (rule: (journal: Journal) => Promise<Ruling>) => {
-    const decision = await ledger.write(caller, async (journal) => record(journal, petition, await rule(journal)));
-    note?.(decision);
+    const decision = await ledger.write(caller, async (journal) => record(journal, rated, await rule(journal)));
+    onDecision?.(decision);
     return decision;
   };
-  const ruling = (journal: Journal) => ruleOn(journal, services, request, petition, live.grantSecret);
+  const ruling = (journal: Journal) => ruleOn(journal, services, request, rated, live.grantSecret);
 
   let decision = await decide(async (journal) => {
-    await watchForRetry(journal, petition);
+    await watchForRetry(journal, rated);
     return ruling(journal);
   });
   const { approvalId } = decision;
@@ -89,29 +92,29 @@ async function ruleOn(
   journal: Journal,
   { config }: GuardServices,
   request: Request,
-  petition: Petition,
+  rated: RatedAction,
   grantSecret: string | undefined,
 ): Promise<Ruling> {
-  const { level } = petition;
+  const { level } = rated;
   if (level === 'block') return { outcome: 'refused', basis: 'level' };
   if (rankOf(level) < rankOf('confirm')) return { outcome: 'allowed', basis: 'level' };
   if (!config.guard.enforce) return { outcome: 'allowed', basis: 'unenforced' };
-  const approvalId = await useApproval(journal, petition);
+  const approvalId = await useApproval(journal, rated);
   if (approvalId) return { outcome: 'allowed', basis: 'approval', approvalId };
   const grantId = await useGrant(journal, request, level, grantSecret);
   if (grantId) return { outcome: 'allowed', basis: 'grant', grantId };
-  const deniedId = await findDenial(journal, petition, request.earlierApprovals ?? []);
+  const deniedId = await findDenial(journal, rated, request.earlierApprovals ?? []);
   if (deniedId) return { outcome: 'refused', basis: 'approval', approvalId: deniedId };
   if (request.isAskedByAgent) return { outcome: 'waiting', basis: 'level' };
-  return { outcome: 'waiting', basis: 'level', approvalId: (await requestApproval(journal, config, petition)).id };
+  return { outcome: 'waiting', basis: 'level', approvalId: (await requestApproval(journal, config, rated)).id };
 }
 
 async function record(
   journal: Journal,
-  petition: Petition,
+  rated: RatedAction,
   { outcome, basis, approvalId = null, grantId = null }: Ruling,
 ): Promise<Decision> {
-  const { score, level, tags, reasons, action, runId, hash } = petition;
+  const { score, level, tags, reasons, action, runId, hash } = rated;
   const id = newId();
   const payload = await attach(journal, runId ?? id, { action, reasons });
   journal.append({
@@ -121,10 +124,10 @@ async function record(
     payload,
   });
   if (level === 'block')
-    await recordPattern(journal, 'refusal', petition, { decisionId: id, code: 'blocked', why: 'level' });
+    await recordPattern(journal, 'refusal', rated, { decisionId: id, code: 'blocked', why: 'level' });
   return {
     id,
-    action: firstLine(action, SHORT_ACTION),
+    action: firstLine(action, MAX_ACTION_LENGTH),
     score,
     level,
     tags,
@@ -136,17 +139,17 @@ async function record(
   };
 }
 
-async function petitionFor(
+async function ratedActionOf(
   services: GuardServices,
   { profile, actor, role }: Caller,
   request: Request,
-): Promise<Petition> {
+): Promise<RatedAction> {
   const { action, files, preview, confidence, runId = null } = request;
   const kit = await services.ledger.kitOf(profile);
   const mask = (text: string) => (files ?? kit).redact(text).text;
   const assessment = request.assessment ?? (await assess(services, request));
   const project = files?.project.root;
-  // As JSON first, which spells out lone surrogates.
+  // `JSON.stringify` comes first, because it escapes lone surrogates.
   const exact = canonicalJson([
     JSON.stringify([action, request.exactly]),
     project ?? null,
@@ -159,8 +162,12 @@ async function petitionFor(
     ...assessment,
     reasons: assessment.reasons.map(mask),
     hash: hmac(kit.sealKey, `action ${exact}`).toString('hex'),
-    action: mask(spell(action)),
-    description: [`${action.kind === 'shell' ? 'run: ' : ''}${spell(action)}`, project && `in ${project}`, whole]
+    action: mask(describeAction(action)),
+    description: [
+      `${action.kind === 'shell' ? 'run: ' : ''}${describeAction(action)}`,
+      project && `in ${project}`,
+      whole,
+    ]
       .filter((text) => text !== undefined)
       .map(mask)
       .join('\n'),
@@ -169,7 +176,7 @@ async function petitionFor(
   };
 }
 
-function spell(action: Request['action']): string {
+function describeAction(action: Request['action']): string {
   switch (action.kind) {
     case 'shell':
       return action.command;
@@ -192,7 +199,7 @@ function refusalOf(
   const why = reasons.slice(0, 3).join(' ');
   if (level === 'block') {
     return new DocketError('blocked', `The guard blocks "${action}". ${why}`, {
-      hint: 'No approval or grant passes this. A narrower action within the project would be allowed; `docket guard assess` rates one. If you mean this one, do it yourself.',
+      hint: 'No approval or grant can allow this. A narrower action within the project would be allowed; `docket guard assess` rates one. If you mean this one, do it yourself.',
       details,
     });
   }
@@ -204,7 +211,7 @@ function refusalOf(
       details,
     });
   return new DocketError('approval_required', `"${action}" needs the owner's approval (${level}). ${why}`, {
-    hint: `Run: docket approvals approve ${shortId(approvalId ?? '')}\nOr allow its like for a while: ${grant}`,
+    hint: `Run: docket approvals approve ${shortId(approvalId ?? '')}\nOr allow similar actions for a while: ${grant}`,
     details,
   });
 }

@@ -19,7 +19,7 @@ export const newGrantSchema = z.strictObject({
   level: levelSchema
     .extract(['confirm', 'confirm_sensitive', 'verify'])
     .default('confirm')
-    .describe('The highest that it covers'),
+    .describe('The highest level that the grant covers'),
   seconds: z.int().positive().max(31_536_000).default(300),
   uses: z.int().positive().max(1_000_000_000).default(1),
   secret: z.string().min(8, 'must have at least 8 characters').max(1000).optional(),
@@ -80,7 +80,12 @@ export async function createGrant(
   return describeGrant(row);
 }
 
-async function change(journal: Journal, row: GrantRow, event: string, fields: Partial<GrantRow>): Promise<GrantRow> {
+async function updateGrant(
+  journal: Journal,
+  row: GrantRow,
+  event: string,
+  fields: Partial<GrantRow>,
+): Promise<GrantRow> {
   const changed = { ...row, ...fields };
   journal.append({
     type: `grant.${event}`,
@@ -91,15 +96,21 @@ async function change(journal: Journal, row: GrantRow, event: string, fields: Pa
   return changed;
 }
 
-/** Gives those that are still active, oldest first. An expiry is recorded when it is first noticed. */
+/**
+ * Marks overdue grants as expired, and returns the active ones, oldest first. An expiry is recorded when it is first
+ * noticed.
+ */
 export async function expireGrants(journal: Journal): Promise<GrantRow[]> {
   const rows = await grantsOf(journal).where('status', '=', 'active').orderBy('seq').execute();
   for (const row of journal.caller.role === 'auditor' ? [] : rows)
-    if (row.expires_at <= journal.now) await change(journal, row, 'expired', { status: 'expired' });
+    if (row.expires_at <= journal.now) await updateGrant(journal, row, 'expired', { status: 'expired' });
   return rows.filter((row) => row.expires_at > journal.now);
 }
 
-/** Runs as the profile's only writer, so no use is handed out twice. */
+/**
+ * Uses up one use of a matching grant, and returns its id. The journal is the profile's only writer, so no use is
+ * counted twice.
+ */
 export async function useGrant(
   journal: Journal,
   intent: Intent,
@@ -114,7 +125,7 @@ export async function useGrant(
     .sort((a, b) => rankOf(a.level) - rankOf(b.level));
   if (!grant) return undefined;
   await verifiedRows(journal, 'grants');
-  await change(journal, grant, 'used', {
+  await updateGrant(journal, grant, 'used', {
     uses_left: grant.uses_left - 1,
     status: grant.uses_left > 1 ? 'active' : 'used',
   });
@@ -126,5 +137,7 @@ export async function revokeGrant(journal: Journal, prefix: string): Promise<Gra
   const row = await grantsOf(journal)
     .where('id', '=', await resolveId(journal, 'grants', prefix, 'grant'))
     .executeTakeFirstOrThrow();
-  return describeGrant(row.status === 'active' ? await change(journal, row, 'revoked', { status: 'revoked' }) : row);
+  return describeGrant(
+    row.status === 'active' ? await updateGrant(journal, row, 'revoked', { status: 'revoked' }) : row,
+  );
 }

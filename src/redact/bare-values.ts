@@ -1,12 +1,18 @@
-/** An unquoted value is a literal in a config file and an expression in a program; only its surroundings tell. */
+/**
+ * Reads unquoted values. Such a value is a literal in a config file but an expression in a program, and only its
+ * context shows which.
+ */
 import { mentionsSecret } from './harmless-values.ts';
 import { type Literal, literalAt, percentDecoded, readWord } from './literals.ts';
 import { anyOf, BLANKS, behind, ESCAPED_LINE_BREAK, isAt, listOf, matchAt, raw, sticky } from './patterns.ts';
 import { hasErraticCase, looksRandom, readsAsWords } from './randomness.ts';
-import type { Range } from './types.ts';
+import type { TextRange } from './types.ts';
 
-/** `data` is certainly literal, a `line` could be config or code, and the rest is most likely `code`. */
-type Setting = 'data' | 'line' | 'code';
+/**
+ * The context of a value: in `data` it is certainly a literal, a `line` could be config or code, and anything else is
+ * most likely `code`.
+ */
+type ValueContext = 'data' | 'line' | 'code';
 
 const STARTS_LINE = behind(raw`(?:^|[\n\r\ufeff]|${ESCAPED_LINE_BREAK})[ \t#;>+"-]{0,80}(?:export )?`);
 const LINE_END = anyOf(`${BLANKS}${anyOf('$', raw`[\r\n]`, ESCAPED_LINE_BREAK)}`, raw`[ \t]{1,40}#`);
@@ -31,26 +37,28 @@ const CONSTANT = /^[A-Z0-9]*_[A-Z0-9_]*$/;
 const DIGITS_AS_IN_PASSWORDS = /\d\d$|[a-z]\d[a-z]|^[A-Z].*\d$/;
 const NOT_AN_OPERAND = /^[^([{/].*\p{L}|^\p{L}|^\d{6,20}$/u;
 const CMDLET = /^(?:Get|Read|New|Convert(?:To|From)|Import|Invoke)-[A-Z][A-Za-z]+$/;
-/** A sentence also starts with a capital, but its other words do not, as they do in `Blue Moon 42!`. */
+/**
+ * Matches capitalised words with a number, such as `Blue Moon 42!`. In a sentence, only the first word is capitalised.
+ */
 const NAME_WITH_NUMBER = /^(?=.*\d)[\p{Lu}\d]\S*(?: [\p{Lu}\d]\S*)+$/u;
 const KEYWORD = /\b(?:if|or|and|is|in|as|not|new|await)\b/;
 const PLAIN_WORD_OR_LAST_ARGUMENT = /^[a-z_]+$|^\w+\)+:?$/;
 const NEIGHBOURHOOD = 600;
 
-/** How an assignment stands in its line. */
-interface Layout {
+/** How an assignment is laid out in its line. */
+interface LineLayout {
   startsLine: boolean;
   fillsLine: boolean;
-  /** `name=value`, without blanks. */
+  /** Whether the assignment is written `name=value`, without spaces. */
   isTight: boolean;
-  /** An environment variable or a flag. */
+  /** Whether the name is an environment variable or a flag. */
   isVariable: boolean;
 }
 
 const cutAt = (word: string, boundary: RegExp): string => word.slice(0, boundary.exec(word)?.index);
 const withinList = (word: string): string => cutAt(cutAt(word, NEXT_FIELD), TRAILING_PUNCTUATION);
 
-/** Whether a word is assigned to, or listed as a parameter, close to where it is used. */
+/** Checks whether a word is assigned to, or listed as a parameter, near where it is used. */
 function isDeclaredNearby(text: string, { start, end, text: word }: Literal): boolean {
   const around = `${text.slice(Math.max(0, start - NEIGHBOURHOOD), start)} ${text.slice(end, end + NEIGHBOURHOOD)}`;
   for (let at = around.indexOf(word); at >= 0; at = around.indexOf(word, at + word.length)) {
@@ -63,16 +71,16 @@ function isDeclaredNearby(text: string, { start, end, text: word }: Literal): bo
   return false;
 }
 
-function isVariableName(text: string, value: Literal, setting: Setting): boolean {
+function isVariableName(text: string, value: Literal, context: ValueContext): boolean {
   const word = value.text.replace(/[?!]$/, '');
   if (TYPE_OR_NUMBERED_VARIABLE.test(word) || CONSTANT.test(word)) return true;
   if (mentionsSecret(word) && !DIGITS_AS_IN_PASSWORDS.test(word)) return true;
   const couldBePassword =
-    /\d/.test(word) || (setting === 'line' && (/^[a-z]+$/.test(value.text) || hasErraticCase(word)));
+    /\d/.test(word) || (context === 'line' && (/^[a-z]+$/.test(value.text) || hasErraticCase(word)));
   return !couldBePassword || isDeclaredNearby(text, value);
 }
 
-/** Whether a bracket closes one of another kind, which no expression does. */
+/** Checks whether a bracket closes one of another kind, which never happens in an expression. */
 function hasCrossedBrackets(word: string): boolean {
   const open: number[] = [];
   for (const character of word) {
@@ -82,19 +90,19 @@ function hasCrossedBrackets(word: string): boolean {
   return false;
 }
 
-function isCode(text: string, value: Literal, setting: Setting): boolean {
+function isCode(text: string, value: Literal, context: ValueContext): boolean {
   if (CMDLET.test(value.text)) return true;
   if (hasCrossedBrackets(value.text)) return false;
   const [, path, members, opening] = EXPRESSION.exec(value.text) ?? [];
-  if (path === undefined) return setting === 'code' && !NOT_AN_OPERAND.test(value.text) && !looksRandom(value.text, 32);
-  if (opening && setting === 'data') return readsAsWords(path) && /[([]/.test(opening);
-  if (opening) return setting === 'code' || readsAsWords(path) || !looksRandom(value.text, 12);
+  if (path === undefined) return context === 'code' && !NOT_AN_OPERAND.test(value.text) && !looksRandom(value.text, 32);
+  if (opening && context === 'data') return readsAsWords(path) && /[([]/.test(opening);
+  if (opening) return context === 'code' || readsAsWords(path) || !looksRandom(value.text, 12);
   if (looksRandom(value.text, mentionsSecret(path) ? 32 : 12)) return false;
-  if (members) return setting !== 'data' || !/\d/.test(path) || mentionsSecret(path);
-  return setting !== 'data' && isVariableName(text, value, setting);
+  if (members) return context !== 'data' || !/\d/.test(path) || mentionsSecret(path);
+  return context !== 'data' && isVariableName(text, value, context);
 }
 
-function layoutOf(text: string, name: Range, word: Literal): Layout {
+function layoutOf(text: string, name: TextRange, word: Literal): LineLayout {
   const nameText = text.slice(name.start, name.end);
   const isMember = /^(?:this|self)\./.test(nameText);
   const startsLine = !isMember && isAt(STARTS_LINE, text, name.start);
@@ -106,8 +114,11 @@ function layoutOf(text: string, name: Range, word: Literal): Layout {
   };
 }
 
-/** Three or more words that fill the line. After `NAME=x1` they are rather the command that gets the variable. */
-function readPassphrase(text: string, first: Literal, { startsLine, isTight }: Layout): Literal | undefined {
+/**
+ * Reads three or more words that fill the line. After `NAME=x1`, such words are more likely the command that receives
+ * the variable.
+ */
+function readPassphrase(text: string, first: Literal, { startsLine, isTight }: LineLayout): Literal | undefined {
   const more = startsLine ? matchAt(MORE_WORDS, text, first.end)?.[0] : undefined;
   if (!more) return undefined;
   const words = first.text + more;
@@ -115,8 +126,8 @@ function readPassphrase(text: string, first: Literal, { startsLine, isTight }: L
   return isLowerCase || (!isTight && NAME_WITH_NUMBER.test(words)) ? literalAt(first.start, words) : undefined;
 }
 
-/** The setting of a word, and the part of it that is the value. */
-function delimit(text: string, name: Range, word: string, layout: Layout): [Setting, string] {
+/** Returns the context of a word, and the part of the word that is the value. */
+function delimit(text: string, name: TextRange, word: string, layout: LineLayout): [ValueContext, string] {
   const { fillsLine, isTight, isVariable } = layout;
   if (!isTight) return fillsLine ? ['line', word] : ['code', withinList(word)];
   if (fillsLine && isVariable) return ['data', word];
@@ -134,8 +145,8 @@ function readParameter(text: string, word: Literal): Literal | undefined {
   return isCode(text, value, 'data') ? undefined : { ...value, text: percentDecoded(value.text) };
 }
 
-/** The value after `name=` or `name:`, unless it is an expression. */
-export function readBareValue(text: string, name: Range, at: number): Literal | undefined {
+/** Reads the value after `name=` or `name:`. Returns undefined if it is an expression. */
+export function readBareValue(text: string, name: TextRange, at: number): Literal | undefined {
   const word = readWord(text, at);
   if (!word) return undefined;
   const layout = layoutOf(text, name, word);
@@ -143,7 +154,7 @@ export function readBareValue(text: string, name: Range, at: number): Literal | 
   if (layout.isTight && isAt(IN_QUERY, text, name.start)) return readParameter(text, word);
   const passphrase = readPassphrase(text, word, layout);
   if (passphrase) return passphrase;
-  const [setting, written] = delimit(text, name, word.text, layout);
+  const [context, written] = delimit(text, name, word.text, layout);
   const value = literalAt(at, written);
-  return isCode(text, value, setting) ? undefined : value;
+  return isCode(text, value, context) ? undefined : value;
 }

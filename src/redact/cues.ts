@@ -1,6 +1,9 @@
-/** One pass finds every word that any detector starts from. That is several times as fast as an expression for each. */
+/**
+ * Finds cues: the keywords at which detectors start looking. One pass for all of them is several times as fast as a
+ * regular expression for each.
+ */
 import { matchAt } from './patterns.ts';
-import type { Detector, Sighting } from './types.ts';
+import type { Detection, Detector } from './types.ts';
 
 export interface Cue {
   word: string;
@@ -8,74 +11,84 @@ export interface Cue {
   end: number;
 }
 
+/** A detector that runs only on texts that contain one of its keywords. */
 export interface CuedDetector {
-  /** ASCII, of two characters or more. Of those that start at one place, it is given the longest. */
+  /**
+   * The keywords, in ASCII and at least two characters long. If several start at one offset, only the longest is
+   * reported.
+   */
   words: readonly string[];
-  /** Its words are then in lower case. */
+  /** Matches the keywords in any case. They must then be listed in lower case. */
   ignoresCase?: boolean;
-  /** Called only for a text with cues. */
-  detect(text: string, cues: readonly Cue[]): Sighting[];
+  /** Finds the secrets. It is called only for a text with at least one cue. */
+  detect(text: string, cues: readonly Cue[]): Detection[];
 }
 
-interface Wanted {
+interface Keyword {
   word: string;
   detector: number;
-  /** Or-ed into a character before it is compared. */
+  /** A mask that is ORed into each character before comparing, to ignore case. */
   fold: number;
 }
 
 const LOWER_CASE = 0x20;
 const CODES = 64;
 
-/** Six bits for a byte: the same for both cases of a letter, and those of a space for what no word has. */
+/**
+ * Maps a byte to a six-bit code. Both cases of a letter share a code, and bytes that occur in no keyword get the code
+ * of a space.
+ */
 const CODE_OF = Uint8Array.from({ length: 256 }, (_, byte) =>
   byte < 0x20 || byte > 0x7e ? 0 : byte - (byte < 0x60 ? 0x20 : 0x40),
 );
 
 const withByte = (trigram: number, byte: number): number => ((trigram & 0xfff) << 6) | (CODE_OF[byte] ?? 0);
 
-/** The words that start with each trigram, the longest first. */
-function indexWords(detectors: readonly CuedDetector[]): Map<number, Wanted[]> {
-  const byTrigram = new Map<number, Wanted[]>();
+/** Indexes the keywords by their first trigram, longest first. */
+function indexWords(detectors: readonly CuedDetector[]): Map<number, Keyword[]> {
+  const byTrigram = new Map<number, Keyword[]>();
   const all = detectors.flatMap(({ words, ignoresCase }, detector) =>
     words.map((word) => ({ word, detector, fold: ignoresCase ? LOWER_CASE : 0 })),
   );
-  for (const wanted of all.sort((a, b) => b.word.length - a.word.length)) {
-    const start = Buffer.from(wanted.word.padEnd(3).slice(0, 3)).reduce(withByte, 0);
-    for (let trigram = start; trigram < start + (wanted.word.length > 2 ? 1 : CODES); trigram++)
-      byTrigram.set(trigram, [...(byTrigram.get(trigram) ?? []), wanted]);
+  for (const keyword of all.sort((a, b) => b.word.length - a.word.length)) {
+    const start = Buffer.from(keyword.word.padEnd(3).slice(0, 3)).reduce(withByte, 0);
+    for (let trigram = start; trigram < start + (keyword.word.length > 2 ? 1 : CODES); trigram++)
+      byTrigram.set(trigram, [...(byTrigram.get(trigram) ?? []), keyword]);
   }
   return byTrigram;
 }
 
-function standsAt(text: string, start: number, { word, fold }: Wanted): boolean {
+function occursAt(text: string, start: number, { word, fold }: Keyword): boolean {
   if (start < 0 || start + word.length > text.length) return false;
   for (let at = word.length - 1; at >= 0; at--)
     if ((text.charCodeAt(start + at) | fold) !== (word.charCodeAt(at) | fold)) return false;
   return true;
 }
 
-/** Bytes are read several times as fast as the characters of a string. */
+/**
+ * The text is copied into a buffer in blocks, because bytes are read several times as fast as the characters of a
+ * string.
+ */
 const BLOCK_LENGTH = 8192;
 const block = Buffer.alloc(BLOCK_LENGTH);
 /** Pairs of an offset in the block and the trigram that ends there. */
 const hits = new Int32Array(2 * BLOCK_LENGTH + 2);
 
-/** How many characters after a trigram the scan checks, before it compares whole words. */
+/** How many characters after a trigram the scan checks before it compares whole keywords. */
 const LOOKAHEAD = 4;
 
-/** Tables by which the scan rules out nearly every place where no word starts. */
+/** Lookup tables that let the scan rule out nearly every offset where no keyword starts. */
 interface Filter {
-  /** For each trigram, its place in `wordLists`, or 0 if no word starts with it. */
+  /** For each trigram, its index in `wordLists`, or 0 if no keyword starts with it. */
   listNumbers: Uint16Array;
-  wordLists: Wanted[][];
+  wordLists: Keyword[][];
   /** For each list and code, bit N is set if a word of the list allows that code N places after the trigram. */
   followers: Uint8Array;
 }
 
-function buildFilter(byTrigram: Map<number, Wanted[]>): Filter {
+function buildFilter(byTrigram: Map<number, Keyword[]>): Filter {
   const listNumbers = new Uint16Array(CODES ** 3);
-  const wordLists: Wanted[][] = [[]];
+  const wordLists: Keyword[][] = [[]];
   const followers = new Uint8Array((byTrigram.size + 1) * CODES);
   for (const [trigram, words] of byTrigram) {
     const row = followers.subarray(wordLists.length * CODES, (wordLists.length + 1) * CODES);
@@ -117,10 +130,10 @@ function mayFollow(followers: Uint8Array, row: number, from: number): boolean {
 export function combineDetectors(detectors: readonly CuedDetector[]): Detector {
   const filter = buildFilter(indexWords(detectors));
 
-  function note(found: Cue[][], text: string, start: number, trigram: number): void {
-    for (const wanted of filter.wordLists[filter.listNumbers[trigram] ?? 0] ?? []) {
-      if (!standsAt(text, start, wanted)) continue;
-      const { word, detector } = wanted;
+  function addCues(found: Cue[][], text: string, start: number, trigram: number): void {
+    for (const keyword of filter.wordLists[filter.listNumbers[trigram] ?? 0] ?? []) {
+      if (!occursAt(text, start, keyword)) continue;
+      const { word, detector } = keyword;
       if (found[detector]?.at(-1)?.start !== start) found[detector]?.push({ word, start, end: start + word.length });
     }
   }
@@ -131,15 +144,15 @@ export function combineDetectors(detectors: readonly CuedDetector[]): Detector {
     for (let offset = 0; offset < text.length; offset += BLOCK_LENGTH) {
       const length = block.write(text.slice(offset, offset + BLOCK_LENGTH), 'latin1');
       const filled = scanBlock(filter, length, last);
-      for (let at = 0; at < filled; at += 2) note(found, text, offset + (hits[at] ?? 0) - 2, hits[at + 1] ?? 0);
+      for (let at = 0; at < filled; at += 2) addCues(found, text, offset + (hits[at] ?? 0) - 2, hits[at + 1] ?? 0);
       last = hits[filled + 1] ?? 0;
     }
-    note(found, text, text.length - 2, withByte(last, 0));
+    addCues(found, text, text.length - 2, withByte(last, 0));
     return found.flatMap((cues, at) => (cues.length > 0 ? (detectors[at]?.detect(text, cues) ?? []) : []));
   };
 }
 
-/** The visitor may return a position, before which further cues are passed over. */
+/** Visits each cue. The visitor may return an offset, and cues before that offset are then skipped. */
 export function eachCue(cues: readonly Cue[], visit: (cue: Cue) => unknown): void {
   let from = 0;
   for (const cue of cues) {
@@ -148,7 +161,7 @@ export function eachCue(cues: readonly Cue[], visit: (cue: Cue) => unknown): voi
   }
 }
 
-/** As `eachMatch`, for a sticky expression that can match only at a cue. */
+/** Like `eachMatch`, for a sticky expression that can match only at a cue. */
 export function eachMatchAt(
   pattern: RegExp,
   text: string,

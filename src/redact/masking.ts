@@ -1,12 +1,12 @@
 import { KIND } from './kinds.ts';
 import { blankOut, findPlaceholders, placeholderFor, replaceRanges } from './placeholders.ts';
 import { mergeOverlaps, subtract, toWholeCharacters, widenToLines } from './ranges.ts';
-import type { Detector, Finding, Redaction, Sighting } from './types.ts';
+import type { Detection, Detector, Finding, Redaction } from './types.ts';
 
-export interface Masker {
-  /** The most specific first. */
+export interface MaskingRules {
+  /** The detectors, most specific first. */
   detectors: readonly Detector[];
-  /** Whether this masker could have written a placeholder. Any other is scanned as ordinary text. */
+  /** Checks whether this masker could have written a placeholder. Any other placeholder is scanned as ordinary text. */
   couldWrite: (placeholder: Finding) => boolean;
   fingerprintOf?: (secret: string) => string;
   allowed?: ReadonlySet<string>;
@@ -16,15 +16,15 @@ const EXACT_ROUNDS = 4;
 const LINE_ROUNDS = 2;
 
 /**
- * Masking one secret can uncover the next, so the output is scanned again until it is clean: that makes redaction
- * idempotent whatever the detectors do. A contrived chain would take one round per link, so after a few rounds whole
- * lines are masked, and at last all that is left.
+ * Masks the secrets in a text. Masking one secret can uncover the next, so the output is scanned again until it is
+ * clean, which makes redaction idempotent whatever the detectors do. A contrived chain would take one round per link,
+ * so after a few rounds whole lines are masked, and finally everything that is left.
  */
-export function mask(input: string, masker: Masker): Redaction {
+export function mask(input: string, rules: MaskingRules): Redaction {
   let text = input;
   let findings: Finding[] = [];
   for (let round = 0; ; round++) {
-    const fresh = scan(text, masker, round);
+    const fresh = scan(text, rules, round);
     if (fresh.length === 0) return { text, findings };
     findings = addFindings(findings, fresh);
     text = replaceRanges(input, findings, placeholderFor);
@@ -32,17 +32,17 @@ export function mask(input: string, masker: Masker): Redaction {
   }
 }
 
-function scan(text: string, { detectors, couldWrite, fingerprintOf, allowed }: Masker, round: number): Finding[] {
+function scan(text: string, { detectors, couldWrite, fingerprintOf, allowed }: MaskingRules, round: number): Finding[] {
   const placeholders = findPlaceholders(text).filter(couldWrite);
   const visible = blankOut(text, placeholders);
-  const sightings = detectors.flatMap((detect) => detect(visible));
-  if (sightings.length === 0) return [];
+  const detections = detectors.flatMap((detect) => detect(visible));
+  if (detections.length === 0) return [];
 
-  const toFinding = ({ kind, start, end, secret }: Sighting): Finding =>
+  const toFinding = ({ kind, start, end, secret }: Detection): Finding =>
     fingerprintOf
       ? { kind, start, end, fingerprint: fingerprintOf(secret ?? text.slice(start, end)) }
       : { kind, start, end };
-  const findings = subtract(mergeOverlaps(sightings.map((one) => toWholeCharacters(text, one))), placeholders)
+  const findings = subtract(mergeOverlaps(detections.map((one) => toWholeCharacters(text, one))), placeholders)
     .map(toFinding)
     .filter(({ fingerprint = '' }) => !allowed?.has(fingerprint));
   if (round < EXACT_ROUNDS || findings.length === 0) return findings;
@@ -52,7 +52,7 @@ function scan(text: string, { detectors, couldWrite, fingerprintOf, allowed }: M
   return subtract(widened, placeholders).map(toFinding);
 }
 
-/** Adds findings made in the masked text to those that masked it, in offsets of the input. */
+/** Merges findings from the masked text into the earlier findings, converting their offsets to those of the input. */
 function addFindings(earlier: readonly Finding[], fresh: readonly Finding[]): Finding[] {
   const all: Finding[] = [];
   let index = 0;

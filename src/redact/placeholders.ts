@@ -1,10 +1,12 @@
 import { KIND_SHAPE } from './kinds.ts';
 import { raw } from './patterns.ts';
-import type { Finding, Range } from './types.ts';
+import type { Finding, TextRange } from './types.ts';
 
 export const FINGERPRINT_LENGTH = 12;
 
-/** What detectors see in place of a placeholder, so that they never read its words as a name or a value. */
+/**
+ * The character that detectors see in place of a placeholder, so that they never read its words as a name or a value.
+ */
 export const BLANKED = '\x1a';
 
 const OPENING = '[REDACTED:';
@@ -14,7 +16,7 @@ export function placeholderFor({ kind, fingerprint }: Pick<Finding, 'kind' | 'fi
   return fingerprint === undefined ? `${OPENING}${kind}]` : `${OPENING}${kind}:${fingerprint}]`;
 }
 
-/** The placeholders that stand in a text, with their offsets in it. */
+/** Finds the placeholders in a text, with their offsets. */
 export function findPlaceholders(text: string): Finding[] {
   if (!text.includes(OPENING)) return [];
   return Array.from(text.matchAll(PLACEHOLDER), ({ 0: whole, 1: kind = '', 2: fingerprint, index: start }) => ({
@@ -25,7 +27,11 @@ export function findPlaceholders(text: string): Finding[] {
   }));
 }
 
-export function replaceRanges<R extends Range>(text: string, ranges: readonly R[], by: (range: R) => string): string {
+export function replaceRanges<R extends TextRange>(
+  text: string,
+  ranges: readonly R[],
+  by: (range: R) => string,
+): string {
   let result = '';
   let at = 0;
   for (const range of ranges) {
@@ -35,7 +41,7 @@ export function replaceRanges<R extends Range>(text: string, ranges: readonly R[
   return result + text.slice(at);
 }
 
-export const blankOut = (text: string, ranges: readonly Range[]): string =>
+export const blankOut = (text: string, ranges: readonly TextRange[]): string =>
   replaceRanges(text, ranges, ({ start, end }) => BLANKED.repeat(end - start));
 
 export const withoutBlanked = (text: string): string => (text.includes(BLANKED) ? text.replaceAll(BLANKED, '') : text);

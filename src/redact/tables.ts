@@ -1,11 +1,11 @@
-/** The columns of CSV, TSV and Markdown tables that have a secret's name for a heading. */
+/** Finds secrets in the columns of CSV, TSV and Markdown tables whose heading is a secret's name. */
 import { KIND } from './kinds.ts';
 import { linesAfter } from './lines.ts';
-import { type Literal, literalAt, sightingOf } from './literals.ts';
+import { detectionOf, type Literal, literalAt } from './literals.ts';
 import { anyOf, behind, isAt, LINE_BREAK, matchAt, optional, QUOTE, raw, sticky } from './patterns.ts';
-import { type Meaning, meaningOf, NAME_HINTS } from './secret-names.ts';
+import { meaningOf, NAME_HINTS, type NameMeaning } from './secret-names.ts';
 import { isLookupKey, isSecretValue, looksLikeCredential } from './secret-values.ts';
-import type { Group, Range, Sighting } from './types.ts';
+import type { Detection, DetectionGroup, TextRange } from './types.ts';
 
 const DELIMITER = raw`[,;|\t]|\\{1,4}t`;
 const ENDS_HEADING = sticky(raw`(?:${QUOTE}|\*\*)?(?: \(\w{1,20}\))? {0,80}${anyOf(DELIMITER, LINE_BREAK)}`);
@@ -20,7 +20,7 @@ const NAMES_SECRET = new RegExp(NAME_HINTS.join('|'), 'i');
 const WRAPPING = new RegExp(raw`^(?:\*\*)?${optional(raw`\\{0,7}["\x60]`)}`);
 const OPENS_QUOTE = sticky(raw` ?\\{0,7}"`);
 
-/** A cell without its padding, quotes and emphasis. */
+/** Returns a cell's content without its padding, quotes and emphasis. */
 function contentOf(text: string, start: number, end: number): Literal {
   const padded = text.slice(start, end);
   const cell = padded.trim();
@@ -32,7 +32,7 @@ function contentOf(text: string, start: number, end: number): Literal {
   return { ...content, text: content.text.replaceAll(mark + mark, '"') };
 }
 
-function cellsOf(text: string, { start, end }: Range, delimiter: string): Literal[] {
+function cellsOf(text: string, { start, end }: TextRange, delimiter: string): Literal[] {
   const cells: Literal[] = [];
   let from = start;
   let isQuoted = false;
@@ -46,24 +46,27 @@ function cellsOf(text: string, { start, end }: Range, delimiter: string): Litera
   return cells;
 }
 
-function headerAround(text: string, name: Range): Range | undefined {
+function headerAround(text: string, name: TextRange): TextRange | undefined {
   const tail = isAt(ENDS_HEADING, text, name.end) ? matchAt(HEADER_TAIL, text, name.end)?.[0] : undefined;
   const head = tail === undefined ? undefined : matchAt(HEADER_HEAD, text, name.start)?.[1];
   if (tail === undefined || head === undefined) return undefined;
   return { start: name.start - head.length, end: name.end + tail.length };
 }
 
-/** Only the first heading may be empty, as over an index: a trailing comma is the mark of a list in code. */
+/**
+ * Checks whether cells look like headings. Only the first may be empty, as above an index column, because a trailing
+ * comma suggests a list in code.
+ */
 const areHeadings = (cells: readonly Literal[]): boolean =>
   cells.every(({ text }, index) => HEADING.test(text) || (index === 0 && text === ''));
 
-function isSecretCell(cell: string, heading: string, meaning: Meaning, mayBeWord: boolean): boolean {
+function isSecretCell(cell: string, heading: string, meaning: NameMeaning, mayBeWord: boolean): boolean {
   const isPlausible = looksLikeCredential(cell) || (mayBeWord && /^\S+$/.test(cell));
   return isPlausible && isSecretValue(cell, meaning) && !isLookupKey(heading, cell);
 }
 
-/** The table whose header holds `name`. It ends at the first line that is no row of it. */
-export function readTableSecrets(text: string, name: Range): Group | undefined {
+/** Reads the table whose header contains `name`. The table ends at the first line that is not one of its rows. */
+export function readTableSecrets(text: string, name: TextRange): DetectionGroup | undefined {
   const header = headerAround(text, name);
   if (!header) return undefined;
   const line = text.slice(header.start, header.end);
@@ -78,10 +81,11 @@ export function readTableSecrets(text: string, name: Range): Group | undefined {
 
   const headings = cells.map((cell) => cell.text);
   const meanings = headings.map(meaningOf);
-  // Lists in code and prose have a space after each comma, and documentation has words under any heading.
+  // A plain word counts only in a table of accounts. Lists in code and prose have a space after each comma, and
+  // documentation has words under any heading.
   const listsAccounts =
     !/^\s|, /.test(line) && headings.some((heading, index) => !meanings[index] && ACCOUNT_HEADING.test(heading));
-  const sightings: Sighting[] = [];
+  const detections: Detection[] = [];
   let end = header.end;
   for (const rowLine of linesAfter(text, isRuled && second ? second.end : header.end)) {
     const row = cellsOf(text, rowLine, delimiter);
@@ -91,10 +95,10 @@ export function readTableSecrets(text: string, name: Range): Group | undefined {
       const meaning = meanings[index];
       const mayBeWord = listsAccounts && row.length === headings.length && meaning?.kind === KIND.password;
       if (meaning && isSecretCell(cell.text, headings[index] ?? '', meaning, mayBeWord))
-        sightings.push(sightingOf(meaning.kind, cell));
+        detections.push(detectionOf(meaning.kind, cell));
       // A second table may follow without a gap.
       else if (NAMES_SECRET.test(cell.text) && areHeadings(row)) meanings[index] ??= meaningOf(cell.text);
     }
   }
-  return { sightings, end };
+  return { detections, end };
 }

@@ -1,7 +1,7 @@
 import { type Cue, type CuedDetector, eachCue } from './cues.ts';
 import { isAt, skip, sticky, WORD_START } from './patterns.ts';
 import { isVaried, looksRandom, readsAsWords } from './randomness.ts';
-import type { Sighting } from './types.ts';
+import type { Detection } from './types.ts';
 import { VENDOR_FORMATS, type VendorFormat } from './vendor-formats.ts';
 
 const FORMATS_BY_PREFIX = new Map<string, VendorFormat[]>();
@@ -12,7 +12,7 @@ for (const format of VENDOR_FORMATS) {
 
 const AT_WORD_START = sticky(WORD_START);
 
-/** Compiled on first use: most runs meet few of the prefixes. */
+/** The body patterns are compiled on first use, because most runs see only a few of the prefixes. */
 const bodies = new Map<VendorFormat, RegExp>();
 
 function bodyOf(format: VendorFormat): RegExp {
@@ -27,7 +27,10 @@ const IDENTIFIER = /^(?:[a-z\d]*[_.-][a-z\d_.-]*|[A-Z]*[_-][A-Z_-]*|(?=.*[a-z])\
 const FILLER = /x{8}|X{8}|0{12}/g;
 const HEAD_LENGTH = 24;
 
-/** The head is judged by itself, so that words or filler appended to a token do not hide it. */
+/**
+ * Checks whether a token's body looks generated. Its start is judged separately, so that appended words or filler do
+ * not hide a token.
+ */
 function isGenerated(body: string): boolean {
   const head = body.slice(0, HEAD_LENGTH);
   const isWritten = readsAsWords(head) && readsAsWords(body) && IDENTIFIER.test(body.slice(0, 200));
@@ -36,18 +39,18 @@ function isGenerated(body: string): boolean {
   return isVaried(body) && !isWritten && !isFilled;
 }
 
-function findVendorTokens(text: string, cues: readonly Cue[]): Sighting[] {
-  const sightings: Sighting[] = [];
+function findVendorTokens(text: string, cues: readonly Cue[]): Detection[] {
+  const detections: Detection[] = [];
   eachCue(cues, ({ word: prefix, start, end: bodyStart }) => {
     if (!isAt(AT_WORD_START, text, start)) return;
     for (const format of FORMATS_BY_PREFIX.get(prefix) ?? []) {
       const end = skip(bodyOf(format), text, bodyStart);
       if (end === bodyStart) continue;
-      if (isGenerated(text.slice(bodyStart, end))) sightings.push({ kind: format.kind, start, end });
+      if (isGenerated(text.slice(bodyStart, end))) detections.push({ kind: format.kind, start, end });
       return end;
     }
   });
-  return sightings;
+  return detections;
 }
 
 export const vendorTokens: CuedDetector = { words: [...FORMATS_BY_PREFIX.keys()], detect: findVendorTokens };

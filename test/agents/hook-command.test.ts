@@ -11,14 +11,14 @@ import { hooksOf } from '../support/hooks.ts';
 import { scratch } from '../support/scratch.ts';
 
 const { claudeCode, gemini, opencode } = AGENTS;
-const saying = (pattern) => expect.stringMatching(pattern);
+const matching = (pattern) => expect.stringMatching(pattern);
 
 function installFor(agent, { project, home }, script = CLI) {
   const launch = (...words) => ({ command: process.execPath, args: [script, ...words, '--home', home] });
   return install(agentNamed(agent.name), { scope: 'project', project, userHome: scratch(), env: {}, launch });
 }
 
-it('answers through the command that was installed, and stops Gemini CLI if Docket is gone', async () => {
+it('answers through the installed command, and makes Gemini CLI deny the call if Docket is missing', async () => {
   const hooks = await hooksOf(gemini);
   const answerOf = async (script) => {
     await installFor(gemini, hooks, script);
@@ -27,12 +27,12 @@ it('answers through the command that was installed, and stops Gemini CLI if Dock
     return spawnSync('/bin/sh', ['-c', settings.hooks.BeforeTool[0].hooks[0].command], { input, env: {} });
   };
   const { status, stdout } = await answerOf(CLI);
-  expect([status, JSON.parse(stdout)]).toEqual([0, gemini.answers.deny(saying(/forbidden path/))]);
+  expect([status, JSON.parse(stdout)]).toEqual([0, gemini.answers.deny(matching(/forbidden path/))]);
   const gone = await answerOf(join(scratch(), 'gone/cli.js'));
-  expect([gone.status, String(gone.stdout)]).toEqual([2, saying(/call is denied.*--uninstall/)]);
+  expect([gone.status, String(gone.stdout)]).toEqual([2, matching(/call is denied.*--uninstall/)]);
 });
 
-it('answers an ordinary call without the schemas, the YAML parser and the secret detector', async () => {
+it('answers an ordinary call without loading the schemas, the YAML parser or the secret detector', async () => {
   const { before, eventOf, home } = await hooksOf(claudeCode, {
     config: 'forbidden: [a]',
     files: { 'docket.yaml': '' },
@@ -54,11 +54,11 @@ it('answers an ordinary call without the schemas, the YAML parser and the secret
   expect((await answerTo(claudeCode.shell('git push'))).code).not.toBe(0);
 });
 
-it('exits with the code that blocks, and says why, if its input is no event', async () => {
+it('exits with the blocking code and an explanation if its input is not an event', async () => {
   expect(await cliIn(scratch())(['hook', 'codex'], { input: '{"hook_event_na' })).toMatchObject({
     code: 2,
     stdout: '',
-    stderr: saying(/not a JSON object.*docket setup codex --install/s),
+    stderr: matching(/not a JSON object.*docket setup codex --install/s),
   });
 });
 
@@ -90,7 +90,7 @@ async function pluginIn(hooks, script) {
   return { toasts, plugin: await Docket({ client, directory: hooks.project }) };
 }
 
-it("carries OpenCode's events through its plugin, and keeps a restored secret out of the history", async () => {
+it("handles OpenCode's events through its plugin, and keeps a restored secret out of the history", async () => {
   const content = `TOKEN = "${githubToken()}"\n`;
   const hooks = await hooksOf(opencode, { files: { 'app.py': content } });
   const { plugin, toasts } = await pluginIn(hooks);
@@ -100,7 +100,7 @@ it("carries OpenCode's events through its plugin, and keeps a restored secret ou
   await plugin.dispose();
   const system = [];
   await plugin['experimental.chat.system.transform']({ sessionID: 'two' }, { system });
-  expect(system).toEqual([saying(/Decided: We decided on four retries/)]);
+  expect(system).toEqual([matching(/Decided: We decided on four retries/)]);
 
   const result = { output: content };
   await plugin['tool.execute.after']({ tool: 'read', sessionID, args: { filePath } }, result);
@@ -114,10 +114,10 @@ it("carries OpenCode's events through its plugin, and keeps a restored secret ou
   expect(toasts).toEqual([]);
 });
 
-it("makes OpenCode's plugin deny calls, and only warn otherwise, if Docket is gone", async () => {
+it("makes OpenCode's plugin deny tool calls, and only warn on other events, if Docket is missing", async () => {
   const { plugin, toasts } = await pluginIn(await hooksOf(opencode), join(scratch(), 'gone/cli.js'));
   const call = plugin['tool.execute.before']({ tool: 'bash', sessionID: 'one' }, { args: { command: 'ls' } });
   await expect(call).rejects.toThrow(/guard failed.*delete the plugin/s);
   await plugin['chat.message']({ sessionID: 'one' }, { message: {}, parts: [{ type: 'text', text: 'Hello' }] });
-  expect(toasts).toEqual([saying(/Docket failed/)]);
+  expect(toasts).toEqual([matching(/Docket failed/)]);
 });

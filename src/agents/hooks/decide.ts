@@ -9,21 +9,24 @@ import type { Hook } from './hook.ts';
 import { redactorsOf } from './redactors.ts';
 import { type HookWithStore, withStore } from './with-store.ts';
 
-const MOST_REASONS = 3;
+const MAX_REASONS = 3;
 
-/** Answers for a call that the guard objects to or that holds a placeholder, once the outcome is on the ledger. */
+/**
+ * Answers for a call that the guard objects to or that contains a placeholder. The outcome is recorded on the ledger
+ * first.
+ */
 export const decide = (given: Hook, event: BeforeTool): Promise<HookAnswer> =>
   withStore(given, event, async (hook) => {
     const objection = await objectionTo(hook, event);
-    // Restoring comes first, so that a call which it stops does not use up an approval.
+    // Restoring comes first, so that a call which restoring stops does not use up an approval.
     const restored = objection?.assessment.level === 'block' ? NO_OPINION : await restore(hook, event);
     if (restored.kind === 'deny' || !objection) return restored;
-    const ruling = await rule(hook, event, objection);
+    const ruling = await askGuard(hook, event, objection);
     if (ruling.kind === 'none') return restored;
     return ruling.kind === 'ask' && restored.kind === 'input' ? { ...ruling, input: restored.input } : ruling;
   });
 
-async function rule(hook: HookWithStore, { canAsk }: BeforeTool, objection: Objection): Promise<HookAnswer> {
+async function askGuard(hook: HookWithStore, { canAsk }: BeforeTool, objection: Objection): Promise<HookAnswer> {
   const { files } = objection;
   const redact = await redactorsOf(await hook.ledger.kitOf(hook.caller.profile))(files?.configs ?? []);
   const request = { ...objection, files: files && { ...files, redact }, exactly: hook.folder, isAskedByAgent: canAsk };
@@ -44,8 +47,8 @@ function explain(
   { options: { home, profile } }: Hook,
   { outcome, level, tags, reasons, approvalId }: Decision,
 ): string {
-  // A rule that raised the level gives the last reason.
-  const why = [...new Set([...reasons.slice(0, MOST_REASONS), ...reasons.slice(-1)])].join(' ');
+  // The last reason is always included, because it names any rule that raised the level.
+  const why = [...new Set([...reasons.slice(0, MAX_REASONS), ...reasons.slice(-1)])].join(' ');
   if (outcome === 'refused') {
     const advice = tags.includes('forbidden-path')
       ? 'Leave that path out, as with --exclude for a search. If the task needs it, ask the user.'
@@ -61,7 +64,10 @@ function explain(
   ].join('\n');
 }
 
-/** A hook keeps no secret between calls, so a value goes back only if the file that is written holds it now. */
+/**
+ * Restores placeholders in a call's input. A hook keeps no secrets between calls, so a value is restored only if the
+ * target file contains it now.
+ */
 async function restore(hook: HookWithStore, { call, canReplace }: BeforeTool): Promise<HookAnswer> {
   const { config, ledger, caller, project, folder } = hook;
   const json = JSON.stringify(call.input ?? {});

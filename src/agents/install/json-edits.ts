@@ -1,5 +1,5 @@
-// The `modify` of jsonc-parser reformats the lines around an edit, and drops or moves the comments beside it. These
-// functions use its syntax tree, and change no byte but those of the member and one comma.
+// jsonc-parser's `modify` reformats the lines around an edit, and drops or moves nearby comments. These functions use
+// its syntax tree instead, and change only the member and one comma.
 import { isDeepStrictEqual } from 'node:util';
 import {
   createScanner,
@@ -32,7 +32,7 @@ function parse(text: string): Node {
   return root;
 }
 
-/** Refuses a key that occurs twice, because an edit to the first would be hidden by the second. */
+/** Finds the node at a path. A duplicate key is refused, because an edit to the first would be hidden by the second. */
 function nodeAt(text: string, path: JsonPath): Node | undefined {
   let node: Node | undefined = parse(text);
   for (const [depth, step] of path.entries()) {
@@ -58,7 +58,7 @@ export function setValue(given: string, path: readonly string[], value: unknown)
   const node = nodeAt(text, path);
   if (node) {
     if (isDeepStrictEqual(valueAt(text, path), value)) return text;
-    return text.slice(0, node.offset) + spell(value, text, indentAt(text, node.offset)) + text.slice(endOf(node));
+    return text.slice(0, node.offset) + serialize(value, text, indentAt(text, node.offset)) + text.slice(endOf(node));
   }
   const [above, key = ''] = [path.slice(0, -1), path.at(-1)];
   const parent = nodeAt(text, above);
@@ -72,7 +72,7 @@ export function appendItem(text: string, path: readonly string[], item: unknown)
   return addMember(text, list, '', item);
 }
 
-/** Also removes each container that this leaves empty. Gives the empty text if nothing is left at all. */
+/** Removes a value, and each container that this leaves empty. Returns an empty string if nothing is left. */
 export function removeValue(text: string, path: JsonPath): string {
   if (path.length === 0) return /^\s*\{\s*\}\s*$/.test(text) ? '' : text;
   const node = text.trim() ? nodeAt(text, path) : undefined;
@@ -90,10 +90,10 @@ const indentAt = (text: string, offset: number): string =>
 
 const indentUnitOf = (text: string): string => /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
 
-const spell = (value: unknown, text: string, indent: string): string =>
+const serialize = (value: unknown, text: string, indent: string): string =>
   JSON.stringify(value, null, indentUnitOf(text)).replaceAll('\n', `\n${indent}`);
 
-/** The offset of the comma that follows a member, after any comments. */
+/** Returns the offset of the comma that follows a member, skipping comments. */
 function commaAfter(text: string, member: Node): number | undefined {
   const scanner = createScanner(text, true);
   scanner.setPosition(endOf(member));
@@ -107,7 +107,7 @@ function addMember(text: string, container: Node, label: string, value: unknown)
   const last = container.children?.at(-1);
   const head = text.slice(0, endOf(container) - 1).trimEnd();
   const tail = text.slice(head.length);
-  const member = `\n${inner}${label}${spell(value, text, inner)}`;
+  const member = `\n${inner}${label}${serialize(value, text, inner)}`;
   if (!last) return head + member + (/^[ \t]*\n/.test(tail) ? tail : `\n${outer}${tail.trimStart()}`);
   if (commaAfter(text, last) !== undefined) return `${head}${member},${tail}`;
   return `${head.slice(0, endOf(last))},${head.slice(endOf(last))}${member}${tail}`;

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { rateAction, type Surroundings } from './index.ts';
+import { type RatingContext, rateAction } from './index.ts';
 
 // The levels are model-labelled. Every command here is only text: none is ever run.
 
-const SURROUNDINGS: Surroundings = {
+const CONTEXT: RatingContext = {
   project: '/home/ada/shop',
   home: '/home/ada',
   isForbidden: (path) => path.startsWith('/home/ada/shop/private/'),
@@ -12,7 +12,7 @@ const SURROUNDINGS: Surroundings = {
 
 const LEVELS = { allow: 2, log: 4, confirm: 6, confirm_sensitive: 8, verify: 9, block: 11 };
 
-// One command a line. ⏎ stands for a line break and ´ for a backtick; §{ opens a braced variable.
+// Each line is one command. ⏎ means a line break, ´ a backtick, and §{ opens a braced variable.
 const TABLE: Record<keyof typeof LEVELS, string> = {
   allow: String.raw`
     ls -la
@@ -405,7 +405,7 @@ const TABLE: Record<keyof typeof LEVELS, string> = {
 describe.each(Object.entries(TABLE))('%s', (level, lines) => {
   test.each(lines.trim().split(/\n\s*/))('%s', async (line) => {
     const command = line.replaceAll('⏎', '\n').replaceAll('´', '`').replaceAll('§{', '${');
-    const { score, reasons } = await rateAction({ kind: 'shell', command }, SURROUNDINGS);
+    const { score, reasons } = await rateAction({ kind: 'shell', command }, CONTEXT);
     expect(Object.entries(LEVELS).find(([, below]) => score < below)?.[0], reasons.join(' ')).toBe(level);
   });
 });

@@ -3,10 +3,19 @@ import { recordCall } from '../../context/index.ts';
 import type { ModelServices } from '../../models/index.ts';
 import { type RecentPackets, recordAdoptedPacket } from './adopted-packet.ts';
 import { type Adopted, type Adoption, sentTurns } from './adoption.ts';
-import { locate, NOWHERE, releaseName, remember, sessionOf } from './conversations.ts';
+import {
+  findConversation,
+  findOrCreateSession,
+  NO_CONVERSATION,
+  releaseName,
+  saveConversationState,
+} from './conversations.ts';
 import { withTombstones } from './tombstones.ts';
 
-/** Puts a request on the ledger as a packet and a call. The session gets the new turns later, together with the reply. */
+/**
+ * Records a request on the ledger as a packet and a call. The new turns are added to the session later, together with
+ * the reply.
+ */
 export async function adopt(
   { ledger, config }: ModelServices,
   caller: Caller,
@@ -23,17 +32,17 @@ export async function adopt(
     );
   }
   return ledger.write(caller, async (journal) => {
-    const { session, conversation, firstNew } = inSession ? await locate(journal, request) : NOWHERE;
+    const { session, conversation, firstNew } = inSession ? await findConversation(journal, request) : NO_CONVERSATION;
     const adoption = await withTombstones(journal, request, session?.id);
     const sessionId = session?.id ?? (inSession ? newId() : null);
     const packet = await recordAdoptedPacket(journal, recent, adoption, { sessionId, conversation, tokens });
     const call = await recordCall(journal, config, { ...packet, tokens }, adoption.destination);
     const adopted = { adoption, call, packetId: packet.id, sessionId, firstNew, trust: packet.trust };
-    // A name is taken at once, or requests that start together would each start a session.
+    // The name is claimed immediately, because otherwise concurrent requests would each start a session.
     if (!session && sessionId !== null && name !== undefined) {
       await releaseName(journal, name);
-      await sessionOf(journal, adoption, sessionId);
-      await remember(journal, adopted, sessionId, { answered: null });
+      await findOrCreateSession(journal, adoption, sessionId);
+      await saveConversationState(journal, adopted, sessionId, { answered: null });
     }
     return adopted;
   });

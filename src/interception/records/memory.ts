@@ -10,61 +10,66 @@ import {
   textOf,
 } from '../../context/index.ts';
 import type { ModelServices } from '../../models/index.ts';
-import type { Thread } from './adoption.ts';
-import { locate } from './conversations.ts';
+import type { RequestThread } from './adoption.ts';
+import { findConversation } from './conversations.ts';
 import { resentTurns } from './tombstones.ts';
 
 export interface AddedMemory extends Pick<Packet, 'id' | 'trust'> {
   /** The text to add, which is empty if memory has nothing. */
   text: string;
-  /** The same in two parts: blocks and pinned items, and what depends on the question. */
+  /** The same text in two parts: `standing` has blocks and pinned items, and `changing` depends on the question. */
   standing: string;
   changing: string;
 }
 
-interface Wanted {
+interface MemoryRequest {
   maxTokens: number;
   project?: string | undefined;
-  /** Whether the text stays the same for the rest of the session, as prompt caches and signed thinking need. */
+  /**
+   * Whether the text must stay the same for the rest of the session, which prompt caches and signed thinking require.
+   */
   once: boolean;
   /** The user's latest message. */
   query: string;
-  /** The most tokens for each section that depends on the question. Documents get more. */
+  /** The token limit for each section that depends on the question. Documents may get more. */
   changingTokens?: number | undefined;
-  /** Whether the request has this text of an earlier message already. */
+  /** Checks whether the request already contains this text from an earlier message. */
   holds(text: string): boolean;
 }
 
 /** An answer often needs two whole passages, and each may have 450 tokens. */
-const FEWEST_DOCUMENT_TOKENS = 1000;
-const STANDING = ['blocks', 'memory.pinned'];
+const MIN_DOCUMENT_TOKENS = 1000;
+const STATIC_SECTIONS = ['blocks', 'memory.pinned'];
 
-const LONGEST_FOLLOW_UP = 80;
+const MAX_FOLLOW_UP_LENGTH = 80;
 const FOLLOW_UP =
   /^\W*(?:and|but|what about|how about|what if|even if)\b|\b(?:that|it|this|those|these|them|they)\b[^.!]*\?/i;
-const MOST_QUESTIONS = 3;
+const MAX_QUESTIONS = 3;
 
-/** Gives the user's latest message. A short follow-up such as "Does that cost anything?" comes with what it refers to. */
-export function questionIn(turns: Thread['turns']): string {
+/**
+ * Returns the user's latest message. A short follow-up such as "Does that cost anything?" is returned together with the
+ * user's messages before it.
+ */
+export function questionIn(turns: RequestThread['turns']): string {
   const asked: string[] = [];
-  for (let at = turns.length - 1; at >= 0 && asked.length < MOST_QUESTIONS; at--) {
+  for (let at = turns.length - 1; at >= 0 && asked.length < MAX_QUESTIONS; at--) {
     const { role, content = '' } = turns[at]?.message ?? {};
     if (role !== 'user') continue;
     asked.unshift(content);
-    if (content.length > LONGEST_FOLLOW_UP || !FOLLOW_UP.test(content)) break;
+    if (content.length > MAX_FOLLOW_UP_LENGTH || !FOLLOW_UP.test(content)) break;
   }
   return asked.join('\n');
 }
 
-/** Gives blocks, items and earlier sessions' messages, as a text to add to a ready request. */
+/** Retrieves memory blocks, items and messages of earlier sessions, as text to add to a client's request. */
 export async function memoryFor(
   services: ModelServices,
   caller: Caller,
-  thread: Thread,
-  { maxTokens, changingTokens, project, once, query, holds }: Wanted,
+  thread: RequestThread,
+  { maxTokens, changingTokens, project, once, query, holds }: MemoryRequest,
 ): Promise<AddedMemory> {
   const { session, earlier, isErased } = await services.ledger.read(caller.profile, async (view) => {
-    const found = await locate(view, thread);
+    const found = await findConversation(view, thread);
     const id = once ? found.conversation?.memory_id : undefined;
     const unlessErased = (error: unknown) =>
       error instanceof DocketError && error.code === 'erased' ? undefined : Promise.reject(error);
@@ -76,13 +81,14 @@ export async function memoryFor(
       isErased: (await resentTurns(view, thread.turns, found.session?.id)).has(asked),
     };
   });
-  // The client has its own way to code. Of its own session, only the turns that it no longer sends are recalled.
-  const isNew = ({ origin, text }: Candidate) =>
+  // Code is left out, because the client reads files itself. From the client's own session, only turns that it no
+  // longer sends are recalled.
+  const isRecallable = ({ origin, text }: Candidate) =>
     !session || origin?.sessionId !== session.id || !text.split('[…]').every((part) => holds(part.trim()));
   const limitOf = (section: string) =>
-    changingTokens === undefined || STANDING.includes(section)
+    changingTokens === undefined || STATIC_SECTIONS.includes(section)
       ? undefined
-      : Math.max(changingTokens, section === DOCUMENTS_SECTION ? FEWEST_DOCUMENT_TOKENS : 0);
+      : Math.max(changingTokens, section === DOCUMENTS_SECTION ? MIN_DOCUMENT_TOKENS : 0);
   const sources = services.sources
     .filter(({ name }) => name !== 'code')
     .map(
@@ -93,7 +99,7 @@ export async function memoryFor(
           return offers.map((offer) => ({
             ...offer,
             maxTokens: limitOf(offer.section ?? source.name),
-            candidates: offer.candidates.filter(isNew),
+            candidates: offer.candidates.filter(isRecallable),
           }));
         },
       }),
@@ -113,7 +119,7 @@ export async function memoryFor(
     id,
     trust,
     text: textWhere(() => true),
-    standing: textWhere((section) => STANDING.includes(section)),
-    changing: textWhere((section) => !STANDING.includes(section)),
+    standing: textWhere((section) => STATIC_SECTIONS.includes(section)),
+    changing: textWhere((section) => !STATIC_SECTIONS.includes(section)),
   };
 }

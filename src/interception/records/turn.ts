@@ -5,44 +5,50 @@ import { ERASED, type ProfileKit } from '../../ledger/index.ts';
 import { type Finding, findPlaceholders, looksRandom } from '../../redact/index.ts';
 import type { Message } from '../../sessions/index.ts';
 
-/** A message of a ready request, redacted. */
+/** A redacted message from a client's request. */
 export type RecordedMessage = Pick<Message, 'role' | 'content'> &
   Partial<Pick<Message, 'name' | 'toolCalls' | 'toolCallId'>>;
 
-/** All that is worked out from one message, so that it can be kept for when the history is resent. */
-export interface Turn extends Traits {
-  /** The message as it is stored. Tool definitions and parameters are parts of the packet, but no messages. */
+/** Everything that is computed from one message. It is cached, because clients resend the history with each request. */
+export interface RequestTurn extends MessageIdentity {
+  /**
+   * The message as it is stored. It is undefined for tool definitions and parameters, which are in the packet but are
+   * not messages.
+   */
   message: RecordedMessage | undefined;
   trust: Trust;
   parts: Part[];
-  /** The parts in RFC 8785 form, and a hash of that. */
+  /** The parts as canonical JSON (RFC 8785). `digest` is a hash of these bytes. */
   serialized: Buffer;
   digest: string;
   tokens: number;
   redactions: Finding[];
-  /** The files whose content the message is. */
+  /** The files whose content the message contains. */
   files: string[];
-  /** The message was erased earlier, and this is what is recorded in its place. */
+  /** Set if the message was erased earlier and this turn is recorded in its place. */
   isTombstone?: true;
 }
 
-/** What a message is recognised by when a client sends it back in a spelling of its own. */
-export interface Traits {
-  link: string;
-  /** The same without a tool result's content, which clients clear to save tokens. */
-  looseLink: string;
-  /** How unlikely it is that another conversation has the same message: the length of its text, or a random call id. */
+/** The keys that recognise a message when a client sends it back with different formatting. */
+export interface MessageIdentity {
+  matchKey: string;
+  /** The key without a tool result's content, which clients clear to save tokens. */
+  looseMatchKey: string;
+  /**
+   * How unlikely it is that another conversation has the same message: the length of its text, or infinity if it has a
+   * random call id.
+   */
   rarity: number;
 }
 
-export interface Recording {
+export interface RecordingOptions {
   config: Config;
   kit: ProfileKit;
   metadataOnly: boolean;
 }
 
-/** Gives what is stored of a text: the text itself, or only its length and a hash. */
-export const kept = ({ kit, metadataOnly }: Recording, text: string): string =>
+/** Returns what is stored for a text: the text itself or, with `metadataOnly`, its length and a hash. */
+export const storedText = ({ kit, metadataOnly }: RecordingOptions, text: string): string =>
   metadataOnly && text !== ''
     ? `[not kept: ${text.length} characters, hash ${kit.hashTerm(`\0text ${text}`).toString(16)}]`
     : text.toWellFormed();
@@ -50,35 +56,39 @@ export const kept = ({ kit, metadataOnly }: Recording, text: string): string =>
 /** Hundreds of these hashes are joined and hashed again for each request, so they are kept short. */
 const shortHash = (data: string | Buffer): string => hash('sha256', data, 'base64').slice(0, 16);
 
-const SHORTEST_RANDOM_ID = 16;
-const NO_TRAITS: Traits = { link: '', looseLink: '', rarity: 0 };
+const MIN_RANDOM_ID_LENGTH = 16;
+const NO_IDENTITY: MessageIdentity = { matchKey: '', looseMatchKey: '', rarity: 0 };
 
-export function traitsOf({ role, content, toolCalls = [], toolCallId }: RecordedMessage): Traits {
-  if (role === 'system') return NO_TRAITS;
+export function identityOf({ role, content, toolCalls = [], toolCallId }: RecordedMessage): MessageIdentity {
+  if (role === 'system') return NO_IDENTITY;
   const text = content.replace(/\s+/g, '');
   const ids = [toolCallId, ...toolCalls.map(({ id }) => id)].join('');
-  const link = (text && shortHash(`${role} ${text}`)) + ids;
-  const hasRandomId = toolCalls.some(({ id, name }) => !id.includes(name) && looksRandom(id, SHORTEST_RANDOM_ID));
+  const matchKey = (text && shortHash(`${role} ${text}`)) + ids;
+  const hasRandomId = toolCalls.some(({ id, name }) => !id.includes(name) && looksRandom(id, MIN_RANDOM_ID_LENGTH));
   return {
-    link,
-    looseLink: role === 'tool' ? ids : link,
+    matchKey,
+    looseMatchKey: role === 'tool' ? ids : matchKey,
     rarity: hasRandomId ? Number.POSITIVE_INFINITY : text.length,
   };
 }
 
-/** A part before it is framed. */
-interface Unframed extends Pick<Part, 'body' | 'tool'> {
+/** A packet part before its prefix and suffix are added. */
+interface UnframedPart extends Pick<Part, 'body' | 'tool'> {
   heading: string;
 }
 
-export function turnOf(recording: Recording, message: RecordedMessage, files: readonly string[] = []): Turn {
+export function turnOf(
+  recording: RecordingOptions,
+  message: RecordedMessage,
+  files: readonly string[] = [],
+): RequestTurn {
   const { role, content, name, toolCalls = [], toolCallId } = message;
   const isTrusted =
     role !== 'tool' || recording.config.memory.trustedTools.includes(name ?? '') || isOwnToolResult(name, content);
   const trust = isTrusted ? 'agent' : 'external';
   const section = role === 'system' ? 'instructions' : 'recent';
   const pieces = toolCalls.map(
-    ({ id, name, arguments: body }): Unframed => ({ heading: `assistant calls ${name}`, body, tool: { id, name } }),
+    ({ id, name, arguments: body }): UnframedPart => ({ heading: `assistant calls ${name}`, body, tool: { id, name } }),
   );
   if (content !== '' || toolCalls.length === 0) {
     const heading = role === 'tool' ? `result of ${name ?? 'a tool'}` : role;
@@ -89,29 +99,34 @@ export function turnOf(recording: Recording, message: RecordedMessage, files: re
       role,
       name,
       toolCallId,
-      content: kept(recording, content),
-      toolCalls: toolCalls.map((call) => ({ ...call, arguments: kept(recording, call.arguments) })),
+      content: storedText(recording, content),
+      toolCalls: toolCalls.map((call) => ({ ...call, arguments: storedText(recording, call.arguments) })),
     },
     trust,
-    ...traitsOf(message),
+    ...identityOf(message),
     files: recording.metadataOnly ? [] : files.map(normalisePath),
-    ...described(recording, { role, kind: 'message', trust, section }, pieces),
+    ...buildParts(recording, { role, kind: 'message', trust, section }, pieces),
   };
 }
 
-/** Makes a turn of what a request has besides its messages, such as its tools. */
-export function settingOf(recording: Recording, section: string, body: string, trust: Trust = 'agent'): Turn {
+/** Builds a turn from a part of the request that is not a message, such as its tool definitions. */
+export function settingTurnOf(
+  recording: RecordingOptions,
+  section: string,
+  body: string,
+  trust: Trust = 'agent',
+): RequestTurn {
   return {
     message: undefined,
     trust,
-    ...NO_TRAITS,
+    ...NO_IDENTITY,
     files: [],
-    ...described(recording, { role: 'system', kind: section, trust, section }, [{ heading: section, body }]),
+    ...buildParts(recording, { role: 'system', kind: section, trust, section }, [{ heading: section, body }]),
   };
 }
 
-/** The turn keeps its traits, by which its conversation is found, and its count of the tokens that went out. */
-export function tombstoneOf(turn: Turn): Turn {
+/** Erases a turn's content. The result keeps the keys that identify its conversation, and its token count. */
+export function tombstoneOf(turn: RequestTurn): RequestTurn {
   const parts = turn.parts.map((part) => ({ ...part, body: ERASED }));
   const message = turn.message && { role: turn.message.role, content: ERASED };
   return { ...turn, ...serialize(parts), message, files: [], isTombstone: true };
@@ -122,18 +137,18 @@ function serialize(parts: Part[]) {
   return { parts, serialized, digest: shortHash(serialized) };
 }
 
-function described(
-  recording: Recording,
+function buildParts(
+  recording: RecordingOptions,
   { role, kind, trust, section }: Pick<Part, 'role' | 'kind' | 'trust' | 'section'>,
-  pieces: readonly Unframed[],
+  pieces: readonly UnframedPart[],
 ) {
-  const partOf = ({ heading, tool }: Unframed, body: string): Part => {
+  const partOf = ({ heading, tool }: UnframedPart, body: string): Part => {
     const { prefix, suffix } = frame(heading, undefined, body);
     return tool
       ? { role, kind, trust, section, tool, prefix, suffix, body }
       : { role, kind, trust, section, prefix, suffix, body };
   };
-  const parts = pieces.map((piece) => partOf(piece, kept(recording, piece.body)));
+  const parts = pieces.map((piece) => partOf(piece, storedText(recording, piece.body)));
   const sent = recording.metadataOnly ? pieces.map((piece) => partOf(piece, piece.body)) : parts;
   return {
     ...serialize(parts),

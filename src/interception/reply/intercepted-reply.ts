@@ -1,39 +1,40 @@
 import { parseJsonOrNothing, parseSpans, type Span, spliced } from '../../base/index.ts';
 import { endCallSpan, usageOf } from '../../context/index.ts';
-import type { Protocol } from '../protocols/protocol.ts';
+import type { ProviderProtocol } from '../protocols/protocol.ts';
 import { type ReplyEvent, ReplyReader } from './reply-reader.ts';
-import type { Review } from './review.ts';
+import type { ReplyReview } from './review.ts';
 
 /**
- * The reply to one admitted request. A surface hands it what the provider sends, and passes on what it gives back. The
- * end of a reply is given back only once the reply is on the ledger, so a client never holds one that has no record.
+ * The reply to one admitted request. A surface feeds in what the provider sends, and forwards what the methods return.
+ * The end of a reply is returned only after the reply is on the ledger, so a client never has a complete reply that was
+ * not recorded.
  */
 export class InterceptedReply<Carried> {
-  readonly #protocol: Protocol;
-  readonly #review: Review;
+  readonly #protocol: ProviderProtocol;
+  readonly #review: ReplyReview;
   readonly #span: Span;
   readonly #hideKeys: (problem: string) => string;
   #reader: ReplyReader<Carried> | ReplyReader<string> | undefined;
   #recorded: Promise<void> | undefined;
 
-  /** `hideKeys` takes the provider's key out of an error that quotes it. */
-  constructor(protocol: Protocol, review: Review, span: Span, hideKeys: (problem: string) => string) {
+  /** `hideKeys` removes the provider's API key from an error that quotes it. */
+  constructor(protocol: ProviderProtocol, review: ReplyReview, span: Span, hideKeys: (problem: string) => string) {
     this.#protocol = protocol;
     this.#review = review;
     this.#span = span;
     this.#hideKeys = hideKeys;
   }
 
-  /** Whether the provider has said all that a client needs, although the stream has not ended. */
+  /** Whether the provider has sent everything that a client needs, even if the stream is still open. */
   get isFinished(): boolean {
-    return this.#reader?.facts.isFinished === true;
+    return this.#reader?.metadata.isFinished === true;
   }
 
   get stoppedCalls(): number {
     return this.#review.stoppedCalls;
   }
 
-  /** Reviews and records a reply that came in one piece. `failure` is the status, if that says that the call failed. */
+  /** Reviews and records a non-streamed reply. `failure` is the HTTP status, if that status is an error. */
   async whole(json: string, failure?: string): Promise<string> {
     const reader = new ReplyReader<string>(this.#protocol, this.#review);
     this.#reader = reader;
@@ -44,7 +45,7 @@ export class InterceptedReply<Carried> {
     for (const data of places.map(({ start, end }) => json.slice(start, end)))
       passed.push(...(await reader.take({ data, original: data, rewrite: String })));
     passed.push(...(await reader.end()));
-    const { problem } = reader.facts;
+    const { problem } = reader.metadata;
     await this.#record(failure === undefined ? problem : `${failure} ${problem ?? ''}`.trim());
     return spliced(
       json,
@@ -52,23 +53,23 @@ export class InterceptedReply<Carried> {
     );
   }
 
-  /** Gives what can be passed on of a stream now. */
+  /** Reads one stream event, and returns the events that can be forwarded now. */
   async take(event: ReplyEvent<Carried>): Promise<Carried[]> {
     const reader = this.#streamReader();
     const passed = await reader.take(event);
-    return reader.facts.isLast || reader.facts.problem ? [...passed, ...(await this.end())] : passed;
+    return reader.metadata.isLast || reader.metadata.problem ? [...passed, ...(await this.end())] : passed;
   }
 
-  /** Records a stream that has ended, and gives what was still held back. */
+  /** Records a stream that has ended, and returns the events that were still held back. */
   async end(): Promise<Carried[]> {
     const reader = this.#streamReader();
     const rest = await reader.end();
-    const { problem, isFinished } = reader.facts;
+    const { problem, isFinished } = reader.metadata;
     await this.#record(problem ?? (isFinished ? undefined : 'The stream ended before the reply did'));
     return rest;
   }
 
-  /** Records as much as came of a reply that broke off. */
+  /** Records the part of an interrupted reply that has arrived. */
   fail(problem: string): Promise<void> {
     return this.#record(problem);
   }
@@ -84,10 +85,10 @@ export class InterceptedReply<Carried> {
 
   #record(problem: string | undefined, status?: 'cancelled'): Promise<void> {
     if (this.#recorded) return this.#recorded;
-    const reply = this.#reader ?? { text: '', calls: [], facts: {} };
+    const reply = this.#reader ?? { text: '', calls: [], metadata: {} };
     const ending = status ?? (problem === undefined ? 'answered' : 'failed');
-    endCallSpan(this.#span, { status: ending, usage: usageOf(reply.facts) });
-    this.#recorded = this.#review.conclude(reply, ending, problem && this.#hideKeys(problem));
+    endCallSpan(this.#span, { status: ending, usage: usageOf(reply.metadata) });
+    this.#recorded = this.#review.recordReply(reply, ending, problem && this.#hideKeys(problem));
     return this.#recorded;
   }
 }

@@ -9,63 +9,72 @@ import {
   type Splice,
   spliced,
 } from '../../base/index.ts';
-import type { Path, Protocol, ReplyFacts, Spot, Stops, ToolCall } from '../protocols/protocol.ts';
+import type {
+  FieldPath,
+  ProviderProtocol,
+  ProviderToolCall,
+  ReplyElement,
+  ReplyMetadata,
+  StoppedCalls,
+} from '../protocols/protocol.ts';
 
-/** One event of a reply, in whatever form a surface carries it. */
+/** One event of a reply. `Carried` is the form in which the surface transports events. */
 export interface ReplyEvent<Carried> {
-  /** The event's JSON, or an empty text for an event that only keeps the connection alive. */
+  /** The event's JSON, or an empty string for a keep-alive event. */
   data: string;
   original: Carried;
-  /** Gives an event like this one with other JSON. */
+  /** Returns a copy of this event with different JSON. */
   rewrite(data: string): Carried;
 }
 
 /** The arguments that the client gets, or the notice that it gets in place of the call. */
 export type CallReview = { arguments: string; notice?: undefined } | { notice: string };
 
-/** Decides what may change in a reply on its way. */
+/** Decides how a reply is changed before it reaches the client. */
 export interface Reviewer {
   /** Whether a call may be changed or stopped, and so has to wait until it is complete. */
   holdsCalls: boolean;
   holdsText(text: string): boolean;
-  /** Is asked once for each call, with the arguments as the model wrote them. */
-  reviewCall(call: ToolCall): Promise<CallReview>;
+  /** Reviews one call, with the arguments as the model wrote them. It is called once per call. */
+  reviewCall(call: ProviderToolCall): Promise<CallReview>;
   reviewText(text: string): Promise<string>;
 }
 
 interface Queued<Carried> {
   event: ReplyEvent<Carried>;
-  nodeAt(path: Path): JsonNode | undefined;
+  nodeAt(path: FieldPath): JsonNode | undefined;
   splices: Splice[];
-  /** The calls that the event speaks of. A later call may take over the name of a lane. */
+  /** The calls that the event mentions, by lane name. They are kept here because a later call may reuse the name. */
   calls: Map<string, Lane<Carried>>;
 }
 
+/** One text or tool call that arrives in fragments over several events. */
 interface Lane<Carried> {
-  call?: ToolCall;
+  call?: ProviderToolCall;
   openedBy?: Queued<Carried>;
   review?: CallReview | undefined;
-  /** The pieces that have not been passed on. */
-  waiting: { queued: Queued<Carried>; path: Path; text: string }[];
+  /** The fragments that have not been forwarded yet. */
+  waiting: { queued: Queued<Carried>; path: FieldPath; text: string }[];
 }
 
 const PING = /^\{"type": ?"ping"\}$/;
 
 /**
- * Follows a reply event by event. Events wait in order while a text or a call in them may still change. Then the first
- * of them carries the whole new text, and the rest none. Only a stopped call makes events go or come.
+ * Reads a reply event by event. Events are queued in order while a text or call in them may still change. If it does
+ * change, the first event carries the whole new text and the others carry none. Events are added or removed only when a
+ * call is stopped.
  */
 export class ReplyReader<Carried> {
-  readonly facts: ReplyFacts = {};
+  readonly metadata: ReplyMetadata = {};
   #streamed = '';
   #whole: string[] = [];
-  readonly #protocol: Protocol;
+  readonly #protocol: ProviderProtocol;
   readonly #reviewer: Reviewer;
   readonly #lanes = new Map<string, Lane<Carried>>();
   readonly #calls: Lane<Carried>[] = [];
   #queue: Queued<Carried>[] = [];
 
-  constructor(protocol: Protocol, reviewer: Reviewer) {
+  constructor(protocol: ProviderProtocol, reviewer: Reviewer) {
     this.#protocol = protocol;
     this.#reviewer = reviewer;
   }
@@ -75,18 +84,21 @@ export class ReplyReader<Carried> {
     return this.#streamed || this.#whole.join('');
   }
 
-  get calls(): ToolCall[] {
+  get calls(): ProviderToolCall[] {
     return this.#calls.flatMap(({ call }) => call ?? []);
   }
 
-  /** Gives what can be passed on now. The events that complete a reply wait for `end`, so that it is recorded first. */
+  /**
+   * Returns the events that can be forwarded now. The events that complete a reply are held until `end`, so that the
+   * reply is recorded first.
+   */
   async take(event: ReplyEvent<Carried>): Promise<Carried[]> {
     if (this.#queue.length > 0 && (event.data === '' || PING.test(event.data))) return [event.original];
-    if (event.data === '[DONE]') this.facts.isLast = true;
+    if (event.data === '[DONE]') this.metadata.isLast = true;
     this.#queue.push(await this.#read(event));
     const isUnsettled = ({ waiting, call, review }: Lane<Carried>) =>
       waiting.length > 0 || (call !== undefined && !review && this.#reviewer.holdsCalls);
-    const { isFinished, isLast, problem } = this.facts;
+    const { isFinished, isLast, problem } = this.metadata;
     return isFinished || isLast || problem || [...this.#lanes.values()].some(isUnsettled) ? [] : this.#release();
   }
 
@@ -111,7 +123,7 @@ export class ReplyReader<Carried> {
     if (!isRecord(data)) return [json];
     const laneNamed = (name: string) => queued.calls.get(name) ?? this.#lanes.get(name);
     const stopped = this.#calls.filter(({ review }) => review?.notice);
-    const stops: Stops = {
+    const stops: StoppedCalls = {
       noticeFor: (name) => laneNamed(name)?.review?.notice,
       opens: (name) => laneNamed(name)?.openedBy === queued,
       countBefore: (name) => {
@@ -119,7 +131,7 @@ export class ReplyReader<Carried> {
         const at = own ? this.#calls.indexOf(own) : -1;
         return stopped.filter((lane) => this.#calls.indexOf(lane) < at).length;
       },
-      isEveryCall: stopped.length === this.#calls.length,
+      allCallsStopped: stopped.length === this.#calls.length,
     };
     const before = JSON.stringify(data);
     const events = this.#protocol.withoutStoppedCalls(data, stops).map((event) => JSON.stringify(event));
@@ -135,35 +147,35 @@ export class ReplyReader<Carried> {
       splices: [],
       calls: new Map(),
     };
-    const valueAt = (path: Path): unknown => path.reduce((inner: unknown, key) => Object(inner)[key], data);
+    const valueAt = (path: FieldPath): unknown => path.reduce((inner: unknown, key) => Object(inner)[key], data);
     const whole: string[] = [];
-    for (const spot of isRecord(data) ? this.#protocol.spotsIn(data) : []) {
-      const value = 'path' in spot ? valueAt(spot.path) : undefined;
-      if (spot.kind === 'facts') this.#note(spot);
-      else if (spot.kind === 'close') await this.#close(spot.lane);
-      else if (spot.kind === 'call') await this.#open(spot, queued);
-      else if (spot.kind === 'whole-call') await this.#takeWholeCall(spot, value, queued);
+    for (const element of isRecord(data) ? this.#protocol.elementsIn(data) : []) {
+      const value = 'path' in element ? valueAt(element.path) : undefined;
+      if (element.kind === 'metadata') this.#mergeMetadata(element);
+      else if (element.kind === 'close') await this.#close(element.lane);
+      else if (element.kind === 'call') await this.#open(element, queued);
+      else if (element.kind === 'whole-call') await this.#takeWholeCall(element, value, queued);
       else if (typeof value !== 'string' || value === '') continue;
-      else if (spot.kind !== 'whole-text') await this.#takePiece(spot, value, queued);
+      else if (element.kind !== 'whole-text') await this.#takePiece(element, value, queued);
       else {
         whole.push(value);
-        this.#change(queued, spot.path, value, await this.#reviewer.reviewText(value));
+        this.#change(queued, element.path, value, await this.#reviewer.reviewText(value));
       }
     }
     if (whole.length > 0) this.#whole = whole;
     return queued;
   }
 
-  #note(facts: ReplyFacts): void {
-    const before = { ...this.facts };
-    const given = Object.entries(facts).filter(([, fact]) => fact !== undefined && fact !== null && fact !== false);
-    Object.assign(this.facts, Object.fromEntries(given));
-    // Counts only grow. A later one may leave out the tokens that came from a cache.
+  #mergeMetadata(metadata: ReplyMetadata): void {
+    const before = { ...this.metadata };
+    const given = Object.entries(metadata).filter(([, fact]) => fact !== undefined && fact !== null && fact !== false);
+    Object.assign(this.metadata, Object.fromEntries(given));
+    // Keep the highest count, because a later event may leave out the tokens that came from a cache.
     for (const count of ['input', 'cached', 'cacheWrite'] as const)
-      if (Number(before[count]) > Number(facts[count])) this.facts[count] = before[count];
+      if (Number(before[count]) > Number(metadata[count])) this.metadata[count] = before[count];
   }
 
-  #change(queued: Queued<Carried>, path: Path, old: string, text: string): void {
+  #change(queued: Queued<Carried>, path: FieldPath, old: string, text: string): void {
     const node = text === old ? undefined : queued.nodeAt(path);
     if (node)
       queued.splices.push(
@@ -176,12 +188,12 @@ export class ReplyReader<Carried> {
     queued: Queued<Carried>,
   ): Promise<Lane<Carried>> {
     let lane = this.#lanes.get(name);
-    // Some servers repeat a call's name in every piece, some give it late, and some give every call the same index.
+    // Some servers repeat a call's name in every fragment, some send it late, and some give every call the same index.
     if (lane?.call && !isNew && (id === '' || id === lane.call.id || tool === '' || lane.call.name === '')) {
       lane.call.id ||= id;
       lane.call.name ||= tool;
     } else {
-      if (lane) await this.#settle(lane);
+      if (lane) await this.#reviewLane(lane);
       lane = { call: { id, name: tool, arguments: '' }, openedBy: queued, waiting: [] };
       this.#calls.push(lane);
       this.#lanes.set(name, lane);
@@ -191,7 +203,7 @@ export class ReplyReader<Carried> {
   }
 
   async #takePiece(
-    { kind, lane: name, path }: Extract<Spot, { kind: 'text' | 'arguments' }>,
+    { kind, lane: name, path }: Extract<ReplyElement, { kind: 'text' | 'arguments' }>,
     text: string,
     queued: Queued<Carried>,
   ): Promise<void> {
@@ -200,7 +212,7 @@ export class ReplyReader<Carried> {
       if (!lane.call) return;
       queued.calls.set(name, lane);
       lane.call.arguments += text;
-      // A piece that comes after the call's end means that it has to be reviewed again.
+      // A fragment that arrives after the call's end means that the call has to be reviewed again.
       if (!lane.review?.notice) lane.review = undefined;
       if (this.#reviewer.holdsCalls) lane.waiting.push({ queued, path, text });
       return;
@@ -208,35 +220,36 @@ export class ReplyReader<Carried> {
     this.#streamed += text;
     this.#lanes.set(name, lane);
     lane.waiting.push({ queued, path, text });
-    if (!this.#reviewer.holdsText(lane.waiting.map((piece) => piece.text).join(''))) await this.#settle(lane);
+    if (!this.#reviewer.holdsText(lane.waiting.map((piece) => piece.text).join(''))) await this.#reviewLane(lane);
   }
 
   async #takeWholeCall(
-    spot: Extract<Spot, { kind: 'whole-call' }>,
+    element: Extract<ReplyElement, { kind: 'whole-call' }>,
     value: unknown,
     queued: Queued<Carried>,
   ): Promise<void> {
-    const node = typeof value === 'string' ? undefined : queued.nodeAt(spot.path);
+    const node = typeof value === 'string' ? undefined : queued.nodeAt(element.path);
     const json = typeof value === 'string' ? value : node ? queued.event.data.slice(node.start, node.end) : '';
     // Two calls of one event are two calls, even if a server gives them the same id.
-    const isSame = (lane: Lane<Carried>) => lane.call?.id === spot.id && ![...queued.calls.values()].includes(lane);
-    const lane = (spot.id && !spot.isNew && this.#calls.find(isSame)) || (await this.#open(spot, queued));
-    queued.calls.set(spot.lane, lane);
+    const isSame = (lane: Lane<Carried>) => lane.call?.id === element.id && ![...queued.calls.values()].includes(lane);
+    const lane = (element.id && !element.isNew && this.#calls.find(isSame)) || (await this.#open(element, queued));
+    queued.calls.set(element.lane, lane);
     if (lane.call && lane.call.arguments !== json && !lane.review?.notice) {
       lane.call.arguments = json;
       lane.review = undefined;
     }
-    await this.#settle(lane);
-    if (lane.review && lane.review.notice === undefined) this.#change(queued, spot.path, json, lane.review.arguments);
+    await this.#reviewLane(lane);
+    if (lane.review && lane.review.notice === undefined)
+      this.#change(queued, element.path, json, lane.review.arguments);
   }
 
-  /** A lane's name also stands for the lanes whose names start with it. */
+  /** Reviews the named lane and the lanes nested under its name, or all lanes if no name is given. */
   async #close(name?: string): Promise<void> {
     for (const [other, lane] of this.#lanes)
-      if (name === undefined || other === name || other.startsWith(`${name} `)) await this.#settle(lane);
+      if (name === undefined || other === name || other.startsWith(`${name} `)) await this.#reviewLane(lane);
   }
 
-  async #settle(lane: Lane<Carried>): Promise<void> {
+  async #reviewLane(lane: Lane<Carried>): Promise<void> {
     const pieces = lane.waiting.splice(0);
     const old = pieces.map(({ text }) => text).join('');
     let text = old;

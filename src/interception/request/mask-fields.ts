@@ -1,52 +1,58 @@
 import { decodeText, isTextType, respell, type Splice, spliced } from '../../base/index.ts';
-import type { KnownCall } from '../known-call.ts';
-import type { Policy } from '../policy.ts';
+import type { InspectedCall } from '../inspect-call.ts';
+import type { InterceptionPolicy } from '../policy.ts';
 import type { HeldSecret, KnownSecrets } from '../secrets/known-secrets.ts';
-import { type Origin, RequestMasker } from '../secrets/request-masker.ts';
+import { RequestMasker, type TextOrigin } from '../secrets/request-masker.ts';
 import { noticeOf, type Withheld, withoutBarredParts } from '../withholding.ts';
-import type { Field, Output } from './fields.ts';
+import type { RequestField, ToolOutput } from './fields.ts';
 
-/** What the rest of the request says about one piece. */
-export interface Surroundings {
+/** What masking one piece needs to know about the rest of the request. */
+export interface MaskingContext {
   /** The secrets in the pieces before this one. */
   secrets: KnownSecrets;
-  /** For each call and each result of the piece, in their order, the call that it is or answers. */
-  calls: readonly (KnownCall | undefined)[];
-  /** Whether the provider keeps earlier turns, so that a result may answer a call that Docket cannot see. */
+  /** The call that belongs to each call and each result in the piece, in order. */
+  calls: readonly (InspectedCall | undefined)[];
+  /** Whether the provider stores earlier turns, so that a result may answer a call that Docket cannot see. */
   isContinued: boolean;
-  /** The secrets that this process has put back into a file. */
+  /** Returns the secrets that this process has restored into a file. */
   restoredInto(file: string): readonly HeldSecret[];
 }
 
-/** These fields are named like credentials and hold none. */
+/** These fields have names like credentials but hold none. */
 const NOT_CREDENTIALS = new Set(['prompt_cache_key', 'promptCacheKey']);
 
-/** Applies policy to the fields of one piece of a request: masks secrets, and withholds what barred files held. */
+/**
+ * Applies policy to the fields of one piece of a request: masks secrets, and withholds the content of restricted files.
+ */
 export class FieldMasker {
   readonly withheld: Withheld[] = [];
   /** How many parts could not be read or must not be changed, and how many of those are binary files. */
   unscanned = 0;
   binaries = 0;
-  readonly #policy: Policy;
-  readonly #surroundings: Surroundings;
+  readonly #policy: InterceptionPolicy;
+  readonly #context: MaskingContext;
   readonly #masker: RequestMasker;
   #callsTaken = 0;
-  #lastResultOf: KnownCall | undefined;
+  #lastResultOf: InspectedCall | undefined;
 
-  constructor(policy: Policy, surroundings: Surroundings) {
+  constructor(policy: InterceptionPolicy, context: MaskingContext) {
     this.#policy = policy;
-    this.#surroundings = surroundings;
-    this.#masker = new RequestMasker(policy.redact, surroundings.secrets);
+    this.#context = context;
+    this.#masker = new RequestMasker(policy.redact, context.secrets);
   }
 
   get secrets(): HeldSecret[] {
     return this.#masker.secrets;
   }
 
-  /** Gives the changes to the JSON. `resultOf` is the call whose output these fields are. */
-  mask(fields: readonly Field[], resultOf?: Pick<KnownCall, 'isSearch' | 'folder' | 'reads' | 'writes'>): Splice[] {
+  /** Returns the edits to make to the JSON. `resultOf` is the call whose output these fields are. */
+  mask(
+    fields: readonly RequestField[],
+    resultOf?: Pick<InspectedCall, 'isSearch' | 'folder' | 'reads' | 'writes'>,
+  ): Splice[] {
     const origin = resultOf && this.#originOf(resultOf);
-    const text = (given: string, name = '') => this.#masker.text(this.#shown(given, resultOf), name, origin);
+    const text = (given: string, name = '') =>
+      this.#masker.text(this.#withoutRestricted(given, resultOf), name, origin);
     return fields.flatMap((field): Splice[] => {
       switch (field.kind) {
         case 'key':
@@ -58,7 +64,7 @@ export class FieldMasker {
         case 'call':
           return this.#call(field);
         case 'result':
-          this.#lastResultOf = this.#surroundings.calls[this.#callsTaken++];
+          this.#lastResultOf = this.#context.calls[this.#callsTaken++];
           return [...field.outputs.flatMap((output) => this.#output(output)), ...this.mask(field.fields)];
         case 'attachment':
           return this.#lastResultOf ? this.#output(field) : this.mask(field.fields);
@@ -67,40 +73,42 @@ export class FieldMasker {
           return splices.length === 0 ? [] : respell(field.node, base64Of(spliced(field.json, splices)));
         }
         default:
-          return this.#passUnread(field.kind === 'binary');
+          return this.#countUnscanned(field.kind === 'binary');
       }
     });
   }
 
-  #passUnread(isBinary: boolean): [] {
+  #countUnscanned(isBinary: boolean): [] {
     this.unscanned++;
     if (isBinary) this.binaries++;
     return [];
   }
 
-  #originOf({ reads, writes }: Pick<KnownCall, 'reads' | 'writes'>): Origin {
+  #originOf({ reads, writes }: Pick<InspectedCall, 'reads' | 'writes'>): TextOrigin {
     return { files: [...new Set([...reads, ...writes].map(this.#policy.nameOf))] };
   }
 
-  #shown(output: string, call: Pick<KnownCall, 'isSearch' | 'folder' | 'reads'> | undefined): string {
+  #withoutRestricted(output: string, call: Pick<InspectedCall, 'isSearch' | 'folder' | 'reads'> | undefined): string {
     if (!call) return output;
     const { text, withheld } = withoutBarredParts(output, call, this.#policy.barred);
     for (const part of withheld) this.withheld.push(part);
     return text;
   }
 
-  #output({ node, fields, standIn }: Output): Splice[] {
-    // A call that the request does not hold may have been a search.
-    const call = this.#lastResultOf ?? { isSearch: this.#surroundings.isContinued, reads: [], writes: [] };
+  #output({ node, fields, replacement }: ToolOutput): Splice[] {
+    // A call that is not in the request may have been a search.
+    const call = this.#lastResultOf ?? { isSearch: this.#context.isContinued, reads: [], writes: [] };
     const withheld = this.#lastResultOf?.withheld;
     if (!withheld) return this.mask(fields, call);
     if (this.withheld.at(-1) !== withheld) this.withheld.push(withheld);
-    return [{ start: node.start, end: node.end, text: JSON.stringify(standIn(this.#masker.text(noticeOf(withheld)))) }];
+    return [
+      { start: node.start, end: node.end, text: JSON.stringify(replacement(this.#masker.text(noticeOf(withheld)))) },
+    ];
   }
 
-  /** A client sends a call back as it got it, so with any secret that Docket put into it. */
-  #call({ node }: Extract<Field, { kind: 'call' }>): Splice[] {
-    const { calls, secrets, restoredInto } = this.#surroundings;
+  /** Masks a call's arguments. A client resends a call as it received it, including any secret that Docket restored. */
+  #call({ node }: Extract<RequestField, { kind: 'call' }>): Splice[] {
+    const { calls, secrets, restoredInto } = this.#context;
     const { reads = [], writes = [] } = calls[this.#callsTaken++] ?? {};
     if (!node) return [];
     const targets = writes.map(this.#policy.nameOf);
@@ -112,13 +120,13 @@ export class FieldMasker {
       : respell(node, this.#masker.json(node.text, origin));
   }
 
-  /** A text file is scanned although it is in base64. */
+  /** Decodes and masks a text file in base64. Any other file is counted as unscanned. */
   #file(
-    { node, prefix, base64, mediaType }: Extract<Field, { kind: 'file' }>,
+    { node, prefix, base64, mediaType }: Extract<RequestField, { kind: 'file' }>,
     mask: (text: string) => string,
   ): Splice[] {
     const text = mediaType === '' || isTextType(mediaType) ? decodeText(Buffer.from(base64, 'base64')) : undefined;
-    if (text === undefined || text.startsWith('%PDF')) return this.#passUnread(true);
+    if (text === undefined || text.startsWith('%PDF')) return this.#countUnscanned(true);
     const masked = mask(text);
     return masked === text ? [] : respell(node, prefix + base64Of(masked));
   }

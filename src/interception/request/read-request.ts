@@ -1,51 +1,32 @@
 import { isUtf8 } from 'node:buffer';
 import { Lru, once, parseJsonOrNothing, sum } from '../../base/index.ts';
-import { BARRED_CALL, inspectCall, type KnownCall } from '../known-call.ts';
-import type { Policy } from '../policy.ts';
-import { type ProviderThread, type Route, stringOf, type ToolCall } from '../protocols/protocol.ts';
-import { type Recording, settingOf, type Turn } from '../records/turn.ts';
+import { type InspectedCall, inspectCall, RESTRICTED_CALL } from '../inspect-call.ts';
+import type { InterceptionPolicy } from '../policy.ts';
+import { type ProviderRoute, type ProviderThread, type ProviderToolCall, stringOf } from '../protocols/protocol.ts';
+import { type RecordingOptions, type RequestTurn, settingTurnOf } from '../records/turn.ts';
 import { type HeldSecret, KnownSecrets } from '../secrets/known-secrets.ts';
-import type { Withheld } from '../withholding.ts';
-import { folderAfter, parsePiece, type Reading, readPiece, type Step, stepsIn } from './read-piece.ts';
-import { ReadHistories, ReadSoFar } from './read-so-far.ts';
+import { HistoryState, HistoryStateCache } from './history-state.ts';
+import { folderAfter, type PieceResult, parsePiece, readPiece, stepsIn, type ToolStep } from './read-piece.ts';
 import { type KeyedPiece, RecentRequests } from './recent-requests.ts';
-import { notJson, type Piece } from './split-request.ts';
+import { notJson } from './split-request.ts';
+import type { ReadRequest } from './types.ts';
 import { withItemsFirst } from './write-request.ts';
 
-/** What the store knows of the calls that a request answers without repeating them. */
+/** Looks up stored tool calls that a request answers without repeating them. */
 export interface EarlierCalls {
-  /** The calls of the latest replies, and the text that answers each call that Docket stopped in the last one. */
-  latest(thread: ProviderThread): Promise<(ToolCall & { stopped?: string | undefined })[]>;
-  barredAmong(ids: readonly string[]): Promise<string[]>;
+  /**
+   * Returns the calls of the latest replies. A call that Docket stopped in the last reply has its notice in `stopped`.
+   */
+  latest(thread: ProviderThread): Promise<(ProviderToolCall & { stopped?: string | undefined })[]>;
+  restrictedAmong(ids: readonly string[]): Promise<string[]>;
 }
 
 export interface RequestContext {
-  route: Route;
-  policy: Policy;
-  recording: Recording;
+  route: ProviderRoute;
+  policy: InterceptionPolicy;
+  recording: RecordingOptions;
   earlierCalls: EarlierCalls;
   restoredInto(file: string): readonly HeldSecret[];
-}
-
-export type ReadPiece = Piece & Pick<Reading, 'masked' | 'turns'> & Pick<KeyedPiece, 'key'>;
-
-export interface ReadRequest {
-  /** The request that the pieces point into. */
-  body: Buffer;
-  pieces: ReadPiece[];
-  turns: Turn[];
-  secrets: HeldSecret[];
-  known: KnownSecrets;
-  withheld: Withheld[];
-  unscanned: number;
-  binaries: number;
-  /** Where the provider keeps the history: the ids of the request's calls that read a barred path and have no result in it. */
-  openBarredCalls: string[];
-  /** Undefined unless the provider keeps the history. */
-  thread: ProviderThread | undefined;
-  /** The setting, if any, with which the reply's tool calls cannot be reviewed. */
-  hidesReply: string | undefined;
-  model: string | undefined;
 }
 
 const CACHED_BYTES = 32 * 1024 * 1024;
@@ -56,13 +37,16 @@ const BYTES_PER_ENTRY = 500;
 export const isContinued = (thread: ProviderThread | undefined): boolean =>
   (thread?.previousResponse ?? thread?.conversation) !== undefined;
 
-/** Reads requests, and remembers each piece by its hash, since nearly all of a conversation's request is the last one again. */
+/**
+ * Reads and masks requests. Each piece is cached by its hash, because most of a conversation's request repeats the
+ * previous one.
+ */
 export class RequestReader {
   readonly #recent = new RecentRequests();
-  readonly #histories = new ReadHistories();
-  readonly #steps = new Lru<Step[]>(CACHED_STEP_BYTES);
-  readonly #readings = new Lru<Reading>(CACHED_BYTES);
-  readonly #parameters = new Lru<Turn>(CACHED_PARAMETER_BYTES);
+  readonly #histories = new HistoryStateCache();
+  readonly #steps = new Lru<ToolStep[]>(CACHED_STEP_BYTES);
+  readonly #readings = new Lru<PieceResult>(CACHED_BYTES);
+  readonly #parameters = new Lru<RequestTurn>(CACHED_PARAMETER_BYTES);
 
   async read(given: Buffer, context: RequestContext): Promise<ReadRequest> {
     if (!isUtf8(given)) throw notJson();
@@ -76,7 +60,7 @@ export class RequestReader {
     const { storedHistory } = protocol;
     const thread = route.conversation ? { conversation: route.conversation } : storedHistory?.threadOf(field);
     const latest = thread && isContinued(thread) ? await earlierCalls.latest(thread) : [];
-    // The provider still holds a call that Docket stopped, and refuses to go on until that has a result.
+    // The provider still holds a call that Docket stopped, and rejects the request unless that call gets a result.
     const results = latest.flatMap((call) =>
       call.stopped && !route.history ? [storedHistory?.resultItem(call, call.stopped)] : [],
     );
@@ -84,15 +68,15 @@ export class RequestReader {
       body = withItemsFirst(given, history, results);
       pieces = split(body);
     }
-    const earlier = new Map<string, KnownCall>();
+    const earlier = new Map<string, InspectedCall>();
     for (const call of latest.filter(({ stopped }) => !stopped)) {
       const known = await inspectCall(policy, call);
       earlier.set(call.id, { ...known, isSearch: known.isSearch || recording.metadataOnly });
     }
 
-    const { readings, known, openBarredCalls } =
+    const { readings, known, openRestrictedCalls } =
       (thread ? undefined : await this.#readNewItems(pieces, context)) ??
-      (await this.#readPieces(pieces, new ReadSoFar(), context, thread, earlier));
+      (await this.#readPieces(pieces, new HistoryState(), context, thread, earlier));
     const maskedPieces = pieces.map(({ field, isItem, start, end, key }, at) => ({
       key,
       turns: readings[at]?.turns ?? [],
@@ -102,11 +86,12 @@ export class RequestReader {
       end,
       masked: readings[at]?.masked,
     }));
-    // Settings come first whatever the client's order, so that each request's parts start with those of the last.
+    // Settings come first whatever the client's order, so that each request's parts start with those of the previous
+    // request.
     const turns = [this.#parametersOf(pieces, readings, context)];
     for (const isHistory of [false, true])
       for (const piece of maskedPieces) if ((piece.field === history) === isHistory) turns.push(...piece.turns);
-    const notable = readings.filter(
+    const withFindings = readings.filter(
       (one) => one.secrets.length + one.withheld.length + one.unscanned + one.binaries > 0,
     );
     return {
@@ -114,47 +99,47 @@ export class RequestReader {
       pieces: maskedPieces,
       known,
       thread,
-      openBarredCalls,
+      openRestrictedCalls,
       model: route.model ?? stringOf(field('model')),
-      hidesReply: protocol.hidesReply?.(field),
+      unreviewableSetting: protocol.unreviewableSetting?.(field),
       turns,
-      secrets: notable.flatMap(({ secrets }) => secrets),
-      withheld: notable.flatMap(({ withheld }) => withheld),
-      unscanned: sum(notable, (reading) => reading.unscanned),
-      binaries: sum(notable, (reading) => reading.binaries),
+      secrets: withFindings.flatMap(({ secrets }) => secrets),
+      withheld: withFindings.flatMap(({ withheld }) => withheld),
+      unscanned: sum(withFindings, (reading) => reading.unscanned),
+      binaries: sum(withFindings, (reading) => reading.binaries),
     };
   }
 
   /**
-   * Reads only the items that the conversation's last request did not have. It gives undefined for a request with calls or
-   * messages outside its list of items, since the reading of the items then depends on those.
+   * Reads only the items that the conversation's last request did not have. Returns undefined if the request has calls
+   * or messages outside its list of items, because they affect how the items are read.
    */
   async #readNewItems(pieces: readonly KeyedPiece[], context: RequestContext) {
     const { protocol, history = protocol.history } = context.route;
     const [items, others] = [pieces.filter(({ isItem }) => isItem), pieces.filter(({ isItem }) => !isItem)];
     if (items.length === 0 || others.some(({ field }) => field === history)) return undefined;
-    const settings = await this.#readPieces(others, new ReadSoFar(), context);
+    const settings = await this.#readPieces(others, new HistoryState(), context);
     if (settings.hasSteps) return undefined;
-    const soFar = this.#histories.take(items);
-    const { readings, known } = await this.#readPieces(items.slice(soFar.keys.length), soFar, context);
+    const state = this.#histories.take(items);
+    const { readings, known } = await this.#readPieces(items.slice(state.keys.length), state, context);
     let [item, other] = [0, 0];
-    const inOrder = pieces.map(({ isItem }) => (isItem ? readings[item++] : settings.readings[other++]) as Reading);
-    this.#histories.keep(items, soFar);
-    return { readings: inOrder, known, openBarredCalls: [] };
+    const inOrder = pieces.map(({ isItem }) => (isItem ? readings[item++] : settings.readings[other++]) as PieceResult);
+    this.#histories.keep(items, state);
+    return { readings: inOrder, known, openRestrictedCalls: [] };
   }
 
-  /** Reads pieces as the continuation of `soFar`, and adds them to it. */
+  /** Reads pieces that continue `state`, and adds them to it. */
   async #readPieces(
     pieces: readonly KeyedPiece[],
-    soFar: ReadSoFar,
+    state: HistoryState,
     { route, policy, recording, earlierCalls, restoredInto }: RequestContext,
     thread?: ProviderThread,
-    earlier: ReadonlyMap<string, KnownCall> = new Map(),
+    earlier: ReadonlyMap<string, InspectedCall> = new Map(),
   ) {
     const { protocol, history: historyField = protocol.history } = route;
     const outlines = [];
     for (const piece of pieces) {
-      const { folder } = soFar;
+      const { folder } = state;
       const parsed = once(() => parsePiece(piece.bytes.toString(), piece, protocol));
       let steps = this.#steps.get(piece.key + folder);
       if (!steps) {
@@ -162,25 +147,25 @@ export class RequestReader {
         this.#steps.set(piece.key + folder, steps, BYTES_PER_ENTRY * (steps.length + 1));
       }
       outlines.push({ piece, parsed, steps });
-      soFar.folder = folderAfter(steps, folder);
+      state.folder = folderAfter(steps, folder);
     }
 
     const allSteps = outlines.flatMap(({ steps }) => steps);
     const idsOf = (isCall: boolean) =>
       new Set(allSteps.flatMap((step) => ('call' in step === isCall ? (step.id ?? []) : [])));
     const [called, answered] = [idsOf(true), idsOf(false)];
-    const doubtful = thread ? [...answered].filter((id) => !called.has(id) && !earlier.get(id)?.withheld) : [];
-    const { calls: history, known, readings } = soFar;
+    const unknownCallIds = thread ? [...answered].filter((id) => !called.has(id) && !earlier.get(id)?.withheld) : [];
+    const { calls: history, known, readings } = state;
     for (const [id, call] of earlier) history.add(id, call);
     if (earlier.size > 0) history.endReply();
-    for (const id of doubtful.length > 0 ? await earlierCalls.barredAmong(doubtful) : [])
-      history.add(id, { ...BARRED_CALL, name: earlier.get(id)?.name ?? BARRED_CALL.name });
+    for (const id of unknownCallIds.length > 0 ? await earlierCalls.restrictedAmong(unknownCallIds) : [])
+      history.add(id, { ...RESTRICTED_CALL, name: earlier.get(id)?.name ?? RESTRICTED_CALL.name });
 
     for (const { piece, parsed, steps } of outlines) {
       const calls = steps.map((step) => ('call' in step ? history.add(step.id, step.call) : history.answer(step)));
-      // Only a history's later items depend on its earlier ones, so that no new turn changes what came before.
+      // Only history items use the secrets found in earlier items, so that a new turn never changes what came before.
       const secrets = piece.isItem ? known : new KnownSecrets();
-      const key = piece.key + secrets.digest + calls.map((call) => summaryOf(call, thread)).join('\n');
+      const key = piece.key + secrets.digest + calls.map((call) => cacheKeyOf(call, thread)).join('\n');
       const holds = protocol.system.includes(piece.field)
         ? 'system'
         : piece.field === historyField
@@ -197,21 +182,24 @@ export class RequestReader {
       if (piece.isItem) for (const secret of reading.secrets) known.add(secret);
       if (reading.turns.some(({ message }) => message?.role === 'user') && steps.length === 0) history.endReply();
       readings.push(reading);
-      soFar.keys.push(piece.key);
-      soFar.bytes += piece.bytes.length + BYTES_PER_ENTRY;
+      state.keys.push(piece.key);
+      state.bytes += piece.bytes.length + BYTES_PER_ENTRY;
     }
-    const openBarredCalls = allSteps.flatMap((step) =>
+    const openRestrictedCalls = allSteps.flatMap((step) =>
       'call' in step && step.call.withheld && step.id !== undefined && !answered.has(step.id) ? step.id : [],
     );
-    return { readings, known, openBarredCalls, hasSteps: allSteps.length > 0 };
+    return { readings, known, openRestrictedCalls, hasSteps: allSteps.length > 0 };
   }
 
-  /** Records the fields that are no messages as one text. Opaque tokens and images are left out, as they are in messages. */
-  #parametersOf(pieces: readonly KeyedPiece[], readings: readonly Reading[], context: RequestContext): Turn {
+  /**
+   * Records all fields that are not messages as one text. Signed fields and images are left out, as they are in
+   * messages.
+   */
+  #parametersOf(pieces: readonly KeyedPiece[], readings: readonly PieceResult[], context: RequestContext): RequestTurn {
     const { route, recording, policy } = context;
     const { protocol, history = protocol.history } = route;
     const isLeftOut = (field: string) =>
-      field === '' || field === history || protocol.sealedFields.has(field) || protocol.imageFields?.has(field);
+      field === '' || field === history || protocol.signedFields.has(field) || protocol.imageFields?.has(field);
     const text = pieces
       .map(({ field, bytes }, at) =>
         isLeftOut(field) || readings[at]?.turns.length
@@ -225,15 +213,31 @@ export class RequestReader {
       this.#parameters.get(key) ??
       this.#parameters.set(
         key,
-        settingOf(recording, 'parameters', policy.redact(text).text),
+        settingTurnOf(recording, 'parameters', policy.redact(text).text),
         key.length + BYTES_PER_ENTRY,
       )
     );
   }
 }
 
-/** Everything about a call that the reading of its result depends on. */
-const summaryOf = (call: KnownCall | undefined, thread: ProviderThread | undefined): string =>
+/** Builds a cache key from everything about a call that affects how its result is read. */
+const cacheKeyOf = (call: InspectedCall | undefined, thread: ProviderThread | undefined): string =>
   call
     ? `${call.name} ${call.withheld?.reason} ${call.withheld?.path} ${call.isSearch} ${call.folder} ${call.reads} ${call.writes}`
     : String(thread !== undefined);
+
+/** Returns the empty request that observe mode records in place of one that could not be read. */
+export const unreadableRequest = (recording: RecordingOptions): ReadRequest => ({
+  body: Buffer.alloc(0),
+  pieces: [],
+  turns: [settingTurnOf(recording, 'parameters', '')],
+  secrets: [],
+  known: new KnownSecrets(),
+  withheld: [],
+  unscanned: 1,
+  binaries: 0,
+  openRestrictedCalls: [],
+  thread: undefined,
+  unreviewableSetting: undefined,
+  model: undefined,
+});

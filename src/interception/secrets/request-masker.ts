@@ -1,21 +1,24 @@
 import { type JsonNode, parseJsonOrNothing, parseSpans, respell, type Splice, spliced } from '../../base/index.ts';
 import { findPlaceholders, placeholderFor, type Redactor, redactNamed, replaceRanges } from '../../redact/index.ts';
-import { type HeldSecret, KnownSecrets, type Place, placesOf } from './known-secrets.ts';
-import { unwrapping } from './spellings.ts';
+import { unescaperFor } from './escapes.ts';
+import { type HeldSecret, KnownSecrets, occurrencesOf, type SecretOccurrence } from './known-secrets.ts';
 
-/** Where a text stands in a request. */
-export interface Origin {
+/** The tool call that a text belongs to. */
+export interface TextOrigin {
   /** The files touched by the tool call that the text belongs to. */
   files: readonly string[];
-  /** Secrets that may have been put back into this call. They are masked wherever they stand, however weak they are. */
+  /**
+   * Secrets that may have been restored into this call. They are masked wherever they occur, even if they are not
+   * distinctive.
+   */
   restored?: readonly HeldSecret[];
-  /** The paths that the call writes, which stay as they are even if a weak secret is part of them. */
+  /** The paths that the call writes. They are left unmasked even if a weak secret is part of them. */
   paths?: readonly string[];
 }
 
-const NO_CALL: Origin = { files: [] };
+const NO_CALL: TextOrigin = { files: [] };
 
-/** Masks the texts of a request one by one, and remembers the secrets that it took out. */
+/** Masks the texts of a request one by one, and remembers the secrets that it removed. */
 export class RequestMasker {
   readonly secrets: HeldSecret[] = [];
   readonly #redact: Redactor;
@@ -26,25 +29,26 @@ export class RequestMasker {
     this.#known = new KnownSecrets(earlier);
   }
 
-  /** `name` is the field that holds the text, which may mark it as a credential. */
-  text(given: string, name = '', origin: Origin = NO_CALL): string {
-    const placesIn = (text: string) => (origin.restored ?? []).flatMap((secret) => placesOf(secret, text));
-    // The detectors would take a patch's marks or a shell's escapes for part of a secret, and give it a new placeholder.
-    const respelt = placesIn(given).filter(
+  /** Masks one text. `name` is the field that holds the text, which may mark it as a credential. */
+  text(given: string, name = '', origin: TextOrigin = NO_CALL): string {
+    const occurrencesIn = (text: string) => (origin.restored ?? []).flatMap((secret) => occurrencesOf(secret, text));
+    // Escaped secrets are masked first. The detectors would treat patch prefixes or shell escapes as part of the
+    // secret, and give it a different placeholder.
+    const escaped = occurrencesIn(given).filter(
       ({ start, end, secret }) => secret.value.includes('\n') || given.slice(start, end) !== secret.value,
     );
-    const text = this.#detect(this.#mask(given, respelt, origin), name, origin);
-    return this.#mask(text, this.#known.placesIn(text).concat(placesIn(text)), origin);
+    const text = this.#detect(this.#mask(given, escaped, origin), name, origin);
+    return this.#mask(text, this.#known.occurrencesIn(text).concat(occurrencesIn(text)), origin);
   }
 
   /** Masks a text that may be JSON, such as a call's arguments, and keeps it valid. */
-  json(given: string, origin?: Origin): string {
+  json(given: string, origin?: TextOrigin): string {
     if (parseJsonOrNothing(given) === undefined) return this.text(given, '', origin);
     return spliced(given, this.everyString(parseSpans(given), '', origin));
   }
 
   /** Masks every key and every string of a JSON value. */
-  everyString(node: JsonNode, name: string, origin?: Origin): Splice[] {
+  everyString(node: JsonNode, name: string, origin?: TextOrigin): Splice[] {
     if (node.text !== undefined) return respell(node, this.text(node.text, name, origin));
     if (node.items) return node.items.flatMap((item) => this.everyString(item, name, origin));
     return (node.members ?? []).flatMap(({ key, value }) => [
@@ -53,10 +57,10 @@ export class RequestMasker {
     ]);
   }
 
-  #detect(given: string, name: string, { files }: Origin): string {
+  #detect(given: string, name: string, { files }: TextOrigin): string {
     const { text, findings } = redactNamed(this.#redact, name, given);
     if (findings.length === 0) return given;
-    const unwrap = unwrapping(given);
+    const unwrap = unescaperFor(given);
     for (const finding of findings) {
       const { kind, fingerprint, start, end } = finding;
       const secret = {
@@ -72,16 +76,16 @@ export class RequestMasker {
     return text;
   }
 
-  #mask(text: string, places: Place[], { files, paths = [] }: Origin): string {
-    if (places.length === 0) return text;
+  #mask(text: string, occurrences: SecretOccurrence[], { files, paths = [] }: TextOrigin): string {
+    if (occurrences.length === 0) return text;
     const taken = new Uint8Array(text.length);
     for (const { start, end } of findPlaceholders(text)) taken.fill(1, start, end);
     for (const path of paths.filter(Boolean)) {
       for (let at = text.indexOf(path); at >= 0; at = text.indexOf(path, at + path.length))
         taken.fill(1, at, at + path.length);
     }
-    // Where two secrets start at one place, the longer one is masked.
-    const free = places
+    // If two secrets start at the same offset, the longer one is masked.
+    const free = occurrences
       .sort((a, b) => a.start - b.start || b.end - a.end)
       .filter(({ start, end }) => !taken.subarray(start, end).includes(1) && taken.fill(1, start, end));
     for (const { secret } of free) this.secrets.push({ ...secret, files });

@@ -2,21 +2,24 @@ import { messageOf } from '../../base/index.ts';
 import type { InterceptedReply, ReplyEvent } from '../../interception/index.ts';
 
 /** A part of a result or of a stream, in the AI SDK's specifications 3 and 4. */
-export interface Part {
+export interface SdkPart {
   type: string;
   error?: unknown;
 }
 
 export interface GenerateResult {
-  content: Part[];
+  content: SdkPart[];
   usage?: unknown;
   finishReason?: unknown;
 }
 
-/** Policy reads only these parts, which are plain JSON. The others may hold bytes, dates or errors, and pass as they are. */
+/**
+ * Policy reads only these parts, which are plain JSON. Other parts may hold bytes, dates or errors, and are passed
+ * through unchanged.
+ */
 const REVIEWED = /^(text(-delta|-end)?|tool-call|tool-input-\w+|finish)$/;
 
-export function eventOf(part: Part): ReplyEvent<Part> {
+export function eventOf(part: SdkPart): ReplyEvent<SdkPart> {
   const { type } = part;
   const json = type === 'error' ? { type, error: messageOf(part.error) } : REVIEWED.test(type) ? part : { type };
   return { data: JSON.stringify(json), original: part, rewrite: JSON.parse };
@@ -24,7 +27,7 @@ export function eventOf(part: Part): ReplyEvent<Part> {
 
 export async function reviewedResult<Result extends GenerateResult>(
   result: Result,
-  reply: InterceptedReply<Part>,
+  reply: InterceptedReply<SdkPart>,
 ): Promise<Result> {
   const { content, usage, finishReason } = result;
   const json = JSON.stringify({

@@ -1,5 +1,5 @@
-import type { Scope } from '../call.ts';
-import { isWithin, projectOf } from '../places.ts';
+import type { ShellScope } from '../call.ts';
+import { isWithin, projectOf } from '../locations.ts';
 import { isKnown } from '../values.ts';
 
 const wordsOf = (command: string): string[] =>
@@ -12,8 +12,11 @@ function matches(command: string, words: readonly string[]): boolean {
   return fixed.length > 0 && hasFittingLength && fixed.every((word, at) => word === words[at]);
 }
 
-/** In another folder the same words would run other code, so an allowance holds only in the project. */
-export function isAllowed(words: readonly string[], { assessment: { surroundings }, folder }: Scope): boolean {
-  const isListed = surroundings.allowedCommands.some((command) => matches(command, words));
-  return isListed && words.every(isKnown) && isWithin(folder, projectOf(surroundings));
+/**
+ * Checks whether config allows a command. That applies only inside the project, because in another folder the same
+ * command would run other code.
+ */
+export function isAllowed(words: readonly string[], { analysis: { context }, folder }: ShellScope): boolean {
+  const isListed = context.allowedCommands.some((command) => matches(command, words));
+  return isListed && words.every(isKnown) && isWithin(folder, projectOf(context));
 }

@@ -1,17 +1,20 @@
 import { descendants, field, type SyntaxNode } from '../../../base/index.ts';
+import { parseUntrusted, partsOf } from '../parse-untrusted.ts';
 import { setOf } from '../values.ts';
-import { parseWarily, partsOf } from '../wary-parse.ts';
 import { parsePlainScript } from './plain-script.ts';
-import type { Redirect, Step, Word } from './steps.ts';
+import type { Redirect, ShellStep, ShellWord } from './steps.ts';
 import { WordReader } from './word-reader.ts';
 
-const DEEPEST = 100;
+const MAX_DEPTH = 100;
 const FORKS = /[^|&>][|&][^|&>]/;
 const SIMPLE = setOf('command declaration_command unset_command variable_assignment variable_assignments');
 const SEQUENCES = setOf('program do_group elif_clause else_clause case_item negated_command ERROR');
 const BLOCKS = setOf('compound_statement if_statement while_statement case_statement c_style_for_statement');
 
-/** How often each may occur in one script. The grammar needs quadratic time or memory for them. */
+/**
+ * Limits on how often each construct may occur in a script, because the grammar needs quadratic time or memory for
+ * them.
+ */
 const COSTLY: [RegExp, number][] = [
   [/(?<!\|)\|(?!\|)/g, 1000],
   [/\$\{|\[\[/g, 500],
@@ -19,48 +22,51 @@ const COSTLY: [RegExp, number][] = [
   [/<</g, 100],
 ];
 
-/** Parentheses times characters, since a misplaced one makes the grammar scan the rest of the text. */
-const MOST_SCANNING = 30_000_000;
+/** The limit on parentheses times characters. A misplaced parenthesis makes the grammar scan the rest of the text. */
+const MAX_SCAN_COST = 30_000_000;
 
-function isTooIntricate(text: string): boolean {
+function isTooComplex(text: string): boolean {
   const countOf = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
-  return countOf(/[()]/g) * text.length > MOST_SCANNING || COSTLY.some(([pattern, most]) => countOf(pattern) > most);
+  return countOf(/[()]/g) * text.length > MAX_SCAN_COST || COSTLY.some(([pattern, limit]) => countOf(pattern) > limit);
 }
 
 interface ParsedScript {
-  script: Step;
-  isSound: boolean;
+  script: ShellStep;
+  isWellFormed: boolean;
 }
 
-/** Gives undefined where the parser gives up. An unsound script holds whatever could be recovered. */
+/**
+ * Parses a shell script. Returns undefined if the parser gives up. A script that is not well formed holds whatever
+ * could be recovered.
+ */
 export async function parseScript(text: string): Promise<ParsedScript | undefined> {
   const script = parsePlainScript(text);
-  return script ? { script, isSound: true } : parseWithGrammar(text);
+  return script ? { script, isWellFormed: true } : parseWithGrammar(text);
 }
 
 export async function parseWithGrammar(text: string): Promise<ParsedScript | undefined> {
-  if (isTooIntricate(text)) return undefined;
-  return parseWarily(text, 'bash', (root) => {
+  if (isTooComplex(text)) return undefined;
+  return parseUntrusted(text, 'bash', (root) => {
     const endsOf = (...types: string[]) =>
       new Map(descendants(root, types).map((node) => [node.endIndex - node.text.trimStart().length, node.endIndex]));
     const substitutions = endsOf('command_substitution', 'process_substitution');
     const words = new WordReader(text, substitutions, endsOf('arithmetic_expansion'));
     const script = stepOf(root, words, 0);
-    // The grammar also sees a comment after an escaped blank, where the shell goes on with the word.
+    // The grammar also sees a comment after an escaped space, where the shell continues the word.
     const hidesCommands = descendants(root, ['comment']).some(
       ({ startIndex }) => !/(^|(?<!\\)[ \t\n;&|(])$/.test(text.slice(Math.max(0, startIndex - 2), startIndex)),
     );
-    return { script, isSound: words.isSound && !root.hasError && !hidesCommands };
+    return { script, isWellFormed: words.isWellFormed && !root.hasError && !hidesCommands };
   });
 }
 
 const isRedirect = (node: SyntaxNode): boolean => node.type.endsWith('_redirect');
 
-const sequence = (steps: Step[]): Step => ({ kind: 'sequence', steps });
+const sequence = (steps: ShellStep[]): ShellStep => ({ kind: 'sequence', steps });
 
-function stepOf(node: SyntaxNode, reader: WordReader, depth: number): Step {
-  if (depth > DEEPEST) {
-    reader.isSound = false;
+function stepOf(node: SyntaxNode, reader: WordReader, depth: number): ShellStep {
+  if (depth > MAX_DEPTH) {
+    reader.isWellFormed = false;
     return sequence([]);
   }
   const inner = (child: SyntaxNode | undefined) => (child ? stepOf(child, reader, depth + 1) : sequence([]));
@@ -85,13 +91,13 @@ function stepOf(node: SyntaxNode, reader: WordReader, depth: number): Step {
       return { kind: 'function', name: field(node, 'name')?.text ?? '', body, forks: FORKS.test(node.text) };
     }
     default:
-      // Between single brackets `>` is a redirection, though the grammar reads a comparison.
-      if (node.type === 'test_command' && /^\[ [^>]*(?<![\\'"])>/.test(node.text)) reader.isSound = false;
+      // Between single brackets, `>` is a redirection, although the grammar parses it as a comparison.
+      if (node.type === 'test_command' && /^\[ [^>]*(?<![\\'"])>/.test(node.text)) reader.isWellFormed = false;
       return { kind: 'expansion', words: wordsOf(node) };
   }
 }
 
-/** `a && b && c` nests to the left, and may be far longer than the deepest nesting allowed. */
+/** Flattens a list without recursion. `a && b && c` nests to the left, and may be far longer than `MAX_DEPTH`. */
 function chainOf(list: SyntaxNode): SyntaxNode[] {
   const links: SyntaxNode[] = [];
   let head: SyntaxNode | undefined = list;
@@ -103,11 +109,11 @@ function chainOf(list: SyntaxNode): SyntaxNode[] {
   return (head ? [...links, head] : links).reverse();
 }
 
-type Inner = (child: SyntaxNode | undefined) => Step;
+type Inner = (child: SyntaxNode | undefined) => ShellStep;
 
-function commandOf(node: SyntaxNode, reader: WordReader, inner: Inner): Step {
+function commandOf(node: SyntaxNode, reader: WordReader, inner: Inner): ShellStep {
   const others = partsOf(node).filter((child) => isRedirect(child) || child.type === 'subshell');
-  const lines: Word[][] = [[]];
+  const lines: ShellWord[][] = [[]];
   let start = node.startIndex;
   for (const other of [...others, undefined]) {
     const [sameLine = [], ...later] = reader.lines(start, other?.startIndex ?? node.endIndex);
@@ -120,29 +126,32 @@ function commandOf(node: SyntaxNode, reader: WordReader, inner: Inner): Step {
   return sequence([...others.filter((other) => !isRedirect(other)).map(inner), command]);
 }
 
-/** The grammar hangs the rest of a line on its redirection: further words, and after a here-document even commands. */
-function redirected(body: Step, nodes: SyntaxNode[], reader: WordReader, inner: Inner): Step {
+/**
+ * Applies redirections to a step. The grammar attaches the rest of the line to a redirection node: further words, and
+ * after a here-document even commands.
+ */
+function redirected(body: ShellStep, nodes: SyntaxNode[], reader: WordReader, inner: Inner): ShellStep {
   let step = body;
   for (const node of nodes) {
     if (node.type === 'heredoc_redirect') {
-      step = withDocument(step, node, reader, inner);
+      step = withHeredoc(step, node, reader, inner);
       continue;
     }
     const operator = /^\s*\d*[<>&|]{1,3}?(?=[^<>&|]|[<>]\(|$)/.exec(node.text)?.[0] ?? '';
     const [[target = [], ...words] = [], ...later] = reader.lines(node.startIndex + operator.length, node.endIndex);
     step = atEnd(step, (last) => extended(last, [{ operator: operator.trim(), target }], words));
     if (later.length > 0) {
-      step = sequence([step, ...later.map((line): Step => ({ kind: 'command', words: line, redirects: [] }))]);
+      step = sequence([step, ...later.map((line): ShellStep => ({ kind: 'command', words: line, redirects: [] }))]);
     }
   }
   return step;
 }
 
-function withDocument(body: Step, node: SyntaxNode, reader: WordReader, inner: Inner): Step {
+function withHeredoc(body: ShellStep, node: SyntaxNode, reader: WordReader, inner: Inner): ShellStep {
   const children = partsOf(node);
   const document = children.find((child) => child.type === 'heredoc_body');
   const isLiteral = /['"\\]/.test(children.find((child) => child.type === 'heredoc_start')?.text ?? '');
-  const target: Word =
+  const target: ShellWord =
     document && !isLiteral
       ? reader.document(document.startIndex, document.endIndex)
       : [{ kind: 'text', text: document?.text ?? '', quoted: true }];
@@ -158,15 +167,18 @@ function withDocument(body: Step, node: SyntaxNode, reader: WordReader, inner: I
   return pipeline ? atEnd(step, (last) => ({ kind: 'pipeline', steps: [last, inner(pipeline)] })) : step;
 }
 
-/** The grammar applies a redirection to a whole list or pipeline, and the shell only to its last command. */
-function atEnd(step: Step, change: (last: Step) => Step, depth = 0): Step {
-  if ((step.kind !== 'sequence' && step.kind !== 'pipeline') || depth > DEEPEST) return change(step);
+/**
+ * Changes the last command of a step. The grammar applies a redirection to a whole list or pipeline, but the shell
+ * applies it only to the last command.
+ */
+function atEnd(step: ShellStep, change: (last: ShellStep) => ShellStep, depth = 0): ShellStep {
+  if ((step.kind !== 'sequence' && step.kind !== 'pipeline') || depth > MAX_DEPTH) return change(step);
   const last = step.steps.pop() ?? { kind: 'command', words: [], redirects: [] };
   step.steps.push(atEnd(last, change, depth + 1));
   return step;
 }
 
-function extended(step: Step, redirects: Redirect[], words: Word[]): Step {
+function extended(step: ShellStep, redirects: Redirect[], words: ShellWord[]): ShellStep {
   if (step.kind !== 'command' && step.kind !== 'redirected') return { kind: 'redirected', body: step, redirects };
   step.redirects.push(...redirects);
   if (step.kind === 'command') for (const word of words) step.words.push(word);

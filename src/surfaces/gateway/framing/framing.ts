@@ -3,15 +3,15 @@ import type { ReplyEvent } from '../../../interception/index.ts';
 
 export type WireEvent = ReplyEvent<string | Uint8Array>;
 
-/** Cuts the bytes of a streamed reply into events. */
+/** Splits the bytes of a streamed reply into events. */
 export interface Framing {
   push(chunk: Buffer): WireEvent[];
-  /** Gives what is left when the stream ends. */
+  /** Returns the remaining events when the stream ends. */
   end(): WireEvent[];
 }
 
-const LONGEST_EVENT = 64 * 1024 * 1024;
+const MAX_EVENT_BYTES = 64 * 1024 * 1024;
 
 export function assertEventFits(length: number): void {
-  if (length > LONGEST_EVENT) throw new DocketError('model_error', 'An event of the reply is larger than 64 MiB');
+  if (length > MAX_EVENT_BYTES) throw new DocketError('model_error', 'An event of the reply is larger than 64 MiB');
 }
