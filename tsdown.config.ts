@@ -74,7 +74,8 @@ export default defineConfig([
     },
     dts: true,
     plugins: [modelsAsString],
-    deps: { onlyBundle: ['gpt-tokenizer'] },
+    // Installing onnx-proto would take 23 MB and an install script, for an encoder that needs a hundredth of that.
+    deps: { onlyBundle: ['gpt-tokenizer', 'onnx-proto', 'protobufjs', /^@protobufjs\//] },
     outputOptions: { chunkFileNames: 'library/[name]-[hash].js' },
     hooks: { 'build:done': () => writeVocabulary().then(copyGrammars) },
   },

@@ -10,6 +10,7 @@ const NAMES = [
   'speed',
   'memory',
   'recall',
+  'embeddings',
   'documents',
   'lives',
   'compaction',

@@ -4,7 +4,7 @@ export { type CallOptions, MODEL_OPERATIONS, type ModelInfo, type ModelsApi, mod
 export { listServedModels } from './probe.ts';
 export { type Endpoint, keyHeadersOf } from './provider.ts';
 export { type CodeBlock, codeIn, jsonIn, unusable, wholeText } from './replies.ts';
-export { needsDownload } from './semantic/local/model-files.ts';
+export { needsDownload } from './semantic/local/download.ts';
 export { localModelsOf, semanticModels } from './semantic/semantic-models.ts';
 export { type ModelServices, type Reply, type Sending, send } from './send.ts';
 export type { TextStream } from './text-stream.ts';

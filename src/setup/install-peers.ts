@@ -1,10 +1,18 @@
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DocketError, type Folders, makePrivateFolder, type Peer, peersFolder } from '../base/index.ts';
+import {
+  assertPeerHasBinary,
+  DocketError,
+  type Folders,
+  makePrivateFolder,
+  type Peer,
+  peersFolder,
+} from '../base/index.ts';
 
 /** With the user's own npm and its registry. No install script runs: the runtime's would fetch files for CUDA. */
 export function installPeers(folders: Folders, ranges: Partial<Record<Peer, string>>): void {
+  for (const name of Object.keys(ranges) as Peer[]) assertPeerHasBinary(name);
   const folder = peersFolder(folders);
   makePrivateFolder(folder);
   writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, dependencies: ranges }, null, 2));

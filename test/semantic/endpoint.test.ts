@@ -105,7 +105,7 @@ test('a passing failure is retried, and the key is sent but never quoted', async
 test.each([
   ['is no JSON', () => '<html>', 'one vector for each text'],
   ['has too few vectors', () => '{"data":[]}', 'one vector for each text'],
-  ['has a vector of zeros', () => '{"data":[{"embedding":[0,0]}]}', 'without a direction'],
+  ['has a vector of zeros', () => '{"data":[{"embedding":[0,0]}]}', 'all zeros'],
   ['changes its size', (count) => JSON.stringify({ data: [{ embedding: Array(count).fill(1) }] }), 'different sizes'],
 ])('a reply that %s fails the build', async (_name, body, message) => {
   const { owner } = await withEndpoint({}, (response, _, count) => void response.end(body(count)));

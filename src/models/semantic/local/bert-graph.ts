@@ -1,24 +1,20 @@
-import * as z from 'zod';
+import { type BertConfig, FILES } from './model-folder.ts';
 import { OnnxGraph } from './onnx-graph.ts';
-import { readSafetensors, type Weights } from './safetensors.ts';
-
-/** The config.json of a model that `bertGraph` can run. */
-export const bertConfigSchema = z.object({
-  model_type: z.literal('bert'),
-  hidden_act: z.literal('gelu'),
-  position_embedding_type: z.literal('absolute').optional(),
-  num_hidden_layers: z.int().positive(),
-  num_attention_heads: z.int().positive(),
-  layer_norm_eps: z.number().default(1e-12),
-});
-
-export type Output = 'last_hidden_state' | 'logits';
+import { readSafetensors, type Tensor } from './safetensors.ts';
 
 const INT8_MAX = 127;
 
-/** An ONNX model for one unpadded text, made from a BERT's published weights. Its matrices are cut to 8 bits. */
-export function bertGraph(config: z.infer<typeof bertConfigSchema>, safetensors: Buffer, output: Output): Buffer {
-  const weightsOf = readSafetensors(safetensors);
+/**
+ * Builds an ONNX model for one unpadded text from a BERT's published weights. Its matrices are quantized to 8 bits,
+ * which makes it faster than the publisher's ONNX file.
+ */
+export function bertGraph(config: BertConfig, safetensors: Buffer, output: 'last_hidden_state' | 'logits'): Uint8Array {
+  const tensor = readSafetensors(safetensors, FILES.weights);
+  const weightsOf = (name: string) => {
+    // Old checkpoints call a LayerNorm's weights gamma and beta, and a model with a head puts a prefix before each name.
+    const oldName = name.replace('LayerNorm.weight', 'LayerNorm.gamma').replace('LayerNorm.bias', 'LayerNorm.beta');
+    return tensor(name, `bert.${name}`, oldName, `bert.${oldName}`);
+  };
   const graph = new OnnxGraph();
   const stored = (name: string) => {
     const { shape, values } = weightsOf(name);
@@ -44,18 +40,18 @@ export function bertGraph(config: z.infer<typeof bertConfigSchema>, safetensors:
   let states = addAndNormalize('embeddings', words, lookUp('position', 'position_ids'));
   for (let at = 0; at < config.num_hidden_layers; at++) {
     const layer = `encoder.layer.${at}`;
-    // A classifier reads only the first token, so the last layer need not work out the others.
-    const asking = output === 'logits' && at === config.num_hidden_layers - 1 ? firstToken(states) : states;
+    // A classifier reads only the first token, so the last layer need not compute the others.
+    const queries = output === 'logits' && at === config.num_hidden_layers - 1 ? firstToken(states) : states;
     const self = `${layer}.attention.self`;
     const attended = graph.fused(
       'MultiHeadAttention',
-      [dense(`${self}.query`, asking), dense(`${self}.key`, states), dense(`${self}.value`, states)],
+      [dense(`${self}.query`, queries), dense(`${self}.key`, states), dense(`${self}.value`, states)],
       { num_heads: { integer: config.num_attention_heads } },
     );
     const mixed = addAndNormalize(
       `${layer}.attention.output`,
       dense(`${layer}.attention.output.dense`, attended),
-      asking,
+      queries,
     );
     const widened = graph.fused('Gelu', [dense(`${layer}.intermediate.dense`, mixed)]);
     states = addAndNormalize(`${layer}.output`, dense(`${layer}.output.dense`, widened), mixed);
@@ -64,15 +60,15 @@ export function bertGraph(config: z.infer<typeof bertConfigSchema>, safetensors:
   return graph.finish(states, output);
 }
 
-/** With a scale for each output, and transposed: PyTorch keeps a row for each output, and ONNX a column. */
-function quantize({ shape: [outputs = 0, inputs = 0], values }: Weights) {
+/** Quantizes a matrix with one scale for each output, and transposes it: PyTorch keeps outputs in rows, ONNX in columns. */
+function quantize({ shape: [outputs = 0, inputs = 0], values }: Tensor) {
   const columns = new Int8Array(values.length);
   const scales = new Float32Array(outputs);
   for (let output = 0; output < outputs; output++) {
     const row = values.subarray(output * inputs, (output + 1) * inputs);
-    let most = 0;
-    for (let at = 0; at < inputs; at++) most = Math.max(most, Math.abs(row[at] ?? 0));
-    const scale = most / INT8_MAX || 1;
+    let largest = 0;
+    for (let at = 0; at < inputs; at++) largest = Math.max(largest, Math.abs(row[at] ?? 0));
+    const scale = largest / INT8_MAX || 1;
     scales[output] = scale;
     for (let at = 0; at < inputs; at++) columns[at * outputs + output] = Math.round((row[at] ?? 0) / scale);
   }
