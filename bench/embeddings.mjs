@@ -1,11 +1,12 @@
 // Compares Docket's local models with sentence-transformers. embeddings/reference.py writes the folder to compare with.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, readFileSync, symlinkSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'tsdown';
-import { average, retrievalFlags, usage } from './support.mjs';
+import { average, retrievalFlags, scratch, usage } from './support.mjs';
 
 const BUNDLE = new URL('../.cache/embeddings/', import.meta.url);
+const ONNX_MODEL = 'Xenova/all-MiniLM-L6-v2';
 
 const dot = (a, b) => a.reduce((total, value, at) => total + value * b[at], 0);
 const cosine = (a, b) => (a.length === b.length ? dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b)) : Number.NaN);
@@ -20,15 +21,30 @@ export async function run(args) {
   const { loadEmbedder, loadReranker } = await import(new URL('internals.mjs', BUNDLE));
   const locations = { ...config, folders: { config: folder, cache: folder } };
 
-  for (const reference of embedders) {
-    const embedder = await loadEmbedder(reference.model, locations);
+  async function agreement(model, reference) {
+    const embedder = await loadEmbedder(model, locations);
     const cosines = [];
     for (const kind of ['query', 'passage']) {
       const vectors = await embedder.embed(texts, embedder.prefixes?.[kind] ?? '');
       cosines.push(...vectors.map((vector, at) => cosine(vector, reference[kind][at])));
     }
-    console.log(`${reference.name}: cosine ${average(cosines).toFixed(4)}, lowest ${Math.min(...cosines).toFixed(4)}`);
     await embedder.release();
+    return `${average(cosines).toFixed(4)} (lowest ${Math.min(...cosines).toFixed(4)})`;
+  }
+
+  /** Replaces a variant's weights with the same model's ONNX file, which leaves out the error of 8-bit matrices. */
+  function withOnnxFile(model) {
+    const copy = scratch();
+    cpSync(model, copy, { recursive: true, filter: (path) => path !== join(model, 'model.safetensors') });
+    symlinkSync(join(config.retrieval.downloads, ONNX_MODEL, 'onnx'), join(copy, 'onnx'));
+    return copy;
+  }
+
+  await (await loadEmbedder(ONNX_MODEL, locations)).release();
+  for (const reference of embedders) {
+    const { name, model } = reference;
+    const exact = isAbsolute(model) && !name.endsWith('F16') && (await agreement(withOnnxFile(model), reference));
+    console.log(`${name}: cosine ${await agreement(model, reference)}${exact ? `; from the ONNX file ${exact}` : ''}`);
   }
   for (const { name, model, scores } of rerankers) {
     const reranker = await loadReranker(model, locations);

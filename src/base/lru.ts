@@ -1,31 +1,21 @@
-/** Keeps the most recently used values, up to a total weight. */
+import { LRUCache } from 'lru-cache';
+
+/** A cache that keeps the most recently used values, up to a total weight. */
 export class Lru<Value> {
-  readonly #entries = new Map<string, { value: Value; weight: number }>();
-  #room: number;
+  // Values are wrapped because lru-cache keeps the old weight when the same object is stored again.
+  readonly #cache: LRUCache<string, { value: Value }>;
 
   constructor(capacity: number) {
-    this.#room = capacity;
+    this.#cache = new LRUCache({ maxSize: capacity });
   }
 
   get(key: string): Value | undefined {
-    const entry = this.#entries.get(key);
-    if (entry && this.#entries.delete(key)) this.#entries.set(key, entry);
-    return entry?.value;
+    return this.#cache.get(key)?.value;
   }
 
+  /** Stores a value and returns it. A value that weighs more than the whole capacity is not kept. */
   set(key: string, value: Value, weight: number): Value {
-    this.#drop(key);
-    this.#entries.set(key, { value, weight });
-    this.#room -= weight;
-    for (const oldest of this.#entries.keys()) {
-      if (this.#room >= 0) break;
-      this.#drop(oldest);
-    }
+    this.#cache.set(key, { value }, { size: Math.max(1, Math.ceil(weight)) });
     return value;
-  }
-
-  #drop(key: string): void {
-    this.#room += this.#entries.get(key)?.weight ?? 0;
-    this.#entries.delete(key);
   }
 }

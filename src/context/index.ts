@@ -68,7 +68,6 @@ export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './sou
 export { semanticUseOf } from './source.ts';
 export { budgetStateSchema, budgetsFor, statesOf as budgetStatesOf } from './spending/budgets.ts';
 export {
-  type DailySpending,
   type ProfileSpending,
   profileSpendingSchema,
   recentSpending,

@@ -45,9 +45,16 @@ it('puts request id, route and client on the ledger, and logs every request with
     requestId: 'trace-7',
     metadata: { route: 'POST /v1/sessions', client: '127.0.0.1' },
   });
-  expect((await http('GET /metrics')).body).toContain(
+  const metrics = (await http('GET /metrics')).body.split('\n');
+  for (const line of [
     'docket_http_requests_total{route="GET /v1/sessions/:id",status="401"} 1',
-  );
+    '# TYPE docket_http_request_duration_seconds histogram',
+    'docket_http_request_duration_seconds_bucket{le="+Inf",route="GET /v1/sessions/:id"} 1',
+    'docket_http_request_duration_seconds_count{route="GET /v1/sessions/:id"} 1',
+    'docket_http_requests_in_flight 1',
+    'docket_store_up 1',
+  ])
+    expect(metrics).toContain(line);
   expect(log.slice(0, 2)).toMatchObject([
     { requestId: 'trace-7', status: 201, milliseconds: expect.any(Number) },
     { status: 401, code: 'unauthorized' },

@@ -1,48 +1,23 @@
-const SPACE = /[ \t\n\r]*/y;
-const SPACE_OR_COMMENTS = /([ \t\n\r]+|\/\/.*|\/\*[\s\S]*?\*\/)*/y;
-const TOKEN = /[{}[\]:,]|"[^"\\\n]*(\\.[^"\\\n]*)*"|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?|true|false|null/y;
+import { createRequire } from 'node:module';
+import type * as Jsonc from 'jsonc-parser';
+import { once, parseJsonOrNothing } from '../../base/index.ts';
 
-type Expected = 'value' | 'key' | 'colon' | 'comma';
+const jsonc = once((): typeof Jsonc => createRequire(import.meta.url)('jsonc-parser'));
 
 /**
- * The offset at which a text stops being JSON, or undefined if it is JSON. `JSON.parse` often gives no position, and
- * knows nothing of the lenient dialect with comments and trailing commas.
+ * Returns the offset of the first syntax error in a JSON text, or undefined if there is none. `isLenient` allows comments
+ * and trailing commas. `JSON.parse` is not enough, because it allows neither and often reports no position.
  */
 export function jsonFault(text: string, isLenient: boolean): number | undefined {
-  const space = isLenient ? SPACE_OR_COMMENTS : SPACE;
-  const closers: string[] = [];
-  let expected: Expected = 'value';
-  let mayClose = false;
-  for (let at = 0; ; ) {
-    space.lastIndex = at;
-    at += space.exec(text)?.[0].length ?? 0;
-    if (expected === 'comma' && closers.length === 0) return at === text.length ? undefined : at;
-    TOKEN.lastIndex = at;
-    const token = TOKEN.exec(text)?.[0];
-    if (token === undefined || (token.startsWith('"') && !isValidString(token)))
-      return Math.min(at, text.trimEnd().length);
-
-    if (token === closers.at(-1) && mayClose) {
-      closers.pop();
-      expected = 'comma';
-    } else if (expected === 'value' && (token === '{' || token === '[')) {
-      closers.push(token === '{' ? '}' : ']');
-      expected = token === '{' ? 'key' : 'value';
-    } else if (expected === 'value' && !'}]:,'.includes(token)) expected = 'comma';
-    else if (expected === 'key' && token.startsWith('"')) expected = 'colon';
-    else if (expected === 'colon' && token === ':') expected = 'value';
-    else if (expected === 'comma' && token === ',') expected = closers.at(-1) === '}' ? 'key' : 'value';
-    else return at;
-    mayClose = expected === 'comma' || token === '{' || token === '[' || (token === ',' && isLenient);
-    at += token.length;
-  }
-}
-
-function isValidString(token: string): boolean {
+  if (parseJsonOrNothing(text) !== undefined) return undefined;
+  const offsets: number[] = [];
+  const options = { disallowComments: !isLenient, allowTrailingComma: isLenient };
   try {
-    JSON.parse(token);
-    return true;
-  } catch {
-    return false;
+    jsonc().visit(text, { onError: (_code, offset) => offsets.push(offset) }, options);
+  } catch (error) {
+    // The parser is recursive, and overflows the stack on thousands of levels of nesting.
+    if (!(error instanceof RangeError)) throw error;
+    offsets.push(0);
   }
+  return offsets[0] === undefined ? undefined : Math.min(offsets[0], text.trimEnd().length);
 }

@@ -9,11 +9,11 @@ import { answerCall, type Call } from './calls.ts';
 import { consoleFile } from './console-files.ts';
 import { cookieName, type Gatekeeper, headerOf } from './gatekeeper.ts';
 import { assertOwnSite, parseBody, readBody } from './limits.ts';
-import type { Observer, Visit } from './observation.ts';
+import type { Metrics } from './metrics.ts';
+import type { Visit } from './observation.ts';
 import { openApiDocument } from './openapi.ts';
 import { noteProblem, problemResponse } from './problems.ts';
 import { allRoutes, type Route, takesBody } from './routes.ts';
-import { spendingMetrics } from './spending-metrics.ts';
 import type { ThreadPool } from './threads/pool.ts';
 
 interface Env {
@@ -22,7 +22,7 @@ interface Env {
 
 const LARGEST_SIGN_IN = 1024;
 
-export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer, threads?: ThreadPool): Hono<Env> {
+export function createApp(core: Core, gatekeeper: Gatekeeper, metrics: Metrics, threads?: ThreadPool): Hono<Env> {
   const { config, ledger } = core;
   const routes = allRoutes();
   const app = new Hono<Env>();
@@ -52,7 +52,7 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, observer: Observer
   on('GET', '/metrics', async ({ env: { incoming, visit } }) => {
     const key = await gatekeeper.keyOf(incoming, visit);
     if (key.role === 'agent') throw new DocketError('forbidden', "An agent's key cannot read metrics");
-    return new Response(observer.metrics() + (threads?.metrics() ?? '') + (await spendingMetrics(ledger, key)), {
+    return new Response(await metrics.scrape(ledger, key, threads), {
       headers: { 'content-type': 'text/plain; version=0.0.4' },
     });
   });

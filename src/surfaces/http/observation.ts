@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Clock, isoTime, newId, SECOND } from '../../base/index.ts';
 import { redact } from '../../redact/index.ts';
+import type { Metrics } from './metrics.ts';
 import type { Problem } from './problems.ts';
 
 /** What is known of one request. It goes to the log when the request ends, and holds no content. */
@@ -30,19 +31,18 @@ export interface Visit {
 
 export type Log = (line: Record<string, unknown>) => void;
 
-const BUCKETS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30];
 const CLIENT_CLOSED = 499;
 
+/** Logs each request when it ends, and counts it in the server's metrics if there are any. */
 export class Observer {
   readonly #log: Log;
   readonly #clock: Clock;
-  readonly #answers = new Map<string, number>();
-  readonly #times = new Map<string, { counts: number[]; total: number }>();
-  #running = 0;
+  readonly #metrics: Metrics | undefined;
 
-  constructor(log: Log, clock: Clock) {
+  constructor(log: Log, clock: Clock, metrics?: Metrics) {
     this.#log = log;
     this.#clock = clock;
+    this.#metrics = metrics;
   }
 
   begin(request: IncomingMessage, response: ServerResponse): Visit {
@@ -57,13 +57,13 @@ export class Observer {
       signal: hungUp.signal,
     };
     const startedAt = performance.now();
-    this.#running++;
+    this.#metrics?.requestStarted();
     response.once('close', () => {
       if (!response.writableFinished) hungUp.abort();
       const milliseconds = Math.round((performance.now() - startedAt) * 10) / 10;
       const status = response.headersSent ? response.statusCode : CLIENT_CLOSED;
       const { signal: _, ...known } = visit;
-      this.#count(visit.route, status, milliseconds / SECOND);
+      this.#metrics?.requestEnded(visit.route, status, milliseconds / SECOND);
       this.#log({ time: isoTime(this.#clock()), method: request.method, status, milliseconds, ...known });
     });
     return visit;
@@ -72,35 +72,5 @@ export class Observer {
   /** A request that could not be parsed has no route and no duration. */
   unreadable({ status, code, requestId }: Problem): void {
     this.#log({ time: isoTime(this.#clock()), status, requestId, route: 'unknown', code });
-  }
-
-  #count(route: string, status: number, seconds: number): void {
-    this.#running--;
-    const labels = `route="${route}",status="${status}"`;
-    this.#answers.set(labels, (this.#answers.get(labels) ?? 0) + 1);
-    const { counts, total } = this.#times.get(route) ?? { counts: [], total: 0 };
-    this.#times.set(route, {
-      counts: [...BUCKETS, Infinity].map((most, at) => (counts[at] ?? 0) + Number(seconds <= most)),
-      total: total + seconds,
-    });
-  }
-
-  /** In Prometheus's text format. */
-  metrics(): string {
-    const duration = 'docket_http_request_duration_seconds';
-    return `${[
-      '# TYPE docket_http_requests_total counter',
-      ...[...this.#answers].map(([labels, count]) => `docket_http_requests_total{${labels}} ${count}`),
-      `# TYPE ${duration} histogram`,
-      ...[...this.#times].flatMap(([route, { counts, total }]) => [
-        ...counts.map((count, at) => `${duration}_bucket{route="${route}",le="${BUCKETS[at] ?? '+Inf'}"} ${count}`),
-        `${duration}_sum{route="${route}"} ${total}`,
-        `${duration}_count{route="${route}"} ${counts.at(-1)}`,
-      ]),
-      '# TYPE docket_http_requests_in_flight gauge',
-      `docket_http_requests_in_flight ${this.#running}`,
-      '# TYPE process_resident_memory_bytes gauge',
-      `process_resident_memory_bytes ${process.memoryUsage.rss()}`,
-    ].join('\n')}\n`;
   }
 }

@@ -5,6 +5,7 @@ import { mountGateway } from '../gateway/servers.ts';
 import { createApp } from './app.ts';
 import { Gatekeeper } from './gatekeeper.ts';
 import { type Address, type Listening, listen } from './listen.ts';
+import { Metrics } from './metrics.ts';
 import { type Log, Observer, type Visit } from './observation.ts';
 import { inRequestSpan } from './request-span.ts';
 import type { ThreadPool } from './threads/pool.ts';
@@ -17,9 +18,10 @@ const EVERY_ANSWER = new Map([
 
 /** Without `threads`, the calling thread answers every request. */
 export function startServer(core: Core, address: Address, log: Log, threads?: ThreadPool): Promise<Listening> {
-  const observer = new Observer(log, core.ledger.clock);
+  const metrics = new Metrics();
+  const observer = new Observer(log, core.ledger.clock, metrics);
   const gatekeeper = new Gatekeeper(core);
-  const app = createApp(core, gatekeeper, observer, threads);
+  const app = createApp(core, gatekeeper, metrics, threads);
   const relay = mountGateway(core, gatekeeper);
   const visits = new WeakMap<object, Visit>();
   const answer = getRequestListener(

@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
-import { DocketError, SECOND, sum, toDocketError, traceHeaders } from '../../../base/index.ts';
+import { DocketError, SECOND, toDocketError, traceHeaders } from '../../../base/index.ts';
 import type { CoreSeed } from '../../../core.ts';
 import type { Call } from '../calls.ts';
 import type { Log, Visit } from '../observation.ts';
@@ -57,17 +57,14 @@ export class ThreadPool {
     }
   }
 
-  /** In Prometheus's text format. */
-  metrics(): string {
-    const threads = this.#all();
-    return `${[
-      '# TYPE docket_threads gauge',
-      `docket_threads ${threads.filter(({ isRunning }) => isRunning).length}`,
-      '# TYPE docket_thread_requests_in_flight gauge',
-      ...threads.map(({ name, requests }) => `docket_thread_requests_in_flight{thread="${name}"} ${requests.size}`),
-      '# TYPE docket_thread_failures_total counter',
-      `docket_thread_failures_total ${sum(threads, ({ failures }) => failures)}`,
-    ].join('\n')}\n`;
+  /** Returns the state of each thread, for the server's metrics. */
+  statistics(): { name: string; isRunning: boolean; requests: number; failures: number }[] {
+    return this.#all().map(({ name, isRunning, requests, failures }) => ({
+      name,
+      isRunning,
+      requests: requests.size,
+      failures,
+    }));
   }
 
   async close(): Promise<void> {
