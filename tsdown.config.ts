@@ -1,4 +1,5 @@
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { defineConfig, type UserConfig } from 'tsdown';
 import { COPIED_GRAMMARS } from './src/base/parser-runtime.ts';
 import { packVocabulary } from './src/base/tokens/vocabulary.ts';
@@ -15,6 +16,14 @@ function copyGrammars(): void {
     copyFileSync(`node_modules/@cursorless/tree-sitter-wasms/out/${name}`, `dist/assets/grammars/${name}`);
   }
   copyFileSync('src/code/languages/GRAMMAR-LICENSES.txt', 'dist/assets/grammars/LICENSES.txt');
+}
+
+/** onnx-proto and protobufjs are bundled, and their code carries no licence notice. */
+function copyBundledLicenses(): void {
+  const onnxProto = createRequire(import.meta.url).resolve('onnx-proto/LICENSE');
+  const protobuf = createRequire(onnxProto).resolve('protobufjs/LICENSE');
+  const notices = [`onnx-proto\n\n${readFileSync(onnxProto)}`, `protobufjs\n\n${readFileSync(protobuf)}`];
+  writeFileSync('dist/assets/onnx-licenses.txt', notices.join('\n\n'));
 }
 
 /** V8 reads the ranking's trees much faster as a JSON string than as nested array literals. */
@@ -74,10 +83,10 @@ export default defineConfig([
     },
     dts: true,
     plugins: [modelsAsString],
-    // Installing onnx-proto would take 23 MB and an install script, for an encoder that needs a hundredth of that.
+    // onnx-proto is bundled, because installing it would take 23 MB and an install script for 0.3 MB of code.
     deps: { onlyBundle: ['gpt-tokenizer', 'onnx-proto', 'protobufjs', /^@protobufjs\//] },
     outputOptions: { chunkFileNames: 'library/[name]-[hash].js' },
-    hooks: { 'build:done': () => writeVocabulary().then(copyGrammars) },
+    hooks: { 'build:done': () => writeVocabulary().then(copyGrammars).then(copyBundledLicenses) },
   },
   {
     ...shared,

@@ -17,7 +17,7 @@ const callerSchema = z.strictObject({
 });
 export type CallerInput = z.input<typeof callerSchema>;
 
-/** The explicit context of one operation. */
+/** The identity on whose behalf one operation runs, and where the call came from. */
 export interface Caller {
   readonly profile: string;
   readonly role: Role;
@@ -25,14 +25,16 @@ export interface Caller {
   readonly sessionId: string | null;
   readonly requestId: string;
   readonly surface: string;
-  /** What it is given may leave the machine, so it gets nothing that is localOnly. */
+  /** Whether the results may leave the machine. A remote caller gets no localOnly content. */
   readonly remote: boolean;
-  /** The API key that it came with. A caller without one is on the machine, and so the operator. */
+  /**
+   * The API key that authenticated the call. A caller without a key runs on this machine and counts as the operator.
+   */
   readonly key?: { id: string; name: string; role: Role; prefix: string | null } | undefined;
   readonly metadata: Readonly<Record<string, string | number | boolean>>;
 }
 
-/** Checks the input once, and returns a function that makes the caller of each operation. */
+/** Validates the input once, and returns a function that creates a `Caller` for each operation. */
 export function callerFactory(input: CallerInput): () => Caller {
   const given = validate(callerSchema, input, { what: 'caller' });
   return () => ({

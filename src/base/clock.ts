@@ -1,7 +1,7 @@
-/** The time in milliseconds since 1970. Injected, because time is an input of every packet. */
+/** Returns the time in milliseconds since 1970. The clock is injected, because time is an input of every packet. */
 export type Clock = () => number;
 
-/** A clock as a user may give it. */
+/** The forms in which a user may pass a clock to `openDocket`. */
 export type ClockInput = (() => Date | number) | { now(): Date | number };
 
 export function toClock(input: ClockInput = Date): Clock {

@@ -1,7 +1,9 @@
+import { isRecord } from './collections.ts';
 import { DocketError, messageOf } from './errors.ts';
 import { readTextFile } from './text.ts';
 import type { Origin } from './validate.ts';
 
+/** The contents of a YAML or JSON file, with what `validate` needs to report line numbers. */
 export interface ParsedDocument {
   value: unknown;
   origin: Origin;
@@ -11,7 +13,7 @@ const PATH_LISTS = ['forbidden', 'localOnly', 'exclude'];
 
 export const readDocument = async (path: string): Promise<ParsedDocument> => parseDocument(readTextFile(path), path);
 
-/** Parses YAML or JSON. An empty text is an empty mapping. `path` names it in errors. */
+/** Parses YAML or JSON. An empty text gives an empty mapping. `path` is the name that errors use for the text. */
 export async function parseDocument(text: string, path: string): Promise<ParsedDocument> {
   const { LineCounter, isMap, isNode, isScalar, isSeq, parseDocument: parse } = await import('yaml');
   const lineCounter = new LineCounter();
@@ -31,7 +33,7 @@ export async function parseDocument(text: string, path: string): Promise<ParsedD
     return isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined;
   };
   for (const key of PATH_LISTS) {
-    // YAML joins lines that lack "- " into one text, which would match none of the paths on them.
+    // YAML joins lines that lack "- " into one string, which would match none of the paths on those lines.
     const node = document.get(key, true);
     const nodes = isSeq(node) ? node.items : [node];
     const joined = nodes.find(
@@ -52,7 +54,7 @@ export async function parseDocument(text: string, path: string): Promise<ParsedD
   }
 }
 
-/** Faults of pasted text, which the parser's message does not give away. */
+/** Returns a hint for mistakes that are typical of pasted text, which the parser's message does not explain. */
 function hintFor(text: string): string | undefined {
   if (/^\s*```/.test(text)) return 'Remove the ``` lines around it.';
   if (/"[^"\n]*\\[^"\n]*"/.test(text)) return 'In double quotes a backslash starts an escape. Write paths with /.';
@@ -63,10 +65,7 @@ function hintFor(text: string): string | undefined {
 
 export const camelCase = (key: string): string => key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-/** `exclude:` with its entries commented out means "not set". */
+/** Removes keys whose value is null, so that `exclude:` with all its entries commented out counts as unset. */
 function withoutEmptyKeys(value: unknown): unknown {
   if (!isRecord(value)) return value;
   return Object.fromEntries(

@@ -12,11 +12,11 @@ const BINARY_SAMPLE_BYTES = 8192;
 const GUESS_SAMPLE_BYTES = 4096;
 const DEFAULT_LEGACY_ENCODING = 'windows-1252';
 /** A few accents, as in an author's name, fit too many encodings for a guess to beat the default. */
-const FEWEST_BYTES_TO_GUESS = 6;
+const MIN_BYTES_TO_GUESS = 6;
 /** chardet gives this confidence to an encoding in which the bytes are merely valid. */
 const NO_EVIDENCE = 10;
 
-/** The name of the encoding that a text is in, or undefined for binary data. */
+/** Returns the name of the encoding of some text, or undefined for binary data. */
 export function detectEncoding(bytes: Buffer): string | undefined {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes[2] === 0 && bytes[3] === 0 ? undefined : 'utf-16le';
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
@@ -35,11 +35,14 @@ export function decodeAs(bytes: Buffer, encoding: string): string {
     : iconv().decode(bytes, encoding);
 }
 
-/** The reverse of `decodeAs`. A character that the encoding lacks is replaced. */
+/** Reverses `decodeAs`. A character that the encoding lacks is replaced. */
 export const encodeAs = (text: string, encoding: string): Buffer =>
   encoding === 'utf-8' ? Buffer.from(text) : iconv().encode(text, encoding);
 
-/** Says why `text`, decoded from `bytes`, may not be what the author wrote. The clause follows the file's name. */
+/**
+ * Explains why `text`, decoded from `bytes`, may not be what the author wrote. The result is a clause that follows the
+ * file's name.
+ */
 export function decodingNote(bytes: Buffer, encoding: string, text: string): string | undefined {
   const isGuess = encoding !== 'utf-8' && !text.startsWith('\ufeff');
   const isDamaged = encoding === 'utf-8' ? !isUtf8(bytes) : text.includes('\ufffd');
@@ -57,7 +60,7 @@ export function decodingNote(bytes: Buffer, encoding: string, text: string): str
 function guessLegacyEncoding(bytes: Buffer): string {
   const lines = bytes.toString('latin1').split(/[\r\n]/);
   const evidence = `${lines.filter((line) => /[\x80-\xff]/.test(line)).join('\n')}\n`;
-  if (countOf(/[\x80-\xff]/g, evidence) < FEWEST_BYTES_TO_GUESS) return DEFAULT_LEGACY_ENCODING;
+  if (countOf(/[\x80-\xff]/g, evidence) < MIN_BYTES_TO_GUESS) return DEFAULT_LEGACY_ENCODING;
   // An accent and the letter after it, as in "¡Hola", also form a double-byte character, but seldom three in a row.
   const mayBeDoubleByte = /(?:[\x80-\xff][\x40-\xff]){3}/.test(evidence);
   const best = chardet()
@@ -75,7 +78,9 @@ function isUnmarkedUtf16(sample: Buffer, encoding: string): boolean {
   return !text.includes('\0') && countOf(/[\t-\r -~]/g, text) > text.length * 0.7;
 }
 
-/** One stray byte should not turn every accent of a UTF-8 file into two wrong letters. */
+/**
+ * Whether bytes are UTF-8 with a few invalid ones. One stray byte should not turn every accent into two wrong letters.
+ */
 function isDamagedUtf8(bytes: Buffer): boolean {
   const text = bytes.toString();
   return countOf(/[\u0080-\ufffc]/g, text) >= countOf(/\ufffd/g, text);

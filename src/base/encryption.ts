@@ -4,8 +4,8 @@ import { freshBytes } from './ids.ts';
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 
 /**
- * Encrypts with AES-256-GCM, and gives the nonce, the ciphertext and the tag. `context` is authenticated and not stored,
- * so that a ciphertext which is moved to another row no longer decrypts.
+ * Encrypts with AES-256-GCM, and returns the nonce, the ciphertext and the tag in one buffer. `context` is
+ * authenticated but not stored, so a ciphertext that is moved to another row no longer decrypts.
  */
 export function encrypt(key: Buffer, plain: Buffer, context: string): Buffer {
   const nonce = freshBytes(NONCE_BYTES);
@@ -13,7 +13,7 @@ export function encrypt(key: Buffer, plain: Buffer, context: string): Buffer {
   return Buffer.concat([nonce, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
 }
 
-/** Gives undefined if the key or the context is another one, or if the bytes were changed. */
+/** Reverses `encrypt`. Returns undefined if the key or the context is wrong, or if the bytes were changed. */
 export function decrypt(key: Buffer, stored: Buffer, context: string): Buffer | undefined {
   if (stored.length < NONCE_BYTES + TAG_BYTES) return undefined;
   const decipher = createDecipheriv('aes-256-gcm', key, stored.subarray(0, NONCE_BYTES))

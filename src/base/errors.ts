@@ -17,14 +17,14 @@ export type ErrorCode =
   | 'internal_error';
 
 export interface ErrorExtras {
-  /** The way out, where there is one. */
+  /** What the user can do about the error, if anything. */
   hint?: string | undefined;
-  /** The figures and names of the message, for programs. */
+  /** The numbers and names in the message, in a form that programs can read. */
   details?: Record<string, unknown> | undefined;
   cause?: unknown;
 }
 
-/** Every failure of Docket. Programs rely on `code`; the message is for people. */
+/** The error that every Docket operation throws. Programs can rely on `code`; the message is for people. */
 export class DocketError extends Error {
   override readonly name = 'DocketError';
   readonly code: ErrorCode;
@@ -41,7 +41,7 @@ export class DocketError extends Error {
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
-/** The `code` that Node, SQLite and PostgreSQL put on their errors, or '' where there is none. */
+/** Returns the `code` that Node, SQLite and PostgreSQL put on their errors, or '' if there is none. */
 export function systemCodeOf(error: unknown): string {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
 }

@@ -4,13 +4,14 @@ import envPaths from 'env-paths';
 import { DocketError, messageOf } from './errors.ts';
 
 export interface Folders {
-  /** The store and the keys. */
+  /** The folder of the store and the keys. */
   data: string;
-  /** Code indexes, which can be deleted at any time. */
+  /** The folder of code indexes and downloads, which can be deleted at any time. */
   cache: string;
   config: string;
 }
 
+/** Returns Docket's folders: inside `home` if one is given, and otherwise the operating system's usual ones. */
 export function resolveFolders(home: string | undefined = process.env.DOCKET_HOME): Folders {
   if (!home) return envPaths('docket', { suffix: '' });
   const root = resolve(home);

@@ -15,6 +15,6 @@ test.each([
   [['café/*'], 'cafe\u0301/menu.txt', true],
   [['private/**'], 'private/odd\nname', true],
   [[], 'a', false],
-])('%j on %j gives %s', (patterns, path, expected) => {
+])('matching %j against %j returns %s', (patterns, path, expected) => {
   expect(globMatcher(patterns)(path)).toBe(expected);
 });

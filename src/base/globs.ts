@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 
 export type PathMatcher = (path: string) => boolean;
 
-/** A path as Docket compares it: with `/`, composed accents, and no `./` before or `/` after. */
+/** Normalises a path for comparison: `/` as the separator, composed accents, and no leading `./` or trailing `/`. */
 export function normalisePath(path: string): string {
   const slashed = process.platform === 'win32' ? path.replaceAll('\\', '/') : path;
   return slashed
@@ -14,8 +14,8 @@ export function normalisePath(path: string): string {
 export const isGlob = (pattern: string): boolean => picomatch.scan(pattern).isGlob;
 
 /**
- * Matches as people expect from .gitignore: a pattern without a slash matches at any depth, a folder stands for all
- * that is in it, and `!pattern` takes back what earlier patterns matched.
+ * Returns a matcher that works like .gitignore: a pattern without a slash matches at any depth, a folder matches
+ * everything in it, and `!pattern` excludes what earlier patterns matched.
  */
 export function globMatcher(patterns: readonly string[], { ignoreCase = false } = {}): PathMatcher {
   const rules = patterns.map((pattern) => {
@@ -34,14 +34,14 @@ function compile(pattern: string, ignoreCase: boolean): PathMatcher {
   if (bare === '' || bare === '.') return () => true;
   const anchored = /^\.?\//.test(pattern) || bare.includes('/');
   // Names such as app/(shop)/[id] are common, so a pattern also matches as a literal.
-  const spellings = [bare, bare.replace(/[()[\]]/g, '\\$&')].map((glob) => (anchored ? glob : `**/${glob}`));
-  const globs = [...new Set(spellings)].flatMap((glob) => [glob, `${glob}/**`]);
-  // Without the `s` flag a line break in a name would slip past every rule.
+  const variants = [bare, bare.replace(/[()[\]]/g, '\\$&')].map((glob) => (anchored ? glob : `**/${glob}`));
+  const globs = [...new Set(variants)].flatMap((glob) => [glob, `${glob}/**`]);
+  // Without the `s` flag, a file with a line break in its name would match no rule.
   const isMatch = picomatch(globs, { dot: true, windows: false, nonegate: true, flags: ignoreCase ? 'is' : 's' });
   return (path) => isMatch(path);
 }
 
-/** In a pattern of names, `*` stands for any text. */
+/** Whether a name matches a pattern in which `*` matches any text. */
 export const matchesName = (pattern: string, name: string): boolean =>
   new RegExp(
     `^${pattern

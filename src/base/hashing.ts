@@ -1,7 +1,7 @@
 import { createHmac, hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 
-/** JSON in the one spelling that RFC 8785 allows, so that equal values hash alike. */
+/** Serialises a value as canonical JSON (RFC 8785), so that equal values have equal hashes. */
 export function canonicalJson(value: unknown): string {
   if (typeof value === 'string' && value.isWellFormed()) return JSON.stringify(value);
   const json = canonicalize(value);
@@ -9,7 +9,7 @@ export function canonicalJson(value: unknown): string {
   return json;
 }
 
-/** RFC 8785 has no form for a lone surrogate. */
+/** Whether a value has no lone surrogate in any string or key. Canonical JSON cannot represent one. */
 export const isWellFormed = (value: unknown): boolean =>
   typeof value === 'string'
     ? value.isWellFormed()

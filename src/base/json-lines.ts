@@ -5,7 +5,7 @@ export interface JsonLine {
   value: unknown;
 }
 
-/** Blank lines are passed over. The error gives the line but never its text, which may hold a secret. */
+/** Parses JSON Lines and skips blank lines. An error names the line but never quotes it, as it may hold a secret. */
 export function parseJsonLines(text: string, name: string): JsonLine[] {
   return text.split('\n').flatMap((json, index) => {
     if (json.trim() === '') return [];
@@ -16,7 +16,10 @@ export function parseJsonLines(text: string, name: string): JsonLine[] {
   });
 }
 
-/** The one value that a text holds, or undefined if it may be JSON Lines. A fault in indented JSON gets its own line. */
+/**
+ * Parses a text that is one JSON value, or returns undefined if it may be JSON Lines. A text that opens like indented
+ * JSON cannot be JSON Lines, so a syntax error in it is thrown with its line number.
+ */
 export const parseWholeJson = (text: string, name: string): unknown =>
   /^\s*[[{]\s*\n/.test(text) ? parseJson(text, name) : parseJsonOrNothing(text);
 
@@ -28,7 +31,7 @@ export function parseJsonOrNothing(json: string): unknown {
   }
 }
 
-/** Of the parser's message only the position is kept, since the rest may quote a secret. */
+/** Parses JSON, or throws an error with the line number. The parser's message is left out, as it may quote a secret. */
 export function parseJson(text: string, name: string): unknown {
   try {
     return JSON.parse(text);

@@ -1,23 +1,24 @@
 import { DocketError } from './errors.ts';
 
-/** A JSON value with its place in the text, so that it can be changed while every other byte stays. */
+/** A JSON value with its offsets in the text, so that it can be replaced without changing any other byte. */
 export interface JsonNode {
   start: number;
   end: number;
-  /** Of a string. */
+  /** The decoded value, if the node is a string. */
   text?: string;
-  /** In their order, and with repeated keys, which `JSON.parse` would drop. */
+  /** An object's members in their original order. Repeated keys are kept, although `JSON.parse` would drop them. */
   members?: { key: JsonNode & { text: string }; value: JsonNode }[];
   items?: JsonNode[];
 }
 
+/** A replacement of the characters from `start` up to `end` with `text`. */
 export interface Splice {
   start: number;
   end: number;
   text: string;
 }
 
-const DEEPEST = 200;
+const MAX_DEPTH = 200;
 
 function isEscaped(json: string, at: number): boolean {
   let start = at;
@@ -25,7 +26,10 @@ function isEscaped(json: string, at: number): boolean {
   return (at - start) % 2 === 1;
 }
 
-/** `json` must be valid. */
+/**
+ * Parses valid JSON into nodes with offsets. The gateway does this for requests and streamed events, where the
+ * `parseTree` of jsonc-parser takes about three times as long.
+ */
 export function parseSpans(json: string): JsonNode {
   let at = 0;
   const skip = (characters: string) => {
@@ -39,7 +43,7 @@ export function parseSpans(json: string): JsonNode {
     return { start, end: at, text: quoted.includes('\\') ? JSON.parse(quoted) : quoted.slice(1, -1) };
   };
   const value = (depth: number): JsonNode => {
-    if (depth > DEEPEST) throw new DocketError('invalid_input', `The JSON is nested deeper than ${DEEPEST} levels`);
+    if (depth > MAX_DEPTH) throw new DocketError('invalid_input', `The JSON is nested deeper than ${MAX_DEPTH} levels`);
     skip(' \t\r\n:');
     const [start, opening] = [at, json[at]];
     if (opening === '"') return string();
@@ -62,14 +66,18 @@ export function parseSpans(json: string): JsonNode {
 export const memberOf = (node: JsonNode | undefined, key: string | number): JsonNode | undefined =>
   typeof key === 'number' ? node?.items?.[key] : node?.members?.findLast((member) => member.key.text === key)?.value;
 
-/** Every string that is a value. */
+/** Returns all string values under a node. Keys are not included. */
 export const stringsIn = (node: JsonNode): JsonNode[] =>
   node.text === undefined ? (node.items ?? node.members?.map(({ value }) => value) ?? []).flatMap(stringsIn) : [node];
 
-/** Nothing if the string stays as it is, so that its spelling stays too. */
+/**
+ * Returns the splice that sets a string node to `text`. An unchanged string gets none, so it keeps its original
+ * escapes.
+ */
 export const respell = ({ start, end, text: old }: JsonNode, text: string): Splice[] =>
   text === old ? [] : [{ start, end, text: JSON.stringify(text) }];
 
+/** Applies splices that do not overlap to a text. */
 export function spliced(text: string, splices: readonly Splice[]): string {
   let [result, done] = ['', 0];
   for (const splice of splices.toSorted((a, b) => a.start - b.start)) {

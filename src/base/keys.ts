@@ -6,23 +6,24 @@ import { hmac, sha256 } from './hashing.ts';
 import { newId } from './ids.ts';
 import { decodeText } from './text.ts';
 
+/** The keys of one store, which are kept in keys.json or derived from it. */
 export interface Keys {
   /** The text of the keys.json that holds these keys. */
   readonly text: string;
   /** The Ed25519 key that signs checkpoints. */
   readonly signingKey: KeyObject;
   readonly publicKey: KeyObject;
-  /** The public keys that signed before each rotation, in hex and oldest first. */
+  /** The public keys from before each rotation, in hex and oldest first. */
   readonly retired: readonly string[];
-  /** The fingerprint tells one set of keys from another, and reveals neither. */
+  /** A hash that identifies this set of keys without revealing them. */
   readonly fingerprint: string;
-  /** The key of code indexes, which belong to a project and not to a profile. */
+  /** The key for code indexes, which belong to a project and not to a profile. */
   readonly indexKey: Buffer;
   /** The key that seals the console's sign-in cookies. */
   readonly cookieKey: Buffer;
   /** The key that encrypts each profile's own keys in the store. */
   readonly wrappingKey: Buffer;
-  /** The secret that a profile made under these keys gets. A profile keeps its secret through a rotation. */
+  /** Derives the secret for a new profile. An existing profile keeps its secret when the keys are rotated. */
   secretOf(profile: string): Buffer;
 }
 
@@ -51,7 +52,10 @@ export function newKeys(retired: readonly string[] = []): Keys {
   return keysIn(`${JSON.stringify(file, null, 2)}\n`);
 }
 
-/** Writes a key file durably, unless one exists. Of several processes that do this at once, one wins, and none sees half a file. */
+/**
+ * Writes a key file durably, unless one exists. If several processes try at once, one wins and none sees a partial
+ * file.
+ */
 export function createKeyFile(path: string, keys?: Keys): void {
   if (existsSync(path)) return;
   const draft = `${path}.${newId()}`;
@@ -67,7 +71,7 @@ export function createKeyFile(path: string, keys?: Keys): void {
   }
 }
 
-/** A file's name survives a power cut only once its folder is synced. Windows cannot open a folder, and needs no sync. */
+/** Syncs a folder, so that a new file's name survives a power cut. Windows cannot open a folder, and needs no sync. */
 export function syncFolder(folder: string): void {
   if (process.platform === 'win32') return;
   const handle = openSync(folder, 'r');

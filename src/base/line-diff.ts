@@ -1,21 +1,22 @@
+/** One hunk of a unified diff. */
 export interface Hunk {
   oldStart: number;
   oldLines: number;
   newStart: number;
   newLines: number;
-  /** Each starts with a space, `-` or `+`. */
+  /** The hunk's lines, each of which starts with a space, `-` or `+`. */
   lines: string[];
 }
 
-// Diffing takes time in the square of the edits. Past this, the text counts as rewritten.
-const MOST_EDITS = 3000;
+// Diffing takes time quadratic in the number of edits. With more edits than this, the whole text counts as replaced.
+const MAX_EDITS = 3000;
 
 export async function diffLines(before: string, after: string): Promise<Hunk[]> {
   if (before === after) return [];
   const { structuredPatch } = before && after ? await import('diff') : {};
-  const patch = structuredPatch?.('', '', terminated(before), terminated(after), '', '', {
+  const patch = structuredPatch?.('', '', withFinalNewline(before), withFinalNewline(after), '', '', {
     context: 3,
-    maxEditLength: MOST_EDITS,
+    maxEditLength: MAX_EDITS,
   });
   if (patch) return patch.hunks;
   const [removed, added] = [marked('-', before), marked('+', after)];
@@ -35,6 +36,6 @@ export function formatHunks(hunks: readonly Hunk[]): string {
 
 export const splitLines = (text: string): string[] => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
 
-const terminated = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`);
+const withFinalNewline = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`);
 
 const marked = (mark: string, text: string): string[] => splitLines(text).map((line) => mark + line);

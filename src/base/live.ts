@@ -1,28 +1,32 @@
+/** The question that the guard asks the owner before a risky action. */
 export interface ConfirmationRequest {
   id: string;
-  /** Exactly what will happen, redacted. */
+  /** A redacted description of exactly what will happen. */
   description: string;
   level: string;
   reasons: string[];
-  /** A yes that comes sooner is refused. */
+  /** The time that must pass before a confirmation is accepted. */
   pauseSeconds: number;
   needsPassphrase: boolean;
 }
 
-/** What goes with a running operation, but is never stored: ways to stop it, hear from it and answer it. */
+/** The options of a running operation that are never stored: its abort signal, its callbacks and a grant's secret. */
 export interface Live {
   signal?: AbortSignal | undefined;
-  /** Gets a model's reply piece by piece. */
+  /** Receives a model's reply piece by piece. */
   onText?: ((text: string) => void) | undefined;
-  /** Gets a line for a person now and then. */
+  /** Receives occasional progress messages for a person to read. */
   onProgress?: ((line: string) => void) | undefined;
-  /** Asks the owner. It is ignored for other roles. Without it, what needs a confirmation leaves a pending approval. */
+  /**
+   * Asks the owner to confirm an action, and is ignored for other roles. Without it, such an action leaves a pending
+   * approval.
+   */
   confirm?: ((request: ConfirmationRequest) => Promise<boolean | { passphrase: string }>) | undefined;
-  /** For a grant that was made with a secret. */
+  /** The secret of a grant that was created with one. */
   grantSecret?: string | undefined;
 }
 
-/** Parts the options of a library method into the input of its operation and the rest. */
+/** Splits the options of a library method into the operation's input and the options that are never stored. */
 export function liveAnd<Options extends Live>(options: Options): [Omit<Options, keyof Live>, Live] {
   const { signal, onText, onProgress, confirm, grantSecret, ...input } = options;
   return [input, { signal, onText, onProgress, confirm, grantSecret }];

@@ -2,7 +2,7 @@
 // would take gigabytes that way. So a large input is first walked along its schema, up to the first problem in a list.
 import type * as z from 'zod';
 import { safeParse } from 'zod';
-import { isRecord } from './documents.ts';
+import { isRecord } from './collections.ts';
 import { formatNumber } from './text.ts';
 
 type Schema = z.core.$ZodType;
@@ -10,13 +10,13 @@ type Issues = z.core.$ZodIssue[] | undefined;
 
 const parse = (schema: Schema, value: unknown) => safeParse(schema, value, { jitless: true });
 
-const under = (key: PropertyKey, issues: Issues): Issues =>
+const prefixPaths = (key: PropertyKey, issues: Issues): Issues =>
   issues?.map((issue) => ({ ...issue, path: [key, ...issue.path] }));
 
 const issuesOf = (schema: Schema, value: unknown): Issues =>
   firstProblemInLists(schema, value) ?? parse(schema, value).error?.issues;
 
-function firstAmong<Entry>(entries: Iterable<Entry>, check: (entry: Entry) => Issues): Issues {
+function firstIssues<Entry>(entries: Iterable<Entry>, check: (entry: Entry) => Issues): Issues {
   for (const entry of entries) {
     const issues = check(entry);
     if (issues) return issues;
@@ -24,7 +24,10 @@ function firstAmong<Entry>(entries: Iterable<Entry>, check: (entry: Entry) => Is
   return undefined;
 }
 
-/** Finds a list that is too long, or the first bad entry of a list or a record. If there is none, parsing gives few issues. */
+/**
+ * Finds a list that is too long, or the first invalid entry of a list or a record. If there is neither, a full parse is
+ * safe, because it can report only a few issues.
+ */
 export function firstProblemInLists(schema: Schema, value: unknown): Issues {
   if (!(value instanceof Object)) return undefined;
   const { def } = (schema as z.core.$ZodTypes)._zod;
@@ -35,20 +38,24 @@ export function firstProblemInLists(schema: Schema, value: unknown): Issues {
     return prepared.error?.issues ?? firstProblemInLists(def.out, prepared.data);
   }
   if (def.type === 'union') {
-    const problem = firstAmong(def.options, (option) => firstProblemInLists(option, value));
+    const problem = firstIssues(def.options, (option) => firstProblemInLists(option, value));
     return problem && def.options.every((option) => issuesOf(option, value)) ? problem : undefined;
   }
   if (def.type === 'array' && Array.isArray(value)) {
-    const most = def.checks?.map(({ _zod }) => Object(_zod.def)).find(({ check }) => check === 'max_length')?.maximum;
-    if (value.length > most)
-      return [{ code: 'custom', path: [], message: `must have at most ${formatNumber(most)} items` }];
-    return firstAmong(value.keys(), (at) => under(at, issuesOf(def.element, value[at])));
+    const maxLength = def.checks
+      ?.map(({ _zod }) => Object(_zod.def))
+      .find(({ check }) => check === 'max_length')?.maximum;
+    if (value.length > maxLength)
+      return [{ code: 'custom', path: [], message: `must have at most ${formatNumber(maxLength)} items` }];
+    return firstIssues(value.keys(), (at) => prefixPaths(at, issuesOf(def.element, value[at])));
   }
   if (def.type === 'record' && isRecord(value))
-    return firstAmong(Object.keys(value), (key) =>
-      under(key, issuesOf(def.keyType, key) ?? issuesOf(def.valueType, value[key])),
+    return firstIssues(Object.keys(value), (key) =>
+      prefixPaths(key, issuesOf(def.keyType, key) ?? issuesOf(def.valueType, value[key])),
     );
   if (def.type === 'object' && isRecord(value))
-    return firstAmong(Object.entries(def.shape), ([key, field]) => under(key, firstProblemInLists(field, value[key])));
+    return firstIssues(Object.entries(def.shape), ([key, field]) =>
+      prefixPaths(key, firstProblemInLists(field, value[key])),
+    );
   return undefined;
 }

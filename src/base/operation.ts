@@ -6,59 +6,60 @@ import { inOperationSpan } from './tracing/operation-spans.ts';
 import type { Tracing } from './tracing/tracing.ts';
 import { validate } from './validate.ts';
 
-/** The one declaration of something that a caller can do. Every surface goes through it. */
+/** Declares something that a caller can do. The library, the HTTP routes and the MCP tools all derive from it. */
 export interface Operation<Services, Input extends z.ZodType, Output extends z.ZodType> {
   name: string;
   summary: string;
-  /** The least role that may call it. */
+  /** The lowest role that may call the operation. */
   role: Role;
-  /** It changes nothing, so an auditor may call it. */
+  /** Set if the operation changes nothing, so that an auditor may call it. */
   readOnly?: true;
-  /** It shows nothing of a profile's content, so an auditor's call of it is not recorded. */
+  /** Set if the operation shows none of a profile's content, so that an auditor's calls need not be recorded. */
   unaudited?: true;
-  /** Its result holds stored text, whose trust rubs off on an agent that reads it. */
+  /** Set if the result holds stored text. An agent that reads such text inherits its trust level. */
   reveals?: true;
-  /** It calls `onText`. */
+  /** Set if the operation calls `onText`. */
   streams?: true | undefined;
-  /** It can write files or run commands. */
+  /** Set if the operation can write files or run commands. */
   acts?: true | undefined;
   input: Input;
   output: Output;
   handle(services: Services, caller: Caller, input: z.output<Input>, live: Live): Promise<z.output<Output>>;
 }
 
-/** Returns the function that declares operations over the given services. */
+/** Returns an identity function that infers the types of an operation which uses the given services. */
 export function operationsOver<Services>() {
   return <Input extends z.ZodType, Output extends z.ZodType>(operation: Operation<Services, Input, Output>) =>
     operation;
 }
 
-/** Runs an operation for the caller that the function was made for. */
+/** A function that runs operations on behalf of one caller. */
 export type Run<Services> = <Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Services, Input, Output>,
   input: z.input<Input>,
   live?: Live,
 ) => Promise<z.output<Output>>;
 
-/** Any operation, for code that goes over all of them. */
+/** An operation with any input and output, for code that iterates over all operations. */
 export type AnyOperation<Services> = Operation<Services, z.ZodType, z.ZodType>;
 
 const RANK: Record<Role, number> = { auditor: -1, agent: 0, system: 1, owner: 2 };
 
-/** What stands around every operation, whichever surface it is called from. */
+/** The checks that run before and after every operation, whichever surface calls it. */
 export interface Doorkeeper {
-  /** Refuses the call, or gives the input to go on with. */
+  /** Runs before the handler. Throws to refuse the call, or returns the input that the handler gets. */
   admit<Input>(
     caller: Caller,
     operation: Pick<AnyOperation<never>, 'name' | 'acts' | 'unaudited'>,
     input: Input,
   ): Promise<Input>;
-  /** Hears of each result that reveals stored text, before the caller gets it. */
+  /** Receives each result that holds stored text, before the caller does. */
   witness: Witness;
 }
 
 export type Witness = (caller: Caller, operation: string, result: unknown) => Promise<void>;
 
+/** Throws `forbidden` unless the caller's role may call the operation. */
 export function assertRole({ role }: Caller, operation: Pick<AnyOperation<never>, 'name' | 'role' | 'readOnly'>): void {
   if (RANK[role] >= RANK[operation.role] || (role === 'auditor' && operation.readOnly)) return;
   throw new DocketError(
@@ -67,6 +68,7 @@ export function assertRole({ role }: Caller, operation: Pick<AnyOperation<never>
   );
 }
 
+/** Returns the function that runs operations: it checks the role, validates the input and calls the handler. */
 export function runner<Services>(
   services: Services,
   nextCaller: () => Caller,

@@ -5,17 +5,19 @@ import type { Config } from './config/schema.ts';
 import { DocketError, systemCodeOf } from './errors.ts';
 
 interface OutboundOptions {
-  /** False for a server that config counts as local, whatever its address. */
+  /** Set to false for a server that config declares local, whatever its address. */
   remote?: boolean | undefined;
-  /** Switches off the five-minute limit that `fetch` puts on silence, for callers that have a limit of their own. */
+  /** Disables the five-minute idle timeout of `fetch`, for callers that have a timeout of their own. */
   waitsForever?: boolean;
 }
 
-/** One connection pool for each proxy, and one under '' for direct connections. Idle sockets keep no process alive. */
+/**
+ * Holds a connection pool for each proxy, and one under '' for direct connections. Idle sockets keep no process alive.
+ */
 const pools = new Map<string, Dispatcher>();
 
 /**
- * Gives the `fetch` for Docket's own requests. The route is chosen for each address, also after a redirect:
+ * Returns the `fetch` for Docket's own requests. The route is chosen for each address, also after a redirect:
  * - A local server is reached directly. The process's dispatcher is not used, because it may lead to a proxy.
  * - A remote server is reached through the configured proxy, or else through the process's dispatcher.
  */
@@ -46,12 +48,13 @@ export function outboundFetch(
 function poolFor({ Agent, ProxyAgent }: typeof import('undici'), proxy: URL | undefined): Dispatcher {
   const key = proxy?.href ?? '';
   // The agent gets the credentials only as a header, so that none of its errors can quote them with the address.
-  const pool = pools.get(key) ?? (proxy ? new ProxyAgent({ uri: proxy.origin, token: loginOf(proxy) }) : new Agent());
+  const pool =
+    pools.get(key) ?? (proxy ? new ProxyAgent({ uri: proxy.origin, token: basicAuthOf(proxy) }) : new Agent());
   pools.set(key, pool);
   return pool;
 }
 
-function loginOf({ username, password }: URL): string | undefined {
+function basicAuthOf({ username, password }: URL): string | undefined {
   const login = `${decodeURIComponent(username)}:${decodeURIComponent(password)}`;
   return username || password ? `Basic ${Buffer.from(login).toString('base64')}` : undefined;
 }
@@ -59,7 +62,7 @@ function loginOf({ username, password }: URL): string | undefined {
 /** Docket opens a socket only to the proxy, so these codes cannot come from the server behind it. */
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|E(HOST|NET)UNREACH|UND_ERR_(CONNECT_TIMEOUT|PRX_CONN|PRX_TLS))$/;
 
-/** Gives an error that names the proxy, if the proxy and not the server is at fault. */
+/** Returns an error that names the proxy, if the proxy and not the server caused the failure. */
 function proxyFailure(error: unknown, proxy: URL): DocketError | undefined {
   if (!(error instanceof Error)) return undefined;
   const status = Number(/^Proxy response \((\d+)\)/.exec(error.message)?.[1]);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 
 export interface Page<Item> {
   items: Item[];
-  /** Pass it as `cursor` for the next page. Null on the last. */
+  /** The value to pass as `cursor` for the next page, or null on the last page. */
   nextCursor: string | null;
 }
 
@@ -18,7 +18,7 @@ export const pageQueryShape = {
 export const pageSchema = <Item extends z.ZodType>(item: Item) =>
   z.object({ items: z.array(item), nextCursor: z.string().nullable() });
 
-/** Makes a page from rows that were read with a limit of one more than the page holds. */
+/** Builds a page from rows that were read with `limit + 1`. The extra row shows that there is a next page. */
 export function toPage<Row extends { seq: number }>(rows: Row[], limit: number): Page<Row> {
   const items = rows.slice(0, limit);
   return { items, nextCursor: rows.length > limit ? String(items.at(-1)?.seq) : null };

@@ -2,14 +2,18 @@ import { createRequire } from 'node:module';
 import type * as TreeSitter from '@vscode/tree-sitter-wasm';
 import { memoize, once } from './collections.ts';
 
-/** The grammars that the build copies into `dist/assets`, so that users need not install the 50 MB that hold them. */
+/** The grammars that the build copies into `dist/assets`, so that users need not install their 50 MB package. */
 export const COPIED_GRAMMARS = ['dart', 'elixir', 'hcl', 'kotlin', 'lua', 'scala', 'swift', 'zig'];
 
 export type ParserRuntime = (grammar: string) => Promise<TreeSitter.Parser>;
 
-/** A WebAssembly instance of its own, made on first use. It has one parser for each grammar. */
+/**
+ * Creates a separate WebAssembly instance of tree-sitter, which starts on first use and has one parser for each
+ * grammar.
+ */
 export function parserRuntime(): ParserRuntime {
-  // A `require` keeps what it has loaded, so a shared one would keep every dropped instance's memory.
+  // A `require` function retains what it has loaded, so a shared one would retain the memory of every discarded
+  // instance.
   const ownRequire = createRequire(import.meta.url);
   const started = once(async () => {
     const treeSitter = privateCopy(ownRequire);
@@ -31,7 +35,9 @@ export function parserRuntime(): ParserRuntime {
   }, 100);
 }
 
-/** The package makes one instance for each time that it is evaluated. A copy that the host has loaded stays as it is. */
+/**
+ * Loads tree-sitter again, since each load creates one instance. A copy that the host program has loaded is left alone.
+ */
 function privateCopy(require: NodeJS.Require): typeof TreeSitter {
   const path = require.resolve('@vscode/tree-sitter-wasm');
   const shared = require.cache[path];

@@ -9,45 +9,52 @@ import { mainFolderOf } from './repositories.ts';
 import { readLinesIfAny } from './text.ts';
 
 const recordSchema = z.object({
-  /** Names the repository's .git by its inode and time of creation. A move keeps both, and no copy has both. */
+  /** Identifies the repository's .git by its inode and creation time. A move keeps both, and no copy has both. */
   fingerprint: z.string(),
-  /** The time of creation may really be the time of the last change, which some systems report in its place. */
+  /** Whether the creation time may really be the time of the last change, which some systems report instead. */
   isTimeUncertain: z.boolean(),
-  /** Where the repository was last seen. */
+  /** The folder in which the repository was last seen. */
   folder: z.string(),
-  /** The identities under which its memory and sessions are stored. New ones go under the first. */
+  /** The identities under which the repository's memory and sessions are stored. New data goes under the first. */
   identities: z.array(z.string()),
 });
 type RepositoryRecord = z.infer<typeof recordSchema>;
 
 /**
- * Knows the repositories on this machine, so that memory and sessions follow one that is renamed or moved. A project's
- * identity is the path at which it was first seen. Nothing inside a repository counts, since anybody can copy a commit,
- * a remote's address or a marker file. The records are files in the data folder, because inodes belong to one machine.
+ * Tracks the repositories on this machine, so that memory and sessions follow one that is renamed or moved. A project's
+ * identity is the path at which it was first seen. The repository's contents are not used to identify it, since anybody
+ * can copy a commit, a remote's address or a marker file. The records are files in the data folder, because inodes are
+ * specific to one machine.
  */
 export class ProjectRegistry {
   readonly #folder: string | undefined;
   readonly #served: readonly string[];
 
-  /** Without a data folder, a project is known by its path alone. */
+  /** Without a data folder, a project is identified by its path alone. */
   constructor(dataFolder: string | undefined, { server, identifyProjectsBy }: Config) {
     this.#folder = dataFolder && identifyProjectsBy !== 'path' ? join(dataFolder, 'projects') : undefined;
     this.#served = Object.values(server.projects).map(({ path }) => path);
   }
 
-  /** Gives the identity under which a project's new memory and sessions are stored. Any of its folders names a project. */
+  /**
+   * Returns the identity under which a project's new memory and sessions are stored. `folder` may be any of its
+   * folders.
+   */
   identityOf(folder: string): string {
     return this.identitiesOf(folder)[0] ?? folder;
   }
 
-  /** Gives that identity and those that the project has adopted. A folder that is not on this machine stays as given. */
+  /**
+   * Returns a project's own identity and those that it has adopted. A folder that does not exist here is returned as
+   * given.
+   */
   identitiesOf(given: string): string[] {
     const folder = mainFolderOf(given);
     if (!this.#folder || !existsSync(folder)) return [folder];
     const known = this.#recordAt(folder);
     if (known && known.folder !== folder) this.#trySave({ ...known, folder });
     if (known?.identities.length) return known.identities;
-    // A deployment replaces the folder of a project that the operator has registered, and it stays the same project.
+    // A project in `server.projects` keeps its identity even when a deployment replaces its folder.
     if (this.#served.some((path) => mainFolderOf(path) === folder)) return [folder];
 
     const found = fingerprintAt(folder);
@@ -58,20 +65,22 @@ export class ProjectRegistry {
     return identities;
   }
 
-  /** Gives the folder where a project was last seen, whose docket.yaml holds for its memory and sessions. */
+  /**
+   * Returns the folder in which a project was last seen. Its docket.yaml applies to the project's memory and sessions.
+   */
   folderOf(identity: string): string {
     const isInPlace = this.#recordAt(identity)?.identities.includes(identity);
     return isInPlace ? identity : (this.#holderOf(identity)?.folder ?? identity.replace(/#folder$/, ''));
   }
 
-  /** Whether an identity was once a folder, and no folder on this machine leads to it now. */
+  /** Whether an identity is a path that no longer belongs to any folder on this machine. */
   isLost(identity: string): boolean {
     if (!isAbsolute(identity)) return false;
     const folder = this.folderOf(identity);
     return !existsSync(folder) || !this.identitiesOf(folder).includes(identity);
   }
 
-  /** Gives a repository what is stored under another identity, and lets it keep what it has. */
+  /** Makes a repository take over the data stored under another identity, in addition to its own. */
   adopt(given: string, identity: string): void {
     const folder = mainFolderOf(resolve(given));
     const identities = [...new Set([identity, ...this.identitiesOf(folder)])];
@@ -112,7 +121,7 @@ export class ProjectRegistry {
     return recordSchema.safeParse(parseJsonOrNothing(readLinesIfAny(join(this.#folder ?? '', name)).join(''))).data;
   }
 
-  /** Processes that meet a repository at the same moment write the same record, so the rename needs no lock. */
+  /** Processes that discover a repository at the same moment write the same record, so the rename needs no lock. */
   #save(record: RepositoryRecord): void {
     if (!this.#folder) return;
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
@@ -121,7 +130,10 @@ export class ProjectRegistry {
     renameSync(draft, join(this.#folder, `${record.fingerprint}.json`));
   }
 
-  /** A read-only data folder must not stop a read. A project that then moves is reported as lost. */
+  /**
+   * Saves a record if possible, as a read-only data folder must not fail a read. A project that then moves counts as
+   * lost.
+   */
   #trySave(record: RepositoryRecord): void {
     try {
       this.#save(record);
@@ -129,7 +141,9 @@ export class ProjectRegistry {
   }
 }
 
-/** A link is not followed, or any folder could pass for a repository by linking to its .git. */
+/**
+ * Identifies a folder's .git. A symbolic link is not followed, or any folder could impersonate a repository with one.
+ */
 function fingerprintAt(folder: string): Pick<RepositoryRecord, 'fingerprint' | 'isTimeUncertain'> | undefined {
   const path = join(folder, '.git');
   if (!isAbsolute(folder) || !existsSync(path)) return undefined;

@@ -3,13 +3,13 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { DocketError } from './errors.ts';
 import { readLinesIfAny } from './text.ts';
 
-/** `folder` and those above it, up to `top` or to the root of the file system. */
+/** Returns `folder` and its parents, up to `top` or to the root of the file system. */
 export function foldersUp(folder: string, top?: string): string[] {
   const parent = dirname(folder);
   return folder === top || parent === folder ? [folder] : [folder, ...foldersUp(parent, top)];
 }
 
-/** The top of the git work tree that holds `folder`. */
+/** Returns the root of the git work tree that contains `folder`, if there is one. */
 export const repositoryOf = (folder: string): string | undefined =>
   foldersUp(folder).find((above) => existsSync(join(above, '.git')));
 
@@ -20,19 +20,22 @@ const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIR
 export const inheritedByGit = (): [name: string, value: string | undefined][] =>
   Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name));
 
-/** Gives the folder with a work tree's HEAD and index. In a linked work tree or a submodule, .git is a file that names it. */
+/**
+ * Returns the folder with a work tree's HEAD and index. In a linked work tree or a submodule, .git is a file that names
+ * it.
+ */
 export function gitFolderOf(top: string): string {
   const [pointer] = readLinesIfAny(join(top, '.git'));
   return resolve(top, pointer?.replace(/^gitdir: /, '') ?? '.git');
 }
 
-/** Gives the folder that all work trees of a repository share. */
+/** Returns the git folder that all work trees of a repository share. */
 export function commonGitFolder(top: string): string {
   const gitFolder = gitFolderOf(top);
   return resolve(gitFolder, readLinesIfAny(join(gitFolder, 'commondir'))[0] ?? '.');
 }
 
-/** Gives the main work tree of the folder's repository, or else the folder. One that is not on this machine stays as given. */
+/** Returns the main work tree of the folder's repository, or else the folder itself, which need not exist. */
 export function mainFolderOf(folder: string): string {
   if (!existsSync(folder)) return folder;
   const root = realpathSync.native(folder);
@@ -42,7 +45,10 @@ export function mainFolderOf(folder: string): string {
   return basename(common) === '.git' && !unlinkedWorkTree(top) ? dirname(common) : top;
 }
 
-/** Whether a folder's .git leads to a repository that does not list it. Anybody can write or copy such a pointer. */
+/**
+ * Whether a folder's .git points to a repository that does not list it as a work tree. Anybody can write such a
+ * pointer.
+ */
 export function unlinkedWorkTree(folder: string): boolean {
   const top = repositoryOf(folder);
   if (!top) return false;
@@ -68,7 +74,10 @@ export function workTreesOf(folder: string): string[] {
   return [...new Set([top, ...linkedTrees(common), ...(basename(common) === '.git' ? [dirname(common)] : [])])];
 }
 
-/** The place of `project` in another work tree of its repository. It must be one that git has registered. */
+/**
+ * Returns the path of `project` in the work tree that contains `given`. Throws unless git has registered that work
+ * tree.
+ */
 export function inWorktree(project: string, given: string): string {
   const top = repositoryOf(project);
   const other = existsSync(resolve(project, given))

@@ -5,7 +5,7 @@ import { STOP_WORDS } from './stop-words.ts';
 
 // Stored indexes depend on what this file produces: a change to it needs a migration that rebuilds them.
 
-// Coarse on purpose: it runs over whole repositories. `termsOfWord` does the careful part, once per distinct word.
+// This pattern is coarse because it runs over whole repositories. `termsOfWord` refines each distinct word once.
 const WORD = /[A-Za-z](?:\+\+|#(?!\w))|[\w\u00aa-\uffff]+/g;
 const ASCII = /^[ -~]*$/;
 const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
@@ -25,8 +25,8 @@ export const splitIdentifier = (word: string): string[] =>
   /^\w+$/.test(word) ? (word.match(ASCII_PART) ?? []) : [word];
 
 /**
- * Returns a function that gives the terms of a word as `convert` turns them, such as into hashes. Identifiers are many,
- * but they are made of few parts, so each part is stemmed and converted once.
+ * Returns a function that splits a word into terms and applies `convert`, such as a hash, to each. Many identifiers
+ * share few parts, so each part is stemmed and converted only once.
  */
 export function termConverter<Value extends {}>(convert: (term: string) => Value): (word: string) => Value[] {
   const convertPart = memoize((part: string) => convert(stemmer(part)), 50_000);
@@ -42,7 +42,10 @@ export function termConverter<Value extends {}>(convert: (term: string) => Value
   };
 }
 
-/** The terms of one word: the parts of an identifier and the whole of it, stemmed; pairs for scripts without spaces. */
+/**
+ * Returns a word's search terms: the stemmed parts of an identifier and its stemmed whole, or character pairs for
+ * scripts without spaces.
+ */
 export const termsOfWord: (word: string) => string[] = termConverter((term) => term);
 
 function termsBeyondAscii(word: string): string[] {
@@ -61,35 +64,38 @@ function termsBeyondAscii(word: string): string[] {
 
 const rememberedTerms = memoize(termsOfWord, 50_000);
 
-/** Every term of a text, with how often it stands there. */
+/** Counts how often each term occurs in a text. */
 export function countTerms(text: string): Map<string, number> {
   const counts = new Map<string, number>();
   for (const word of splitWords(text)) for (const term of rememberedTerms(word)) increment(counts, term);
   return counts;
 }
 
-/** Of a pasted log or document, the start and the end: that is where people put their question. */
+/** Shortens a very long query, such as a pasted log, to its start and end, where people put their question. */
 export const queryIn = (text: string): string =>
   text.length <= LONGEST_QUERY ? text : `${text.slice(0, LONGEST_QUERY / 2)}\n${text.slice(-LONGEST_QUERY / 2)}`;
 
-/** The terms to search for. */
+/** Counts the terms to search for. */
 export const countQueryTerms = (query: string): Map<string, number> => countTellingTerms(queryIn(query));
 
-/** Stop words count only where there is nothing else. */
+/** Counts a text's terms without its stop words, unless it consists only of stop words. */
 export function countTellingTerms(text: string): Map<string, number> {
   const telling = splitWords(text.replaceAll('’', "'")).filter((word) => !STOP_WORDS.has(word.toLowerCase()));
   const counts = countTerms(telling.join(' '));
   return counts.size > 0 ? counts : countTerms(text);
 }
 
-/** Turns a term into the 52-bit number that an index holds in its place. */
+/** Returns the function that hashes a term to the 52-bit number that an index stores instead of it. */
 export function termHasher(key: Buffer): (term: string) => number {
   // A truncated hash cannot be extended, so a key prefix is as good as HMAC here, at a third of the cost.
   const prefix = key.toString('base64');
   return (term) => Number.parseInt(hash('sha256', prefix + term, 'hex').slice(0, 13), 16);
 }
 
-/** Pairs find any word of two characters, and unlike a dictionary they do not vary with the ICU version. */
+/**
+ * Splits text into overlapping character pairs. They find any word of two characters, and unlike a dictionary they do
+ * not vary with the ICU version.
+ */
 function characterPairs(run: string): string[] {
   const characters = [...run];
   if (characters.length === 1) return characters;

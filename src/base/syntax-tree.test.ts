@@ -6,7 +6,7 @@ const CRASHING = `<<${'E'.repeat(256)}\nx\n`;
 
 const firstOf = (text: string, grammar: string) => withSyntaxTree(text, grammar, (root) => root.firstChild?.type);
 
-test('a text that crashes the parser has no tree, and those beside and after it have theirs', async () => {
+test('a text that crashes the parser gets no tree, and concurrent and later texts still parse', async () => {
   for (let round = 0; round < 2; round++) {
     expect(await Promise.all([firstOf(CRASHING, 'ruby'), firstOf('a = 1', 'ruby'), firstOf('ls', 'bash')])).toEqual([
       undefined,
@@ -16,7 +16,7 @@ test('a text that crashes the parser has no tree, and those beside and after it 
   }
 });
 
-test("a reader's own error is not taken for a crash", async () => {
+test('an error from the callback is rethrown, and not mistaken for a crash', async () => {
   const read = () => {
     throw new TypeError('mistaken');
   };

@@ -19,14 +19,16 @@ export function decodeWithNote(bytes: Buffer): DecodedText | undefined {
   return note ? { text, note } : { text };
 }
 
-/** The text in `bytes` without a byte order mark and with `\n` line endings, or undefined for binary data. */
+/** Returns the text in `bytes` without a byte order mark and with `\n` line endings, or undefined for binary data. */
 export const decodeText = (bytes: Buffer): string | undefined => decodeWithNote(bytes)?.text;
 
-/** A lone CR ends a line only in a file that has no other line ending; elsewhere editors do not count it. */
+/**
+ * Converts line endings to `\n`. As in editors, a lone CR ends a line only in a file that has no other line endings.
+ */
 const withUnixLineEndings = (text: string): string =>
   text.includes('\r') ? text.replaceAll(text.includes('\n') ? '\r\n' : '\r', '\n') : text;
 
-/** Whether a media type, which may have parameters and any case, stands for text. */
+/** Whether a media type is a kind of text. The type may have parameters and be in any case. */
 export const isTextType = (mediaType: string): boolean =>
   /^text\/|[/+](json|xml|yaml|x-yaml|javascript|x-sh|sql|toml)\s*(;|$)/i.test(mediaType);
 
@@ -47,10 +49,10 @@ export function requireText(bytes: Buffer, name: string): string {
   return text;
 }
 
-/** Reads a file that a user named, however their editor saved it. */
+/** Reads a text file that a user named, in whatever encoding their editor saved it. */
 export const readTextFile = (path: string): string => requireText(readBytes(path), path);
 
-/** The lines of a small optional file, or none if it is not there or cannot be read. */
+/** Returns the lines of a small optional file, or none if it is missing or unreadable. */
 export function readLinesIfAny(path: string): string[] {
   try {
     return statSync(path).isFile() ? (decodeText(readFileSync(path))?.split('\n') ?? []) : [];
@@ -59,7 +61,7 @@ export function readLinesIfAny(path: string): string[] {
   }
 }
 
-/** Orders by code unit, which is the same in every locale. */
+/** Compares strings by code unit, which gives the same order in every locale. */
 export const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
 export const formatNumber = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
@@ -67,13 +69,16 @@ export const formatNumber = (count: number): string => String(count).replace(/\B
 export const plural = (count: number, one: string, many = `${one}s`): string =>
   `${formatNumber(count)} ${count === 1 ? one : many}`;
 
-/** The first line, cut to `length` characters with an ellipsis. */
+/** Returns the first line, shortened to `length` characters with an ellipsis if necessary. */
 export function firstLine(text: string, length: number): string {
   const characters = [...(text.slice(0, length * 2 + 2).split('\n', 1)[0] ?? '')];
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }
 
-/** Spells an amount without a currency. Small amounts keep three significant digits, since one call can cost far less than a cent. */
+/**
+ * Formats an amount without a currency. Small amounts keep three significant digits, since one call can cost far less
+ * than a cent.
+ */
 export const formatMoney = (amount: number): string =>
   amount.toLocaleString(
     'en-US',

@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import { DAY, MINUTE } from './clock.ts';
 
+// chrono-node cannot replace these patterns. Even in strict mode it guesses at 01/02/2030, rejects 20270305, and drops
+// the offset from git's dates and from times with microseconds.
+
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 
 const DATES = [
@@ -12,20 +15,20 @@ const DATES = [
   /^(?<day>1[3-9]|[23]\d)[-/.](?<month>\d{1,2})[-/.](?<year>\d{4})/,
   /^(?<month>\d{1,2})[-/.](?<day>1[3-9]|[23]\d)[-/.](?<year>\d{4})/,
 ];
-/** As git and `date` print it, with the year after the time. */
+/** Matches the format of git and `date`, which put the year after the time. */
 const YEAR_LAST = /^((?:[a-z]+ )?[a-z]{3} \d{1,2}) (\d\d:\d\d:\d\d(?: utc| gmt)?) (\d{4})/;
-/** As JavaScript prints a zone. */
+/** Matches an offset as JavaScript prints it, such as "GMT+0100 (Central European Standard Time)". */
 const NAMED_OFFSET = /(?:gmt|utc)([+-]\d\d:?\d\d)(?: \([^()]*\))?$/;
 const TIME =
-  /^(?:(?:t|,? (?:at )?)(?<hour>\d{1,2}):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:\.\d+)?))? ?(?<half>[ap]m)? ?(?:z|utc|gmt|(?<sign>[+-])(?<zoneHour>\d\d):?(?<zoneMinute>\d\d)?)?)?$/;
+  /^(?:(?:t|,? (?:at )?)(?<hour>\d{1,2}):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:\.\d+)?))? ?(?<meridiem>[ap]m)? ?(?:z|utc|gmt|(?<sign>[+-])(?<zoneHour>\d\d):?(?<zoneMinute>\d\d)?)?)?$/;
 
 /**
- * Reads the spellings that have one meaning, as UTC unless they give an offset. `Date.parse` would guess at 01/02/2030,
- * and read a time without a zone in the machine's.
+ * Parses an unambiguous date or time to milliseconds, as UTC unless it has an offset. `Date.parse` would guess at
+ * 01/02/2030, and would use the machine's zone for a time without an offset.
  */
 export const parseTime = (given: string): number | undefined => readTime(given)?.time;
 
-/** Also gives the offset in minutes, if the text names a zone. */
+/** Parses like `parseTime`, and also returns the offset in minutes if the text has one. */
 export function readTime(given: string): { time: number; offset: number | undefined } | undefined {
   const text = given
     .trim()
@@ -37,9 +40,9 @@ export function readTime(given: string): { time: number; offset: number | undefi
   const time = date && TIME.exec(text.slice(date[0].length));
   if (!date?.groups || !time?.groups) return undefined;
   const { year, month = '', day } = date.groups;
-  const { hour = 0, minute = 0, second = 0, half, sign, zoneHour = 0, zoneMinute = 0 } = time.groups;
+  const { hour = 0, minute = 0, second = 0, meridiem, sign, zoneHour = 0, zoneMinute = 0 } = time.groups;
   const monthIndex = /\d/.test(month) ? Number(month) - 1 : MONTHS.findIndex((name) => name.startsWith(month));
-  const hours = half ? (Number(hour) % 12) + (half === 'pm' ? 12 : 0) : Number(hour);
+  const hours = meridiem ? (Number(hour) % 12) + (meridiem === 'pm' ? 12 : 0) : Number(hour);
   const local = new Date(Date.UTC(Number(year), monthIndex, Number(day), hours, Number(minute)));
   if (local.getUTCMonth() !== monthIndex || local.getUTCDate() !== Number(day)) return undefined;
   const offset = (sign === '-' ? -1 : 1) * (Number(zoneHour) * 60 + Number(zoneMinute));
@@ -51,14 +54,14 @@ export function readTime(given: string): { time: number; offset: number | undefi
 
 export const TIME_HINT = 'must be a time such as 2030-01-31 or 2030-01-31T09:30:00Z';
 
-/** A Date or a spelt-out time, as milliseconds since 1970. */
+/** Accepts a Date or a time as text, and converts it to milliseconds since 1970. */
 export const timeSchema = z.union([z.string(), z.date()], TIME_HINT).transform((value, context) => {
   const time = typeof value === 'string' ? parseTime(value) : value.getTime();
   if (time === undefined) context.addIssue({ code: 'custom', message: TIME_HINT });
   return time ?? z.NEVER;
 });
 
-/** `until` is not part of the period, but a date without a time takes in that whole day. */
+/** The fields of a period. `until` is exclusive, but a date without a time includes that whole day. */
 export const periodShape = {
   since: timeSchema.optional(),
   until: z
@@ -71,7 +74,7 @@ export const periodShape = {
 
 export const isoDate = (milliseconds: number): string => new Date(milliseconds).toISOString().slice(0, 10);
 
-/** As a person would ask for it: "8 may 2030". */
+/** Formats a date as a person would type it in a search: "8 may 2030". */
 export function dateInWords(milliseconds: number): string {
   const date = new Date(milliseconds);
   return `${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]} ${date.getUTCFullYear()}`;

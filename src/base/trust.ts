@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** From the most trusted to the least. */
+/** The trust levels, from the highest to the lowest. */
 export const trustSchema = z.enum(['owner', 'agent', 'external']);
 export type Trust = z.infer<typeof trustSchema>;
 

@@ -5,15 +5,16 @@ import { firstProblemInLists } from './long-lists.ts';
 import { assertNotTooDeep } from './nesting.ts';
 import { formatNumber } from './text.ts';
 
+/** Describes where a value came from, for error messages. */
 export interface Origin {
-  /** What is being checked, such as "task" or a file's name. */
+  /** The name of the value, such as "task" or a file's name. */
   what: string;
-  /** The line on which a key stands, where the value came from a file. */
+  /** Returns the line number of a key, if the value came from a file. */
   lineOf?: (path: readonly PropertyKey[]) => number | undefined;
 }
 
 const MAX_PROBLEMS = 5;
-const LONGEST_KEY = 200;
+const MAX_KEY_LENGTH = 200;
 /** An input with more values than this is checked only up to its first problem. */
 const MANY_VALUES = 1000;
 
@@ -21,14 +22,14 @@ const MANY_VALUES = 1000;
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, origin: Origin): z.output<Schema> {
   const isLarge = assertNotTooDeep(value, origin.what) > MANY_VALUES;
   const early = isLarge ? firstProblemInLists(schema, value) : undefined;
-  if (early) throw refusal(early, origin);
+  if (early) throw validationError(early, origin);
   // Zod would first generate code for each object in the schema, which takes far longer than checking it.
   const result = schema.safeParse(value, { jitless: true });
   if (result.success) return result.data;
-  throw refusal(result.error.issues, origin);
+  throw validationError(result.error.issues, origin);
 }
 
-function refusal(issues: readonly z.core.$ZodIssue[], origin: Origin): DocketError {
+function validationError(issues: readonly z.core.$ZodIssue[], origin: Origin): DocketError {
   const problems = issues.slice(0, MAX_PROBLEMS).flatMap((issue) => describe(issue, origin));
   const count = sum(issues, (issue) => (issue.code === 'unrecognized_keys' ? issue.keys.length : 1));
   const more = count > MAX_PROBLEMS ? `; and ${count - MAX_PROBLEMS} more` : '';
@@ -39,23 +40,26 @@ function refusal(issues: readonly z.core.$ZodIssue[], origin: Origin): DocketErr
   );
 }
 
-/** The options of a `refine` whose failure is a `limit_exceeded`. */
+/** Returns the options for a `refine` whose failure has the code `limit_exceeded`. */
 export const limit = (message: string) => ({ message, params: { limit: true } });
 
-/** A list whose length is checked before its entries, and gives a `limit_exceeded`. `holder` is, for example, "a commit". */
+/**
+ * Limits a list's length, which is checked before its entries and fails with `limit_exceeded`. `holder` and `noun` go
+ * into the message, as in "a commit holds at most 100 edits".
+ */
 export const limitedList = <Entry extends z.ZodType>(
   list: z.ZodArray<Entry>,
-  most: number,
+  maxLength: number,
   holder: string,
   noun: string,
 ) =>
   z.preprocess((entries: readonly z.input<Entry>[], context) => {
-    if (Array.isArray(entries) && entries.length > most) {
-      const message = `${holder} holds at most ${formatNumber(most)} ${noun}, and this has ${entries.length}`;
+    if (Array.isArray(entries) && entries.length > maxLength) {
+      const message = `${holder} holds at most ${formatNumber(maxLength)} ${noun}, and this has ${entries.length}`;
       context.addIssue({ code: 'custom', ...limit(message) });
     }
     return entries;
-  }, list.max(most));
+  }, list.max(maxLength));
 
 function describe(issue: z.core.$ZodIssue, { lineOf }: Origin): string[] {
   const located = (path: PropertyKey[], problem: string): string => {
@@ -65,26 +69,26 @@ function describe(issue: z.core.$ZodIssue, { lineOf }: Origin): string[] {
   if (issue.code === 'unrecognized_keys') {
     return issue.keys
       .slice(0, MAX_PROBLEMS)
-      .map((key) => located([...issue.path, key], `unknown key "${spell([...issue.path, key])}"`));
+      .map((key) => located([...issue.path, key], `unknown key "${formatPath([...issue.path, key])}"`));
   }
   const cause = issue.code === 'invalid_key' ? (issue.issues[0] ?? issue) : issue;
-  const message = inWords(cause.message)
+  const message = rewordBounds(cause.message)
     .replace(/^Invalid input: /, '')
     .replace(/^[A-Z](?=[a-z])/, (c) => c.toLowerCase());
-  return [located(issue.path, issue.path.length > 0 ? `${spell(issue.path)}: ${message}` : message)];
+  return [located(issue.path, issue.path.length > 0 ? `${formatPath(issue.path)}: ${message}` : message)];
 }
 
-/** Zod says "Too big: expected array to have <=1000 items". */
-const inWords = (message: string): string =>
+/** Rewrites Zod's "Too big: expected array to have <=1000 items" as "must have at most 1,000 items". */
+const rewordBounds = (message: string): string =>
   message.replace(
     /Too (?:big|small): expected \w+ to (have|be) ([<>])=(\d+)/g,
     (_, verb: string, sign: string, bound: string) =>
       `must ${verb} at ${sign === '<' ? 'most' : 'least'} ${formatNumber(Number(bound))}`,
   );
 
-const spell = (path: readonly PropertyKey[]): string =>
+const formatPath = (path: readonly PropertyKey[]): string =>
   path
     .map((key, at) =>
-      typeof key === 'number' ? `[${key}]` : `${at > 0 ? '.' : ''}${String(key).slice(0, LONGEST_KEY)}`,
+      typeof key === 'number' ? `[${key}]` : `${at > 0 ? '.' : ''}${String(key).slice(0, MAX_KEY_LENGTH)}`,
     )
     .join('');

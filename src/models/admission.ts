@@ -5,8 +5,10 @@ import type { View } from '../ledger/index.ts';
 
 const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value) ?? 'null');
 
-/** Gives the ledger's copy, which is the one that is sent. Any field of `given` that differs from it is a refusal. */
-export async function genuinePacket(view: View, caller: Caller, given: unknown): Promise<Packet> {
+/**
+ * Returns the ledger's copy of a packet, which is the one that is sent. Throws if any field of `given` differs from it.
+ */
+export async function verifiedPacket(view: View, caller: Caller, given: unknown): Promise<Packet> {
   const refuse = (why: string) =>
     new DocketError('invalid_packet', why, { hint: 'Build one with context.build, and pass it on unchanged.' });
   if (!isRecord(given) || typeof given.id !== 'string' || !/^[0-9a-f]{24}$/.test(given.id))
@@ -20,21 +22,25 @@ export async function genuinePacket(view: View, caller: Caller, given: unknown):
   return stored;
 }
 
-export function assertMayGo(packet: Packet, model: Model): void {
+/** Throws if the packet is local_only and the model is remote. */
+export function assertPrivacyAllows(packet: Packet, model: Model): void {
   if (!model.remote || packet.privacy === 'remote_allowed') return;
-  const overruled = packet.receipt.notes.find((note) => note.startsWith('The packet is local_only'));
+  const policyNote = packet.receipt.notes.find((note) => note.startsWith('The packet is local_only'));
   throw new DocketError(
     'remote_not_allowed',
     `Packet ${shortId(packet.id)} is local_only, and the model ${model.name} is remote (${whyRemote(model) ?? model.host})`,
     {
-      hint: overruled
-        ? `${overruled} Use a local model.`
+      hint: policyNote
+        ? `${policyNote} Use a local model.`
         : 'Use a local model, or opt in with --remote or privacy: remote_allowed.',
     },
   );
 }
 
-/** A packet may have been built for another model, so its tokens are counted again with this model's tokenizer. */
+/**
+ * Throws if the packet does not fit the model's context window. It may have been built for another model, so its tokens
+ * are counted again with this model's tokenizer.
+ */
 export async function assertFitsWindow(packet: Packet, model: Model, caller: Caller): Promise<void> {
   if (model.contextWindow === undefined) return;
   const counter = await counterFor({}, model, caller);

@@ -1,6 +1,7 @@
 /**
- * Has the summarizer write notes on a conversation's folded turns. The notes are stored as the reply to a packet whose task
- * id is a keyed hash of those turns. So every process finds the same reply, and erasing a source of the packet erases it.
+ * This file asks the summarizer for notes on the turns that compaction removes from a conversation. The notes are
+ * stored as the reply to a packet whose task id is a keyed hash of those turns. Every process therefore finds the same
+ * reply, and erasing a source of the packet erases the reply too.
  */
 import * as z from 'zod';
 import { type Caller, DocketError, Lru, o200k, resolveModel } from '../base/index.ts';
@@ -14,9 +15,9 @@ import { type ModelServices, send } from './send.ts';
 
 const TASK_TYPE = 'session.digest';
 const SECTION = 'conversation';
-const LEAST_SHARE_OF_WORDS = 0.5;
+const MIN_SHARE_OF_WORDS = 0.5;
 const TOKENS_PER_NOTE = 30;
-const MOST_REMEMBERED = 1000;
+const CACHED_NOTES = 1000;
 
 const INSTRUCTIONS = `You keep the notes on a long conversation. Its old turns are about to leave the assistant's view, and only your notes will remain.
 Write down what the user wants, the facts that were given, what was decided or promised, and what is still open.
@@ -27,7 +28,7 @@ Reply with JSON only: {"notes": ["...", "..."]}`;
 
 const replySchema = z.object({ notes: z.array(z.string()) });
 
-/** Gives undefined unless config names a summarizer and lets it write notes. */
+/** Returns the note writer, or undefined unless config names a summarizer and has `sessions.summarize` on. */
 export function noteWriterFor(
   config: ModelServices['config'],
   servicesOf: () => ModelServices,
@@ -39,10 +40,12 @@ export function noteWriterFor(
 
 class DigestNotes {
   readonly #servicesOf: () => ModelServices;
-  /** By the id of a model call. Checking a reply means reading its packet, which is too slow for every turn. */
-  readonly #checked = new Lru<Notes>(MOST_REMEMBERED);
-  /** A call that was refused leaves no reply on the ledger, and would otherwise be tried again on every turn. */
-  readonly #refused = new Lru<Notes>(MOST_REMEMBERED);
+  /**
+   * Caches checked notes by model call id. Checking a reply means reading its packet, which is too slow for every turn.
+   */
+  readonly #checked = new Lru<Notes>(CACHED_NOTES);
+  /** Remembers refused calls. They leave no reply on the ledger, and would otherwise be tried again on every turn. */
+  readonly #refused = new Lru<Notes>(CACHED_NOTES);
   readonly #writing = new Map<string, Promise<Notes>>();
 
   constructor(servicesOf: () => ModelServices) {
@@ -69,14 +72,15 @@ class DigestNotes {
     return this.#checked.get(call.id) ?? this.#checked.set(call.id, await checkedReply(view, call, maxTokens), 1);
   }
 
-  async #write(asker: Caller, request: NotesRequest, policy: NotesPolicy, name: string): Promise<Notes> {
+  async #write(requester: Caller, request: NotesRequest, policy: NotesPolicy, name: string): Promise<Notes> {
     const services = this.#servicesOf();
     const { ledger, config } = services;
-    // The packet has an actor of its own, so that it does not count among those which the asker was served.
-    const caller: Caller = { ...asker, role: 'system', actor: 'docket:digest', sessionId: null, remote: false };
+    // The packet has its own actor, so that it does not count as served to the requester and lower the requester's
+    // trust.
+    const caller: Caller = { ...requester, role: 'system', actor: 'docket:digest', sessionId: null, remote: false };
     const { taskId, candidates } = await ledger.read(caller.profile, async (view) => ({
       taskId: taskIdOf(view, request.folds.at(-1)?.key),
-      candidates: await this.#materialOf(view, request),
+      candidates: await this.#candidatesFor(view, request),
     }));
     let problem = 'The packet for the summarizer was erased meanwhile.';
     try {
@@ -103,8 +107,10 @@ class DigestNotes {
     return (await this.#stored(caller, request)) ?? this.#refused.set(name, { problem }, 1);
   }
 
-  /** Gives the latest usable notes and the messages since then, the most needed first. One call must be enough to catch up. */
-  async #materialOf(view: View, { folds, quotes, maxTokens }: NotesRequest): Promise<Candidate[]> {
+  /**
+   * Returns the latest usable notes and the messages since then, most important first, so that one call can catch up.
+   */
+  async #candidatesFor(view: View, { folds, quotes, maxTokens }: NotesRequest): Promise<Candidate[]> {
     const taskIds = folds.map(({ key }) => taskIdOf(view, key));
     const calls = await finishedCalls(view, taskIds);
     let earlier: WrittenNotes | undefined;
@@ -143,7 +149,10 @@ const candidateOf = ({ lines, trust, packetId }: WrittenNotes): Candidate => ({
 
 type FinishedCall = Awaited<ReturnType<typeof finishedCalls>>[number];
 
-/** Two processes may ask at once. The call that ended first comes first, since its reply may be in use already. */
+/**
+ * Finds the finished summarizer calls for some task ids, in the order in which they ended. Two processes may have asked
+ * at once, and the earlier reply may already be in use.
+ */
 async function finishedCalls({ db, profile }: View, taskIds: readonly string[]) {
   const calls = await selectIn(taskIds, (batch) =>
     db
@@ -162,7 +171,10 @@ async function finishedCalls({ db, profile }: View, taskIds: readonly string[]) 
   return calls.sort((a, b) => endOf(a) - endOf(b) || a.seq - b.seq);
 }
 
-/** Keeps the notes that the packet bears out, as far as they fit. It depends only on what is stored, so processes agree. */
+/**
+ * Keeps the notes that the packet's text supports and that fit the budget. The result depends only on stored data, so
+ * all processes agree on it.
+ */
 async function checkedReply(view: View, { id, packet_id: packetId }: FinishedCall, maxTokens: number): Promise<Notes> {
   const call = (await readCalls(view, [packetId])).find((one) => one.id === id);
   if (call?.status !== 'answered') return { packetId, problem: 'The call to the summarizer failed.' };
@@ -170,12 +182,12 @@ async function checkedReply(view: View, { id, packet_id: packetId }: FinishedCal
   if (offered.length === 0) return { packetId, problem: "The summarizer's reply holds no notes." };
   const { parts, trust } = await readPacket(view, packetId);
   const evidence = textOf(parts.filter(({ section }) => section === SECTION));
-  const founded = offered.filter((note) => !unfounded(note, evidence, LEAST_SHARE_OF_WORDS));
-  if (2 * founded.length < offered.length)
+  const supported = offered.filter((note) => !unfounded(note, evidence, MIN_SHARE_OF_WORDS));
+  if (2 * supported.length < offered.length)
     return { packetId, problem: "The turns do not bear out most of the summarizer's notes." };
   const lines: string[] = [];
   let left = maxTokens;
-  for (const line of founded.map((note) => `- ${note}`)) {
+  for (const line of supported.map((note) => `- ${note}`)) {
     const tokens = o200k.count(line) + 1;
     if (tokens > left) continue;
     lines.push(line);
@@ -185,7 +197,7 @@ async function checkedReply(view: View, { id, packet_id: packetId }: FinishedCal
   return { packetId, trust, lines, dropped: offered.length - lines.length };
 }
 
-/** Each note becomes one line, so that none can pass for a quote or for the end of the digest. */
+/** Reads the notes in a reply. Each becomes one line, so that none can imitate a quote or the end of the digest. */
 function notesIn(text: string): string[] {
   try {
     const { notes } = jsonIn({ text, truncated: false }, replySchema, 'notes');

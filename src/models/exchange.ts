@@ -1,23 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import { type Clock, DocketError, type Live, type Model, SECOND } from '../base/index.ts';
-import { isRefusal, pauseAfter } from './failures.ts';
+import { isBadRequest, retryDelay } from './failures.ts';
 import type { Prompt } from './prompt.ts';
 import type { LanguageModel } from './provider.ts';
 import { ReplyCollector } from './reply-collector.ts';
 
-const USUAL_TIMEOUT_SECONDS = 300;
-const USUAL_RETRIES = 2;
+const DEFAULT_TIMEOUT_SECONDS = 300;
+const DEFAULT_RETRIES = 2;
 
-/** Anthropic's provider would otherwise add a tool of its own, which is not in the packet. */
+/**
+ * Asks for a reply that matches a JSON Schema. Without the option, Anthropic's provider would add a tool that is not in
+ * the packet.
+ */
 const constrainedTo = (schema: object): Partial<LanguageModelV3CallOptions> => ({
   responseFormat: { type: 'json', name: 'reply', schema },
   providerOptions: { anthropic: { structuredOutputMode: 'outputFormat' } },
 });
 
-/** One request to a model, with its retries. */
+/** Sends one request to a model, and retries it after temporary failures. */
 export class Exchange {
-  /** What the latest attempt received. A reply that breaks off stays here, so that it can be recorded. */
+  /** The reply of the latest attempt. A partial reply stays here, so that it can be recorded. */
   reply = new ReplyCollector();
   readonly #model: Model;
   readonly #live: Live & { replySchema?: object };
@@ -28,7 +31,7 @@ export class Exchange {
   }
 
   async run(provider: LanguageModel, { prompt, tools }: Prompt, clock: Clock): Promise<void> {
-    const { retries = USUAL_RETRIES, maxOutputTokens } = this.#model;
+    const { retries = DEFAULT_RETRIES, maxOutputTokens } = this.#model;
     let schema = this.#live.replySchema;
     for (let attempt = 0; ; attempt++) {
       this.reply = new ReplyCollector(this.#live.onText);
@@ -41,22 +44,25 @@ export class Exchange {
         });
         return this.reply.assertAnswered();
       } catch (error) {
-        // Servers have no way to say whether they take a schema, other than by refusing the request.
-        if (schema && isRefusal(error)) {
+        // A server shows that it does not support schemas only by rejecting the request, so it is sent again without
+        // one.
+        if (schema && isBadRequest(error)) {
           [schema, attempt] = [undefined, attempt - 1];
           continue;
         }
         // Text that the caller has been shown cannot be taken back, so there is no retry after it.
-        const pause = attempt < retries && this.reply.text === '' ? pauseAfter(error, attempt, clock()) : undefined;
+        const pause = attempt < retries && this.reply.text === '' ? retryDelay(error, attempt, clock()) : undefined;
         if (pause === undefined) throw error;
         await sleep(pause, undefined, { signal: this.#live.signal });
       }
     }
   }
 
-  /** The time limit is on silence, so that a slow model that keeps writing is not cut off. */
+  /**
+   * Makes one attempt. The timeout restarts with each streamed part, so a slow model that keeps writing is not cut off.
+   */
   async #attempt(provider: LanguageModel, request: LanguageModelV3CallOptions): Promise<void> {
-    const { timeoutSeconds = USUAL_TIMEOUT_SECONDS, name } = this.#model;
+    const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, name } = this.#model;
     const { signal } = this.#live;
     const stop = new AbortController();
     const timer = setTimeout(() => stop.abort(), timeoutSeconds * SECOND);

@@ -9,12 +9,12 @@ import {
   systemCodeOf,
 } from '../base/index.ts';
 
-const FIRST_PAUSE = SECOND / 2;
-/** A server that asks for more gets no retry: the caller should hear of it, not hang. */
-const LONGEST_PAUSE = 60 * SECOND;
-const LONGEST_QUOTE = 300;
+const FIRST_DELAY = SECOND / 2;
+/** If a server asks for a longer delay, the call fails at once, so that the caller is not left hanging. */
+const MAX_DELAY = 60 * SECOND;
+const MAX_QUOTE_LENGTH = 300;
 
-/** Errors that arrive inside a stream have no status, so only their type or code says that they will pass. */
+/** Errors inside a stream have no HTTP status, so only their type or code shows that they are temporary. */
 const TEMPORARY_KINDS = /^(overloaded_error|api_error|server_error|rate_limit_(error|exceeded)|408|429|5\d\d)$/;
 const QUOTA_KINDS = /^(insufficient_quota|billing_(error|hard_limit_reached))$/;
 
@@ -28,7 +28,7 @@ const statusOf = (error: unknown): number | undefined => {
   return typeof statusCode === 'number' && statusCode >= 400 ? statusCode : undefined;
 };
 
-/** The provider's names for an error. Each is the `type` or the `code` of the error, or of the one in its body. */
+/** Returns the `type` and `code` fields of an error and of the error in its response body. */
 function kindsOf(error: unknown): string[] {
   const { responseBody, data } = fieldsOf(error);
   return [error, data, parseJsonOrNothing(String(responseBody))]
@@ -36,28 +36,28 @@ function kindsOf(error: unknown): string[] {
     .flatMap(({ type, code }) => [String(type), String(code)]);
 }
 
-/** Whether the server found fault with the request itself. */
-export const isRefusal = (error: unknown): boolean => [400, 422, 501].includes(statusOf(error) ?? 0);
+/** Whether the server rejected the request as invalid or unsupported. */
+export const isBadRequest = (error: unknown): boolean => [400, 422, 501].includes(statusOf(error) ?? 0);
 
-/** OpenAI reports an empty account with status 429, the same as a rate limit. */
+/** Whether the account has no credit left. OpenAI reports that with status 429, the same as a rate limit. */
 export const isOutOfQuota = (error: unknown): boolean => kindsOf(error).some((kind) => QUOTA_KINDS.test(kind));
 
-/** The code of the network's failure, however deeply it is wrapped. */
+/** Returns the code of a network error, however deeply it is wrapped, or '' for any other error. */
 export function networkCodeOf(error: unknown): string {
   if (!(error instanceof Error) || error instanceof DocketError) return '';
   return systemCodeOf(error) || networkCodeOf(error instanceof AggregateError ? error.errors[0] : error.cause);
 }
 
-function requestedPause(error: unknown, now: number): number | undefined {
+function requestedDelay(error: unknown, now: number): number | undefined {
   const { 'retry-after': after, 'retry-after-ms': afterMilliseconds } = fieldsOf(fieldsOf(error).responseHeaders);
-  const pause = [Number(afterMilliseconds), Number(after) * SECOND, Date.parse(String(after)) - now].find(
+  const delay = [Number(afterMilliseconds), Number(after) * SECOND, Date.parse(String(after)) - now].find(
     Number.isFinite,
   );
-  return pause === undefined ? undefined : Math.max(0, pause);
+  return delay === undefined ? undefined : Math.max(0, delay);
 }
 
-/** How long to wait before the next attempt, or undefined if another would be of no use. */
-export function pauseAfter(error: unknown, attempt: number, now: number): number | undefined {
+/** Returns the milliseconds to wait before the next attempt, or undefined if a retry would not help. */
+export function retryDelay(error: unknown, attempt: number, now: number): number | undefined {
   if (isOutOfQuota(error)) return undefined;
   const status = statusOf(error);
   const isTemporary =
@@ -67,19 +67,19 @@ export function pauseAfter(error: unknown, attempt: number, now: number): number
       : status === 408 || status === 409 || status === 429 || status >= 500;
   // OpenAI and Anthropic send this header where the status alone would mislead.
   const advice = fieldsOf(fieldsOf(error).responseHeaders)['x-should-retry'];
-  const pause = requestedPause(error, now) ?? Math.min(FIRST_PAUSE * 2 ** attempt, LONGEST_PAUSE);
-  return (advice === 'true' || (isTemporary && advice !== 'false')) && pause <= LONGEST_PAUSE ? pause : undefined;
+  const delay = requestedDelay(error, now) ?? Math.min(FIRST_DELAY * 2 ** attempt, MAX_DELAY);
+  return (advice === 'true' || (isTemporary && advice !== 'false')) && delay <= MAX_DELAY ? delay : undefined;
 }
 
-/** Turns a failed call into an error with a hint. `mask` takes keys and secrets out of what the server said. */
+/** Turns a failed call into an error with a hint. `mask` removes keys and secrets from the server's message. */
 export function explainFailure(error: unknown, model: Model, mask: (text: string) => string, now: number): DocketError {
   const status = statusOf(error);
-  const said =
+  const serverMessage =
     fieldsOf(error).message ||
     fieldsOf(fieldsOf(error).error).message ||
     fieldsOf(error).responseBody ||
     messageOf(error);
-  const quote = firstLine(mask(String(said)).trim(), LONGEST_QUOTE);
+  const quote = firstLine(mask(String(serverMessage)).trim(), MAX_QUOTE_LENGTH);
   const failure = (problem: string, hint?: string) =>
     new DocketError('model_error', `The model ${model.name} failed: ${problem}`, {
       hint,
@@ -93,7 +93,7 @@ export function explainFailure(error: unknown, model: Model, mask: (text: string
     );
   const answer = status === undefined ? quote : `it answered ${status} (${quote})`;
   if (isOutOfQuota(error)) return failure(answer, QUOTA_HINT);
-  if (status !== undefined) return failure(answer, hintFor(status, quote, model, requestedPause(error, now)));
+  if (status !== undefined) return failure(answer, hintFor(status, quote, model, requestedDelay(error, now)));
   if (kindsOf(error).some((kind) => TEMPORARY_KINDS.test(kind))) return failure(answer, 'Try again later.');
   const code = networkCodeOf(error);
   if (/^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/.test(code)) return failure('the connection was cut before the reply ended');
@@ -103,7 +103,7 @@ export function explainFailure(error: unknown, model: Model, mask: (text: string
   if (code)
     return failure(
       `${model.baseUrl} cannot be reached (${code})`,
-      'Start the server, or mend baseUrl. `docket doctor` checks it.',
+      'Start the server, or correct baseUrl. `docket doctor` checks it.',
     );
   if (error instanceof TypeError || isUnreadable) {
     return failure(
@@ -116,9 +116,9 @@ export function explainFailure(error: unknown, model: Model, mask: (text: string
 
 function hintFor(
   status: number,
-  said: string,
+  serverMessage: string,
   { name, api, apiKeyEnv }: Model,
-  pause: number | undefined,
+  delay: number | undefined,
 ): string | undefined {
   if (!api && [401, 403, 404].includes(status))
     return "Check the key and the model's name that its provider was given.";
@@ -128,9 +128,9 @@ function hintFor(
       : `Set models.${name}.apiKeyEnv to the variable that holds the key.`;
   if (status === 404)
     return 'Check baseUrl and model in config.yaml. `docket doctor` lists the models that the server has.';
-  if (status === 429 || pause !== undefined)
-    return `Try again ${pause ? `in ${Math.ceil(pause / SECOND)} s` : 'later'}.`;
-  if (/context|too (long|many tokens)/i.test(said))
+  if (status === 429 || delay !== undefined)
+    return `Try again ${delay ? `in ${Math.ceil(delay / SECOND)} s` : 'later'}.`;
+  if (/context|too (long|many tokens)/i.test(serverMessage))
     return `Set models.${name}.contextWindow, so that packets are built to fit.`;
-  return /tool/i.test(said) ? `If the model has no tools, set models.${name}.tools to false.` : undefined;
+  return /tool/i.test(serverMessage) ? `If the model has no tools, set models.${name}.tools to false.` : undefined;
 }

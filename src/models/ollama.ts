@@ -1,16 +1,21 @@
 import { type Config, isRecord } from '../base/index.ts';
-import { asTokenCount, PROBE_TIME_LIMIT } from './probe.ts';
+import { asTokenCount, PROBE_TIMEOUT } from './probe.ts';
 import { type Endpoint, fetchFor, keyHeadersOf, urlAt } from './provider.ts';
 
-/** What Ollama's own API says about a model, and its OpenAI-compatible API does not. */
+/** The facts about a model that only Ollama's native API reports. */
 export interface OllamaModel {
-  /** The length at which Ollama cuts prompts. It is unknown if the model sets no `num_ctx` and is not loaded. */
+  /**
+   * The token count at which Ollama truncates prompts. It is unknown if the model sets no `num_ctx` and is not loaded.
+   */
   numCtx: number | undefined;
-  /** The host that Ollama passes the model's requests on to, if it does not run the model itself. */
+  /** The host to which Ollama forwards the model's requests, if it does not run the model itself. */
   remoteHost: string | undefined;
 }
 
-/** Gives undefined if the server is not Ollama or lacks the model. Only the model's name is sent, and nothing is loaded. */
+/**
+ * Asks Ollama about a model, without loading it or sending any text. Returns undefined if the server is not Ollama or
+ * lacks the model.
+ */
 export async function askOllamaAbout(
   endpoint: Endpoint & { model: string },
   config: Pick<Config, 'proxy'>,
@@ -21,7 +26,7 @@ export async function askOllamaAbout(
     const response = await fetchFor(config, endpoint)(address.replace(/\/v1$/, path), {
       ...request,
       headers: { 'content-type': 'application/json', ...keyHeadersOf(endpoint) },
-      signal: AbortSignal.timeout(PROBE_TIME_LIMIT),
+      signal: AbortSignal.timeout(PROBE_TIMEOUT),
     }).catch(() => undefined);
     const body: unknown = await response?.json().catch(() => undefined);
     return response?.ok && isRecord(body) ? body : undefined;

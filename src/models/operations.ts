@@ -12,20 +12,20 @@ import {
   resolveModel,
 } from '../base/index.ts';
 import { buildPacket, type Packet, taskTextSchema } from '../context/index.ts';
-import { genuinePacket } from './admission.ts';
+import { verifiedPacket } from './admission.ts';
 import { type ModelServices, type Reply, replySchema, send } from './send.ts';
 import { type TextStream, textStream } from './text-stream.ts';
 
 const operation = operationsOver<ModelServices>();
 
-const LARGEST_BUDGET = 10_000_000;
+const MAX_BUDGET = 10_000_000;
 
 const completion = z.strictObject({
-  packet: z.unknown().describe('A packet, or { id }; where its task type is observed, a raw prompt'),
+  packet: z.unknown().describe('A packet or its { id }. A raw prompt is accepted if its task type is set to observe.'),
   role: nameSchema.optional().describe("A role or a model's name. By default the packet's model, or the role default."),
-  append: z.boolean().default(true).describe("Whether the reply joins the packet's session"),
-  taskType: nameSchema.default('general').describe('Of a raw prompt'),
-  privacy: privacySchema.optional().describe('Of a raw prompt'),
+  append: z.boolean().default(true).describe("Whether the reply is added to the packet's session"),
+  taskType: nameSchema.default('general').describe('The task type of a raw prompt'),
+  privacy: privacySchema.optional().describe('The privacy of a raw prompt'),
 });
 
 const complete = operation({
@@ -40,7 +40,7 @@ const complete = operation({
     const observed = typeof input.packet === 'string';
     const packet = observed
       ? await wrapPrompt(services, caller, input)
-      : await services.ledger.read(caller.profile, (view) => genuinePacket(view, caller, input.packet));
+      : await services.ledger.read(caller.profile, (view) => verifiedPacket(view, caller, input.packet));
     const model = resolveModel(input.role ?? packet.task.model ?? 'default', services.config);
     return send(services, caller, packet, model, { ...live, append: input.append, observed });
   },
@@ -57,7 +57,7 @@ function wrapPrompt(
       hint: `Build one with context.build. While you move an application over, set taskTypes.${taskType}.enforcement to observe.`,
     });
   }
-  const maxTokens = Math.min(LARGEST_BUDGET, resolveModel(role, services.config).maxInputTokens);
+  const maxTokens = Math.min(MAX_BUDGET, resolveModel(role, services.config).maxInputTokens);
   return buildPacket({ ...services, sources: [] }, caller, {
     summary: taskTextSchema.parse(packet),
     taskType,
@@ -96,10 +96,15 @@ const list = operation({
 export type CallOptions = Omit<z.input<typeof completion>, 'packet'> & Pick<Live, 'signal' | 'confirm' | 'grantSecret'>;
 
 export interface ModelsApi {
-  /** A string is refused, unless config has its task type observed. */
+  /**
+   * Sends a packet to a model and returns the reply. A string is refused unless config sets its task type to `observe`.
+   */
   complete(packet: Packet | string, options?: CallOptions): Promise<Reply>;
-  /** Iterate over the stream for the text as it comes. Leaving the loop early cancels the call. */
+  /**
+   * Sends a packet to a model and streams the reply's text. Leaving the loop over the stream early cancels the call.
+   */
   stream(packet: Packet | string, options?: CallOptions): TextStream<Reply>;
+  /** Lists the configured models, with the roles that each serves. */
   list(): Promise<ModelInfo[]>;
 }
 

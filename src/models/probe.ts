@@ -15,7 +15,7 @@ export interface ServedModel {
   contextWindow: number | undefined;
 }
 
-export const PROBE_TIME_LIMIT = 10 * SECOND;
+export const PROBE_TIMEOUT = 10 * SECOND;
 
 /** Asks a server which models it has. No text is sent. */
 export async function listServedModels(endpoint: Endpoint, config: Pick<Config, 'proxy'>): Promise<ServedModel[]> {
@@ -25,11 +25,11 @@ export async function listServedModels(endpoint: Endpoint, config: Pick<Config, 
   const failure = (problem: string, hint: string, status?: number) =>
     new DocketError('model_error', `${url.replace(/\?.*/, '')} ${problem}`, { hint, details: { status } });
 
-  const signal = AbortSignal.timeout(PROBE_TIME_LIMIT);
+  const signal = AbortSignal.timeout(PROBE_TIMEOUT);
   const response = await fetchFor(config, endpoint)(url, { headers, signal }).catch((error) => {
     if (error instanceof DocketError) throw error;
     const reason = networkCodeOf(error) || messageOf(error);
-    throw failure(`cannot be reached (${reason})`, 'Start the server, or mend the address.');
+    throw failure(`cannot be reached (${reason})`, 'Start the server, or correct the address.');
   });
   const { status } = response;
   const body = parseJsonOrNothing(await response.text().catch(() => ''));

@@ -15,51 +15,55 @@ export interface Prompt {
 type Turn = Exclude<LanguageModelV3Message, { role: 'system' }>;
 
 /**
- * Turns a packet into provider messages, and adds no text that is not in it. Retrieved content stands beside the task in
- * the last user message, so that the earlier turns stay the same bytes for prompt caches.
+ * Turns a packet into provider messages without adding any text. Retrieved content goes into the last user message with
+ * the task, so that the earlier turns stay byte-identical for prompt caches.
  */
 export function promptOf({ parts: all, task }: Packet, modelName: string): Prompt {
   const parts = all.flatMap((part) => partFor(modelName, part));
-  const unframed = (part: Part): Part => ({ ...part, body: formatOf(task).decode(part.body) });
+  const decoded = (part: Part): Part => ({ ...part, body: formatOf(task).decode(part.body) });
   const inSection = (name: string) => parts.filter(({ section, role }) => section === name && role !== 'system');
   const system = parts.filter(({ role, section }) => role === 'system' && section !== 'tools');
   const context = parts.filter(({ role, section }) => role !== 'system' && section !== 'recent' && section !== 'steps');
   const recent = inSection('recent');
-  // Providers want a user to speak first, so turns before that are quoted.
+  // Providers require the first turn to be the user's, so any turns before it are quoted in a user message.
   const firstUser = recent.findIndex(({ role }) => role === 'user');
   const quoted = firstUser < 0 ? recent : recent.slice(0, firstUser);
-  const isBare = context.length === 1 && context[0]?.kind === 'task';
+  const isTaskOnly = context.length === 1 && context[0]?.kind === 'task';
   const turns = [
-    ...userSays(textOf(quoted)),
-    // The next request starts with the same history, so Anthropic is asked to cache it. Other providers do that unasked.
+    ...userTurn(textOf(quoted)),
+    // The next request starts with the same history, so Anthropic is asked to cache it. Other providers cache by
+    // default.
     ...recent
       .slice(quoted.length)
-      .map(unframed)
+      .map(decoded)
       .map(turnOf)
       .map((turn, at, all) => (at === all.length - 1 ? withCacheMark(turn) : turn)),
-    ...userSays(isBare ? (context.map(unframed)[0]?.body ?? '') : textOf(context)),
-    ...inSection('steps').map(unframed).map(turnOf),
+    ...userTurn(isTaskOnly ? (context.map(decoded)[0]?.body ?? '') : textOf(context)),
+    ...inSection('steps').map(decoded).map(turnOf),
   ];
   const content = system
-    .map((part) => (part.kind === 'instructions' ? `${unframed(part).body}\n\n` : textOf([part])))
+    .map((part) => (part.kind === 'instructions' ? `${decoded(part).body}\n\n` : textOf([part])))
     .join('')
     .trimEnd();
   return {
-    prompt: [...(content ? [{ role: 'system' as const, content }] : []), ...merged(turns)],
+    prompt: [...(content ? [{ role: 'system' as const, content }] : []), ...mergeTurns(turns)],
     tools: parts
       .filter(({ section }) => section === 'tools')
-      .map(unframed)
+      .map(decoded)
       .map(toolOf),
   };
 }
 
-/** One model's reasoning and signatures mean nothing to another, and its provider may refuse them. */
+/** Drops another model's reasoning and signatures from a part, because this model's provider may reject them. */
 function partFor(modelName: string, part: Part): Part[] {
   if (!part.replay || part.replay.model === modelName) return [part];
   return part.kind === 'reasoning' ? [] : [{ ...part, replay: undefined }];
 }
 
-/** The OpenAI-compatible provider gives Gemini's signature under its own name, but reads it back only under `google`. */
+/**
+ * Restores a part's provider metadata. The OpenAI-compatible provider returns Gemini's signature under its own name,
+ * but reads it back only under `google`.
+ */
 function providerOptionsOf({ replay, tool }: Part): { providerOptions?: SharedV3ProviderOptions } {
   if (!replay?.metadata) return {};
   const options: SharedV3ProviderOptions = JSON.parse(replay.metadata);
@@ -78,7 +82,7 @@ function withCacheMark(turn: Turn): Turn {
   return { ...turn, content: marked } as Turn;
 }
 
-const userSays = (text: string): Turn[] =>
+const userTurn = (text: string): Turn[] =>
   text ? [{ role: 'user', content: [{ type: 'text', text: text.trimEnd() }] }] : [];
 
 function turnOf(part: Part): Turn {
@@ -93,7 +97,7 @@ function turnOf(part: Part): Turn {
   const call = { toolCallId: tool.id, toolName: tool.name, ...options };
   if (role === 'tool')
     return { role, content: [{ type: 'tool-result', ...call, output: { type: 'text', value: body } }] };
-  // Providers take only a JSON object, and arguments that were clipped or that the model wrote wrongly are not one.
+  // Providers accept only a JSON object, so truncated or malformed arguments are wrapped in one.
   const input = parseJsonOrNothing(body);
   return {
     role: 'assistant',
@@ -101,8 +105,8 @@ function turnOf(part: Part): Turn {
   };
 }
 
-/** Many chat templates insist that roles alternate. */
-function merged(turns: readonly Turn[]): Turn[] {
+/** Merges consecutive turns of the same role, because many chat templates require roles to alternate. */
+function mergeTurns(turns: readonly Turn[]): Turn[] {
   const result: Turn[] = [];
   for (const turn of turns) {
     const last = result.at(-1);

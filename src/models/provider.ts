@@ -16,14 +16,14 @@ export function apiKeyOf({ apiKeyEnv }: Pick<Endpoint, 'apiKeyEnv'>): string {
   });
 }
 
-/** The request headers that carry a configured model's key. There are none if config names no key. */
+/** Returns the request headers that carry a configured model's key, or none if config names no key. */
 export function keyHeadersOf(endpoint: Pick<Endpoint, 'api' | 'apiKeyEnv'>): Record<string, string> {
   const key = apiKeyOf(endpoint);
   return key ? MODEL_APIS[endpoint.api].keyHeaders(key) : {};
 }
 
 /**
- * Gives the `fetch` for a model server. The caller must set a time limit. Redirects are refused, because one could
+ * Returns the `fetch` for a model server. The caller must set a time limit. Redirects are refused, because one could
  * lead a packet or a key to an address that nobody configured.
  */
 export function fetchFor(config: Pick<Config, 'proxy'>, { remote }: Pick<Endpoint, 'remote'>): typeof fetch {
@@ -41,7 +41,10 @@ export function fetchFor(config: Pick<Config, 'proxy'>, { remote }: Pick<Endpoin
 export const urlAt = ({ baseUrl }: Pick<Endpoint, 'baseUrl'>, path: string): string =>
   baseUrl.replace(/\/+$/, '') + path;
 
-/** A model object makes its own connections, so the key and the proxy apply only to a configured server. */
+/**
+ * Returns the AI SDK model to call. A model object makes its own connections, so the key and the proxy apply only to a
+ * configured server.
+ */
 export async function connect(model: Model, apiKey: string, config: Config): Promise<LanguageModel> {
   if (!model.api) return model.object as LanguageModel;
   return MODEL_APIS[model.api].connect(model.model, { baseURL: model.baseUrl, apiKey, fetch: fetchFor(config, model) });

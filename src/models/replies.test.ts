@@ -13,7 +13,7 @@ it.each([
   expect(codeIn(text)).toEqual({ language, code });
 });
 
-it('finds the JSON that fits among chatter, and says why none does', () => {
+it('finds the matching JSON among other text, or explains why there is none', () => {
   const read = (text, truncated = false) => jsonIn({ text, truncated }, z.object({ a: z.string() }), 'verdict');
   expect(read('<think>{"a": "no"}</think>Use {braces} or {"b": 1}:\n```json\n{"a": "} \\" {"}\n```')).toEqual({
     a: '} " {',

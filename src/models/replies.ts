@@ -8,14 +8,15 @@ export interface CodeBlock {
   code: string;
 }
 
-const MOST_OPENINGS = 50;
+const MAX_ATTEMPTS = 50;
 
+/** Creates the error for a reply that a program cannot use. `what` names the expected result, such as "plan". */
 export const unusable = (what: string, why: string): DocketError =>
   new DocketError('model_error', `The model's ${what} cannot be used: ${why}`, {
     hint: 'Nothing was changed. Try again, or give the role a stronger model.',
   });
 
-/** Without the thoughts that some local models put first. A reply that was cut short is of no use to a program. */
+/** Returns a reply's text without a leading <think> block. Throws if the reply was truncated. */
 export function wholeText({ text, truncated }: Pick<Reply, 'text' | 'truncated'>, what: string): string {
   if (truncated) throw unusable(what, 'it was cut off at maxOutputTokens');
   return withoutThoughts(text)
@@ -23,7 +24,7 @@ export function wholeText({ text, truncated }: Pick<Reply, 'text' | 'truncated'>
     .trimEnd();
 }
 
-/** The longest fenced block, of those in a wanted language if there are any, or else the whole text. */
+/** Returns the longest fenced code block, preferring the wanted languages. A text without one is returned whole. */
 export function codeIn(text: string, isWanted: (language: string) => boolean = () => true): CodeBlock {
   const blocks: CodeBlock[] = [];
   let open: { fence: string; indent: number; language: string; lines: string[] } | undefined;
@@ -43,7 +44,7 @@ export function codeIn(text: string, isWanted: (language: string) => boolean = (
   return blocks.find(({ language }) => isWanted(language)) ?? blocks[0] ?? { language: '', code: text };
 }
 
-/** The first JSON object in a reply that fits the schema, whatever stands around it. */
+/** Returns the first JSON object in a reply that matches the schema, and ignores any text around it. */
 export function jsonIn<Schema extends z.ZodType>(
   reply: Pick<Reply, 'text' | 'truncated'>,
   schema: Schema,
@@ -60,15 +61,15 @@ export function jsonIn<Schema extends z.ZodType>(
 
 function* objectsIn(text: string): Generator<unknown> {
   let start = text.indexOf('{');
-  for (let tries = 0; start >= 0 && tries < MOST_OPENINGS; tries++) {
-    const end = closingOf(text, start);
+  for (let tries = 0; start >= 0 && tries < MAX_ATTEMPTS; tries++) {
+    const end = endOfObject(text, start);
     const value = parseJsonOrNothing(text.slice(start, end));
     if (value !== undefined) yield value;
     start = text.indexOf('{', value === undefined ? start + 1 : end);
   }
 }
 
-function closingOf(text: string, start: number): number {
+function endOfObject(text: string, start: number): number {
   let [depth, isInString] = [0, false];
   for (let at = start; at < text.length; at++) {
     const character = text[at];

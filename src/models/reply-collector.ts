@@ -10,10 +10,10 @@ type ReplyPart =
 
 type Block = Reasoning['blocks'][number];
 
-/** The most text that a message can hold. A server that sends more has ignored the limit on its reply. */
-const LONGEST_REPLY = 1024 * 1024;
+/** The maximum length of a stored message. A server that sends more has ignored the limit on its reply. */
+const MAX_REPLY_LENGTH = 1024 * 1024;
 
-/** Puts a reply together from the parts that a provider gives. */
+/** Assembles a reply from the parts that a provider returns. */
 export class ReplyCollector {
   text = '';
   readonly toolCalls: Outcome['toolCalls'] = [];
@@ -21,7 +21,7 @@ export class ReplyCollector {
   usage = usageOf({});
   finishReason: string | undefined;
   readonly #onText: Live['onText'];
-  /** The reasoning blocks that a stream has begun and not ended, and the metadata of its tool calls, by their ids. */
+  /** These maps hold a stream's unfinished reasoning blocks and the metadata of its tool calls, by id. */
   readonly #openBlocks = new Map<string, Block>();
   readonly #inputMetadata = new Map<string, Block['metadata']>();
   #reasoningLength = 0;
@@ -38,7 +38,7 @@ export class ReplyCollector {
       case 'text-start':
       case 'text-delta':
       case 'text-end':
-        this.reasoning.textMetadata = merged(this.reasoning.textMetadata, part.providerMetadata);
+        this.reasoning.textMetadata = mergeMetadata(this.reasoning.textMetadata, part.providerMetadata);
         this.#addText(textIn(part));
         break;
       case 'reasoning':
@@ -63,7 +63,7 @@ export class ReplyCollector {
         if (part.providerExecuted) break;
         this.toolCalls.push({ id: part.toolCallId, name: part.toolName, arguments: part.input || '{}' });
         this.reasoning.callMetadata.push(
-          merged(this.#inputMetadata.get(part.toolCallId), part.providerMetadata) ?? null,
+          mergeMetadata(this.#inputMetadata.get(part.toolCallId), part.providerMetadata) ?? null,
         );
         break;
       case 'finish':
@@ -72,6 +72,7 @@ export class ReplyCollector {
     }
   }
 
+  /** Throws if the reply is incomplete, empty or a refusal. */
   assertAnswered(): void {
     const problem = [
       [undefined, 'error', 'interrupted'].includes(this.finishReason) && 'Its reply broke off before the end',
@@ -102,18 +103,18 @@ export class ReplyCollector {
     this.#reasoningLength += text.length;
     assertNotTooLong(this.#reasoningLength);
     block.text += text;
-    block.metadata = merged(block.metadata, part.providerMetadata);
+    block.metadata = mergeMetadata(block.metadata, part.providerMetadata);
   }
 }
 
 const textIn = (part: ReplyPart): string => ('delta' in part ? part.delta : 'text' in part ? part.text : '');
 
 function assertNotTooLong(length: number): void {
-  if (length > LONGEST_REPLY) throw new DocketError('model_error', 'Its reply is longer than 1 MiB');
+  if (length > MAX_REPLY_LENGTH) throw new DocketError('model_error', 'Its reply is longer than 1 MiB');
 }
 
-/** A stream can spread the metadata of one part over several events. Each provider has its own key in it. */
-function merged(known: Block['metadata'], more: SharedV3ProviderMetadata | undefined): Block['metadata'] {
+/** Merges metadata provider by provider, because a stream can spread one part's metadata over several events. */
+function mergeMetadata(known: Block['metadata'], more: SharedV3ProviderMetadata | undefined): Block['metadata'] {
   let result = known;
   for (const [provider, fields] of Object.entries(more ?? {})) {
     const given = Object.entries(fields ?? {}).filter(([, value]) => value !== undefined);

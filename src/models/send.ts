@@ -25,7 +25,7 @@ import {
   sessionsOf,
   sourcesOf,
 } from '../sessions/index.ts';
-import { assertFitsWindow, assertMayGo } from './admission.ts';
+import { assertFitsWindow, assertPrivacyAllows } from './admission.ts';
 import { Exchange } from './exchange.ts';
 import { explainFailure } from './failures.ts';
 import { promptOf } from './prompt.ts';
@@ -33,36 +33,44 @@ import { apiKeyOf, connect } from './provider.ts';
 import { withoutThoughts } from './thoughts.ts';
 
 export const replySchema = z.object({
-  text: z.string().describe('As the model wrote it. The stored copy is redacted.'),
+  text: z.string().describe('The text as the model wrote it. The stored copy is redacted.'),
   usage: usageSchema,
   toolCalls: z.array(toolCallSchema),
-  truncated: z.boolean().describe('It ended because it reached maxOutputTokens'),
+  truncated: z.boolean().describe('Whether the reply ended because it reached maxOutputTokens'),
   trust: trustSchema,
   model: z.string(),
   callId: z.string(),
   packetId: z.string(),
-  messageId: z.string().nullable().describe("Where it was added to the packet's session"),
+  messageId: z.string().nullable().describe("The id of the reply's message, if it was added to the packet's session"),
 });
 export type Reply = z.infer<typeof replySchema>;
 
 export interface ModelServices extends ContextServices, GuardServices {
-  /** Set where a summarizer adds notes to the digests of long conversations. */
+  /** Writes notes for the digests of long conversations. It is set only if a summarizer is configured. */
   writeNotes?: NoteWriter | undefined;
 }
 
+/** The options of `send`. */
 export interface Sending extends Live {
-  /** Whether the reply joins the packet's session. */
+  /** Whether the reply is added to the packet's session. */
   append?: boolean;
-  /** Messages that join the session when the call is recorded. A refused call adds none, and nor does a retry. */
+  /**
+   * Messages to add to the session when the call is recorded. A refused call adds none, and a retry does not repeat
+   * them.
+   */
   before?: readonly NewMessage[];
+  /** Whether the packet wraps a raw prompt, which its task type's `observe` setting allowed. */
   observed?: boolean;
-  /** A JSON Schema that the reply is held to, where the server can do that. */
+  /** A JSON Schema that the reply must match, if the server can enforce one. */
   replySchema?: object;
-  /** Asks the guard in the name of whoever started the run. */
+  /** Asks the guard for authorization on behalf of whoever started the run. */
   authorize?: (request: Request) => Promise<unknown>;
 }
 
-/** Every call to a model goes through this function. `packet` must come straight from the compiler or from the ledger. */
+/**
+ * Sends a packet to a model, and records the call and its outcome on the ledger. Every model call goes through this
+ * function. `packet` must come straight from the compiler or from the ledger.
+ */
 export async function send(
   services: ModelServices,
   caller: Caller,
@@ -72,7 +80,7 @@ export async function send(
 ): Promise<Reply> {
   const { ledger, config } = services;
   const { append = false, before = [], observed, signal } = sending;
-  assertMayGo(packet, model);
+  assertPrivacyAllows(packet, model);
   await assertFitsWindow(packet, model, caller);
   const prompt = promptOf(packet, model.name);
   const apiKey = apiKeyOf(model);
@@ -130,7 +138,7 @@ export async function send(
   });
   endCallSpan(span, outcome);
   const messageId = await ledger.write(caller, async (journal) => {
-    // What was erased while the call ran must not come back with its reply.
+    // Text that was erased during the call must not be stored again as part of the reply.
     if (!(await isStored(journal, packet.id)))
       throw new DocketError('erased', 'The packet was erased while the model answered');
     const reply: NewMessage = {
@@ -165,7 +173,10 @@ const contentsOf = ({ id, tokens, taskType, items }: Packet): string =>
 
 const cancelled = () => new DocketError('cancelled', 'The call was cancelled');
 
-/** Masks by the profile's rules and, if its folder still exists, the project's. The key is masked too: errors quote it. */
+/**
+ * Returns a function that redacts by the profile's rules and, if its folder still exists, the project's. It also masks
+ * the API key, which errors may quote.
+ */
 async function maskerFor({ ledger }: ModelServices, { profile }: Caller, { task }: Packet, apiKey: string) {
   const kit = await ledger.kitOf(profile);
   const { redact } = await projectPolicy(task.project ?? undefined, kit).catch(() => kit);

@@ -7,9 +7,9 @@ it.each([
   ['Write <think>so</think>.', 'Write <think>so</think>.'],
   ['<think>Cut off', '<think>Cut off'],
   ['  <th', '  <th'],
-])('%j is %j', (text, answer) => expect(withoutThoughts(text)).toBe(answer));
+])('the answer in %j is %j', (text, answer) => expect(withoutThoughts(text)).toBe(answer));
 
-it('gives the same text however the stream is cut', () => {
+it('gives the same text however the stream is split', () => {
   const pieces = fc.array(fc.constantFrom('<think>', '<th', 'ink>', '</think>', '</th', '\n', ' ', 'a', ''));
   fc.assert(
     fc.property(pieces, (stream) => {

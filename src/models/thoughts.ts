@@ -1,14 +1,16 @@
-// Reasoning models that a server runs without a parser for it put their thoughts before the answer, in these tags.
+// If a server has no parser for a model's reasoning, the reasoning comes before the answer, between these tags.
 const OPENING = '<think>';
 const CLOSING = '</think>';
 
-/** Thoughts that never end are all that the model said, so they stay. */
+/** Removes a leading <think> block. A block that is never closed is kept, because it is all that the model wrote. */
 export function withoutThoughts(text: string): string {
   const end = text.trimStart().startsWith(OPENING) ? text.indexOf(CLOSING) : -1;
   return end < 0 ? text : text.slice(end + CLOSING.length).trimStart();
 }
 
-/** Passes on the pieces of `withoutThoughts(text)` as soon as they are known. Call `end` after the last piece. */
+/**
+ * Streams the result of `withoutThoughts`, passing on each piece as early as possible. Call `end` after the last piece.
+ */
 export function pastThoughts(onText: (text: string) => void): { onText(piece: string): void; end(): void } {
   let state: 'unknown' | 'thinking' | 'spacing' | 'answering' = 'unknown';
   let held = '';
@@ -26,7 +28,7 @@ export function pastThoughts(onText: (text: string) => void): { onText(piece: st
         if (start === OPENING) state = 'thinking';
         else if (!OPENING.startsWith(start)) return release(held);
       }
-      // Searching all that is held for every piece would take quadratic time.
+      // Searching all of the buffered text for every piece would take quadratic time.
       const recent = tail + piece;
       tail = recent.slice(-CLOSING.length);
       if (state === 'thinking' && recent.includes(CLOSING)) [state, held] = ['spacing', withoutThoughts(held)];

@@ -2,7 +2,7 @@ import { lookup } from 'node:dns';
 import { Agent, getGlobalDispatcher, ProxyAgent, setGlobalDispatcher } from 'undici';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { proxyFor } from '../../src/base/index.ts';
-import { download } from '../../src/models/semantic/local/model-files.ts';
+import { ensureDownloaded } from '../../src/models/semantic/local/download.ts';
 import { diagnose } from '../../src/setup/index.ts';
 import { password } from '../support/credentials.ts';
 import { bytesUnder, setUp } from '../support/docket.ts';
@@ -92,7 +92,11 @@ it('carries embeddings, webhooks, clones and the redirects of downloads', async 
   await owner.sessions.append(id, [{ role: 'user', content: 'Hi' }]);
   await owner.sessions.export(id);
   await vi.waitFor(() => expect(hook.requests).toHaveLength(1));
-  await download('someone/model', { folders: { cache: scratch() }, retrieval: { hub: hub.url }, proxy: proxy.url });
+  await ensureDownloaded('someone/model', {
+    folders: { cache: scratch() },
+    retrieval: { hub: hub.url },
+    proxy: proxy.url,
+  });
   expect(new Set(proxy.targets)).toEqual(new Set([retrieval.endpoint.baseUrl, hook.url, files.url].map(hostOf)));
 
   const { message } = await owner.context

@@ -135,7 +135,7 @@ test.each([
   await expect(embedding).rejects.toMatchObject(failure('model_error', message));
 });
 
-test('a model keeps the fingerprint of version 0.1 only if that version computed it rightly', async () => {
+test('a model keeps the fingerprint of the earlier release only if that release computed it correctly', async () => {
   const keepsFingerprint = async (variant, changes) => {
     const files = filesOf(variant, changes);
     const hash = createHash('sha256');
@@ -181,7 +181,7 @@ test('downloads the files of every module, and then needs no network', async () 
   expect(requests.length).toBe(count);
 });
 
-test('completes a download of version 0.1, and warns while the hub cannot supply the rest', async () => {
+test('completes a download by the earlier release, and warns while the hub cannot supply the rest', async () => {
   const published = {};
   const { locations, requests } = await hubWith(published);
   const folder = join(locations.retrieval.downloads, 'someone/model');

@@ -1,8 +1,9 @@
 import type { ParsedDocument } from '../documents.ts';
 import { DocketError } from '../errors.ts';
 import { validate } from '../validate.ts';
-import { type ProjectConfig, projectConfigSchema } from './schema.ts';
+import { type ProjectConfig, projectConfigSchema } from './project-schema.ts';
 
+/** Validates a parsed docket.yaml. The error for an unknown key explains which settings the file may hold. */
 export function checkProjectConfig({ value, origin }: ParsedDocument): ProjectConfig {
   try {
     return validate(projectConfigSchema, value, origin);

@@ -1,19 +1,20 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import { isRecord, readDocument } from '../documents.ts';
+import { isRecord } from '../collections.ts';
+import { readDocument } from '../documents.ts';
 import { isTokenizerFile } from '../tokens/token-counter.ts';
 import { validate } from '../validate.ts';
 import { configPath } from './config-path.ts';
 import { isModelObjectInput, readModelObjects } from './model-objects.ts';
-import { type Config, type ConfigInput, configSchema, configSchemaBeside } from './schema.ts';
+import { type Config, type ConfigInput, configSchema, crossCheckedConfigSchema } from './schema.ts';
 
-/**
- * Reads config.yaml from `folder`, if it is there, and lays `overrides` over it. A model object, whether in
- * `modelObjects` or among the overrides, replaces a model of the same name and inherits none of its settings.
- */
 export const defaultConfig = (): Config => validate(configSchema, {}, { what: 'config' });
 
+/**
+ * Reads config.yaml from `folder`, if it exists, and merges `overrides` into it. A model object, whether in
+ * `modelObjects` or among the overrides, replaces a model of the same name and inherits none of its settings.
+ */
 export async function loadConfig(
   folder: string,
   overrides: ConfigInput | undefined,
@@ -22,7 +23,7 @@ export async function loadConfig(
   const given = Object.entries(isRecord(overrides?.models) ? overrides.models : {});
   const inOverrides = given.filter(([, model]) => isModelObjectInput(model));
   const objects = readModelObjects({ ...Object.fromEntries(inOverrides), ...modelObjects });
-  const schema = configSchemaBeside(Object.keys(objects));
+  const schema = crossCheckedConfigSchema(Object.keys(objects));
 
   const file = await readConfigFile(folder);
   let config = validate(schema, file.value, file.origin);
@@ -33,7 +34,7 @@ export async function loadConfig(
   if (overrides !== undefined) {
     const servers = Object.fromEntries(given.filter((entry) => !inOverrides.includes(entry)));
     const plain = inOverrides.length > 0 ? { ...overrides, models: servers } : overrides;
-    config = validate(schema, overlay(config, plain), { what: 'config' });
+    config = validate(schema, deepMerge(config, plain), { what: 'config' });
   }
   return { ...config, models: { ...config.models, ...objects } };
 }
@@ -49,9 +50,9 @@ async function readConfigFile(folder: string) {
   return existsSync(path) ? readDocument(path) : { value: {}, origin: { what: 'config' } };
 }
 
-function overlay(base: unknown, top: unknown): unknown {
+function deepMerge(base: unknown, top: unknown): unknown {
   if (top === undefined) return base;
   if (!isRecord(base) || !isRecord(top)) return top;
   const keys = new Set([...Object.keys(base), ...Object.keys(top)]);
-  return Object.fromEntries([...keys].map((key) => [key, overlay(base[key], top[key])]));
+  return Object.fromEntries([...keys].map((key) => [key, deepMerge(base[key], top[key])]));
 }

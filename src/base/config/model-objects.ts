@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { isRecord } from '../documents.ts';
+import { isRecord } from '../collections.ts';
 import { nameSchema } from '../ids.ts';
 import { validate } from '../validate.ts';
-import { type Config, modelSchema } from './schema.ts';
+import { modelSchema } from './model-schemas.ts';
 
 /**
  * A language model from any provider of AI SDK 6 (specification v3) or 7 (v4). The type names only what both versions
@@ -22,7 +22,7 @@ type Settings = z.infer<typeof settingsSchema>;
 /** A model object alone, or with the settings of a model in config.yaml. `remote` is true unless it is set. */
 export type ModelObjectInput = ModelObject | (Settings & { model: ModelObject });
 
-/** A model object as config holds it. Docket does not know its API, its address or its key. */
+/** A model object in the form that `Config` holds. Docket does not know its API, its address or its key. */
 export interface ModelObjectConfig extends Settings {
   object: ModelObject;
   /** The object's `modelId`. */
@@ -59,22 +59,16 @@ const inputSchema = z.object({
   ),
 });
 
-/** Tells a model object, with or without settings, from the config of a server, whose `model` is a name. */
+/**
+ * Whether an entry of `models` is a model object, with or without settings. In a server's config, `model` is a name.
+ */
 export const isModelObjectInput = (entry: unknown): boolean =>
   isRecord(entry) && ('specificationVersion' in entry || entry.model instanceof Object);
 
+/** Validates the model objects that a program passed in, and converts them to entries of `Config.models`. */
 export function readModelObjects(models: Record<string, unknown>): Record<string, ModelObjectConfig> {
   const entries = Object.entries(validate(inputSchema, { models }, { what: 'options' }).models);
   return Object.fromEntries(
     entries.map(([name, { model, ...settings }]) => [name, { ...settings, object: model, model: model.modelId }]),
   );
-}
-
-/** Config as plain data that can be hashed: each model object is replaced by the name of its provider. */
-export function configAsData({ models, ...config }: Config): object {
-  const entries = Object.entries(models).map(([name, model]) => [
-    name,
-    model.api ? model : { ...model, object: model.object.provider },
-  ]);
-  return { ...config, models: Object.fromEntries(entries) };
 }

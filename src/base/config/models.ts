@@ -1,7 +1,8 @@
 import { DocketError } from '../errors.ts';
 import { MODEL_APIS } from '../model-apis/table.ts';
 import type { ModelObjectConfig } from './model-objects.ts';
-import type { Config, ModelConfig } from './schema.ts';
+import type { ModelConfig } from './model-schemas.ts';
+import type { Config } from './schema.ts';
 
 export const MODEL_ROLES = [
   'default',
@@ -28,12 +29,15 @@ export type Model = (ModelConfig | ModelObjectConfig) & {
 
 type Destination = Pick<ModelConfig, 'remote' | 'model'> & { baseUrl?: string | undefined };
 
-const USUAL_REPLY_TOKENS = 4096;
-const LARGEST_REPLY_SHARE = 0.25;
+const DEFAULT_REPLY_TOKENS = 4096;
+const MAX_REPLY_SHARE = 0.25;
 
 export const isLoopback = (hostname: string): boolean => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/.test(hostname);
 
-/** Ollama passes a model named `…-cloud` or `…:cloud` on to its own servers, although its address is loopback. */
+/**
+ * Whether a model is named `…-cloud` or `…:cloud`. Ollama forwards those to its own servers, even from a loopback
+ * address.
+ */
 export const isCloudModel = (modelName: string): boolean => /[-:]cloud(:latest)?$/i.test(modelName.trim());
 
 /** Whether text that is sent to this model or embeddings endpoint leaves the machine. An explicit `remote` wins. */
@@ -47,13 +51,17 @@ export function whyRemote({ baseUrl, model }: Destination): string | undefined {
   return isRelayed ? `Ollama runs ${model} in its cloud` : undefined;
 }
 
-/** How tokens are counted for a model that names no tokenizer. Of model objects, only OpenAI's are counted exactly. */
+/**
+ * Returns the tokenizer for a model whose config names none. Among model objects, only OpenAI's are counted exactly.
+ */
 export function fallbackTokenizerOf(model: Model): string {
   if (model.api) return MODEL_APIS[model.api].tokenizer;
   return /^(openai|azure)\./.test(model.object.provider) ? MODEL_APIS.openai.tokenizer : 'estimate';
 }
 
-/** Takes a role or a model's name. A role without a model falls back to `default`, and that to the only model. */
+/**
+ * Finds the model for a role or a model's name. A role without a model uses the role `default`, or else the only model.
+ */
 export function resolveModel(given: string, { models, roles }: Config): Model {
   const [byName, byRole] = [new Map(Object.entries(models)), new Map(Object.entries(roles))];
   const names = [...byName.keys()];
@@ -81,7 +89,7 @@ export const noModel = (): DocketError =>
 function describeModel(name: string, model: ModelConfig | ModelObjectConfig): Model {
   const { contextWindow = Number.POSITIVE_INFINITY } = model;
   const maxOutputTokens =
-    model.maxOutputTokens ?? Math.min(USUAL_REPLY_TOKENS, Math.ceil(contextWindow * LARGEST_REPLY_SHARE));
+    model.maxOutputTokens ?? Math.min(DEFAULT_REPLY_TOKENS, Math.ceil(contextWindow * MAX_REPLY_SHARE));
   return {
     ...model,
     name,

@@ -4,14 +4,17 @@ import { readDocument } from '../documents.ts';
 import { DocketError } from '../errors.ts';
 import { normalisePath } from '../globs.ts';
 import { foldersUp, repositoryOf } from '../repositories.ts';
-import type { ProjectConfig } from './schema.ts';
+import type { ProjectConfig } from './project-schema.ts';
 
+/** A folder of code, with the docket.yaml files that apply to it. */
 export interface Project {
-  /** Absolute, with links resolved. */
+  /** The folder's absolute path, with symbolic links resolved. */
   root: string;
-  /** The top of the git work tree that holds it, if any. */
+  /** The root of the git work tree that contains the folder, if there is one. */
   repository: string | undefined;
-  /** Each docket.yaml in the project's folder or above it. `prefix` leads from the file to the project. */
+  /**
+   * Every docket.yaml in the project's folder or above it. `prefix` is the path from that file's folder to the project.
+   */
   configs: { prefix: string; config: ProjectConfig }[];
 }
 
@@ -27,7 +30,8 @@ export async function openProject(path: string, readConfig = readProjectConfig):
   const root = realpathSync.native(path);
   const repository = repositoryOf(root);
 
-  // Running in a subfolder must not be a way round policy. Scope, though, is set only from within the repository.
+  // Policy comes from every parent folder, so that running in a subfolder cannot bypass it. `roots` and `include` count
+  // only from files inside the repository.
   const own = foldersUp(root, repository ?? root);
   const configs: Project['configs'] = [];
   for (const folder of foldersUp(root)) {
@@ -41,15 +45,17 @@ export async function openProject(path: string, readConfig = readProjectConfig):
   return { root, repository, configs };
 }
 
-/** For the project that a session or an item belongs to, which may be a mere name, or on another machine. */
+/**
+ * Opens the project of a session or an item. Returns undefined if it is only a name, or a folder on another machine.
+ */
 export const openProjectIfHere = async (path: string | null | undefined): Promise<Project | undefined> =>
   path && isAbsolute(path) && existsSync(path) && statSync(path).isDirectory() ? openProject(path) : undefined;
 
-/** What stands before a path within `inner` when it is spelt from `outer`. */
+/** Returns the prefix that turns a path relative to `inner` into a path relative to `outer`. */
 export const prefixBetween = (outer: string, inner: string): string =>
   outer === inner ? '' : `${normalisePath(relative(outer, inner))}/`;
 
 export async function readProjectConfig(file: string): Promise<ProjectConfig> {
-  // The schemas are loaded late, because a hook that has a project's rules in its cache needs none of them.
+  // The schemas are imported lazily, because a hook that has a project's rules in its cache does not need them.
   return (await import('./check-project-config.ts')).checkProjectConfig(await readDocument(file));
 }

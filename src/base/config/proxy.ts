@@ -2,9 +2,9 @@ import { isLoopback } from './models.ts';
 import type { Config } from './schema.ts';
 
 /**
- * The configured proxy that a connection to `address` must use, or undefined for a direct connection.
- * Loopback addresses and servers that count as local (`remote: false`) never use the proxy, so that a local_only packet
- * cannot leave through it. The result may hold a password: show only its `origin`.
+ * Returns the proxy that a connection to `address` must use, or undefined for a direct connection. Loopback addresses
+ * and servers that count as local (`remote: false`) never use the proxy, so that a local_only packet cannot leave
+ * through it. The result may hold a password: show only its `origin`.
  */
 export function proxyFor(
   { proxy }: Pick<Config, 'proxy'>,

@@ -3,7 +3,7 @@ import { nameSchema } from '../ids.ts';
 
 const perMillionSchema = z.number().min(0).max(1_000_000);
 
-/** What a million tokens cost. Cached tokens cost as much as other input unless they have a price of their own. */
+/** The price of a million tokens. Cached tokens cost as much as other input unless they have a price of their own. */
 export const priceSchema = z.strictObject({
   input: perMillionSchema,
   output: perMillionSchema,
@@ -12,7 +12,7 @@ export const priceSchema = z.strictObject({
 });
 export type Price = z.infer<typeof priceSchema>;
 
-/** A limit that holds for each profile, or for each key, whose name matches. */
+/** A spending limit. It applies separately to each profile, or each key, whose name matches. */
 export const spendingBudgetSchema = z
   .strictObject({
     profile: nameSchema.optional(),

@@ -7,5 +7,5 @@ export const anthropic: ModelApi = {
   listing: { path: '/models?limit=1000', headers: { 'anthropic-version': '2023-06-01' } },
   // Anthropic publishes no tokenizer.
   tokenizer: 'estimate',
-  isUsualAt: (hostname) => hostname.split('.').includes('anthropic'),
+  isDefaultFor: (hostname) => hostname.split('.').includes('anthropic'),
 };

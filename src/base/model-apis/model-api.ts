@@ -1,22 +1,22 @@
 import type { LanguageModelV3 } from '@ai-sdk/provider';
 
 export interface Connection {
-  /** The address and the key are always given, even if empty, or the SDK would look for them in the environment. */
+  /** The address and the key are always passed, even if empty, because the SDK would otherwise read the environment. */
   baseURL: string;
   apiKey: string;
   fetch: typeof fetch;
 }
 
-/** Everything that Docket knows about one API that a model in config.yaml can speak. */
+/** Describes one of the HTTP APIs that a model in config.yaml can use. */
 export interface ModelApi {
-  /** Loads the API's AI SDK provider, and gives its model of that name. */
+  /** Loads the API's AI SDK provider, and returns the model with this id. */
   connect(modelId: string, connection: Connection): Promise<LanguageModelV3>;
-  /** The request headers that carry a key. */
+  /** Returns the request headers that carry a key. */
   keyHeaders(apiKey: string): Record<string, string>;
-  /** The request that lists the server's models. The path follows `baseUrl`. */
+  /** The request that lists the server's models. Its path is appended to `baseUrl`. */
   listing: { path: string; headers: Record<string, string> };
-  /** How tokens are counted for a model whose config names no tokenizer. */
+  /** The tokenizer for a model whose config names none. */
   tokenizer: 'o200k_base' | 'estimate';
   /** Whether `docket init` should assume this API for a host. */
-  isUsualAt(hostname: string): boolean;
+  isDefaultFor(hostname: string): boolean;
 }

@@ -2,7 +2,7 @@ import type { Connection } from './model-api.ts';
 
 type Fields = Record<string, unknown>;
 
-/** The name that a server takes for each of the two fields that OpenAI-compatible servers disagree on. */
+/** The names that a server accepts for the two fields on which OpenAI-compatible servers disagree. */
 interface FieldNames {
   max_tokens: string;
   reasoning_content: string;
@@ -37,8 +37,8 @@ export function withAcceptedFieldNames({ baseURL, fetch: send }: Connection, mod
     for (let isRepeat = false; ; isRepeat = true) {
       const response = await send(url, { ...init, body: JSON.stringify(renamed(body, names)) });
       if (response.ok && isRepeat) learned.set(key, names);
-      const complaint = [400, 422].includes(response.status) ? await response.clone().text() : '';
-      const refused = [...untried].find((field) => REFUSAL.test(complaint) && mentions(complaint, names[field]));
+      const errorBody = [400, 422].includes(response.status) ? await response.clone().text() : '';
+      const refused = [...untried].find((field) => REFUSAL.test(errorBody) && mentions(errorBody, names[field]));
       if (!refused) return response;
       untried.delete(refused);
       names[refused] = ALTERNATIVES[names[refused]] ?? refused;

@@ -1,7 +1,7 @@
 import type { ModelApi } from './model-api.ts';
 import { withAcceptedFieldNames } from './openai-field-names.ts';
 
-/** OpenAI's chat completions, which Ollama, llama.cpp, vLLM and most hosted services also speak. */
+/** OpenAI's chat completions API, which Ollama, llama.cpp, vLLM and most hosted services also implement. */
 export const openai: ModelApi = {
   async connect(modelId, connection) {
     const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
@@ -17,5 +17,5 @@ export const openai: ModelApi = {
   keyHeaders: (apiKey) => ({ authorization: `Bearer ${apiKey}` }),
   listing: { path: '/models', headers: {} },
   tokenizer: 'o200k_base',
-  isUsualAt: (hostname) => hostname.split('.').includes('openai'),
+  isDefaultFor: (hostname) => hostname.split('.').includes('openai'),
 };

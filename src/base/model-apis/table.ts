@@ -9,6 +9,6 @@ export const MODEL_APIS: Record<ModelApiName, ModelApi> = { openai, anthropic };
 
 export const MODEL_API_NAMES = Object.keys(MODEL_APIS) as ModelApiName[];
 
-/** Most servers speak OpenAI's API, so that is the guess for an unknown host. */
+/** Guesses a server's API from its host name. Most servers implement OpenAI's, so that is the default. */
 export const guessModelApi = (hostname: string): ModelApiName =>
-  MODEL_API_NAMES.find((name) => MODEL_APIS[name].isUsualAt(hostname)) ?? 'openai';
+  MODEL_API_NAMES.find((name) => MODEL_APIS[name].isDefaultFor(hostname)) ?? 'openai';

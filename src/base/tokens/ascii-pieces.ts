@@ -21,7 +21,7 @@ const CLASSES = Uint8Array.from(
   (_, code) => PATTERNS.find(([pattern]) => pattern.test(String.fromCharCode(code)))?.[1] ?? MARK,
 );
 
-/** A place past the end has no class. */
+/** Returns the character class of a byte, or 0 past the end. */
 const classAt = (bytes: Uint8Array, at: number): number => (at < bytes.length ? (CLASSES[bytes[at] ?? 0] ?? 0) : 0);
 
 function skip(bytes: Uint8Array, start: number, classes: number): number {
@@ -36,14 +36,14 @@ function endOfWord(bytes: Buffer, start: number): number {
   return end + (/^'(?:[sdmt]|ll|[vr]e)/i.exec(bytes.toString('latin1', end, end + 3))?.[0].length ?? 0);
 }
 
-/** Whitespace ends at its last line break. Without one, it leaves its last character to what follows. */
+/** A piece of whitespace ends at its last line break. If it has none, its last character belongs to the next piece. */
 function endOfWhitespace(bytes: Uint8Array, start: number): number {
   const end = skip(bytes, start, WHITESPACE);
   for (let at = end; at > start; at--) if (classAt(bytes, at - 1) === LINE_BREAK) return at;
   return end < bytes.length && end - start > 1 ? end - 1 : end;
 }
 
-/** Gives the end of the piece that begins at `start`. Every byte must be ASCII. */
+/** Returns the end of the piece that begins at `start`. Every byte must be ASCII. */
 export function endOfPiece(bytes: Buffer, start: number): number {
   const first = classAt(bytes, start);
   const second = classAt(bytes, start + 1);

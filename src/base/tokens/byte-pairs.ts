@@ -8,11 +8,9 @@ const POSITIONS = 2 ** 32;
 const WINDOW = 8192;
 
 /**
- * Counts the tokens that byte-pair encoding makes of one piece.
- *
- * A long piece is encoded in windows, so that time and memory stay in proportion. The count is still exact, because a
- * sequence of tokens is the encoding of its bytes if each two neighbours are the encoding of theirs. That is checked at each
- * seam, and where it fails the piece is encoded again with larger windows.
+ * Counts the tokens that byte-pair encoding makes of one piece. A long piece is encoded in windows, so that time and
+ * memory stay linear. The count is still exact, because a token sequence is a valid encoding if every pair of adjacent
+ * tokens is. That is checked at each window boundary, and if it fails the piece is encoded again with larger windows.
  */
 export function countBytePairTokens(bytes: Uint8Array, vocabulary: Vocabulary, window = WINDOW): number {
   if (vocabulary.rankOf(bytes, 0, bytes.length) >= 0) return 1;
@@ -37,7 +35,7 @@ export function countBytePairTokens(bytes: Uint8Array, vocabulary: Vocabulary, w
   return tokens;
 }
 
-/** Gives the offset at which each token ends. A queue keeps long runs from taking quadratic time. */
+/** Returns the offset at which each token ends. A priority queue keeps long runs from taking quadratic time. */
 function tokenEnds(bytes: Uint8Array, vocabulary: Vocabulary): number[] {
   const size = bytes.length;
   const next = Array.from({ length: size }, (_, at) => at + 1);

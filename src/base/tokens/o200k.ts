@@ -6,7 +6,7 @@ import { endOfPiece } from './ascii-pieces.ts';
 import { countBytePairTokens } from './byte-pairs.ts';
 import { openVocabulary } from './vocabulary.ts';
 
-// gpt-tokenizer takes 0.3 s to load, so the build packs its vocabulary, and tests hold this count to its count.
+// gpt-tokenizer takes 0.3 s to load, so the build packs its vocabulary into a file. Tests check that both count alike.
 const vocabulary = once(() =>
   openVocabulary(readFileSync(createRequire(import.meta.url).resolve('#assets/o200k_base.bin'))),
 );
@@ -20,7 +20,7 @@ const BEYOND_ASCII = /[\u0080-\uffff]/g;
 const CUT = /[A-Za-z] /g;
 const LAST_CUT = /^.*[A-Za-z](?= )/s;
 
-/** The exact number of o200k_base tokens. The names of special tokens count as ordinary text. */
+/** Returns the exact number of o200k_base tokens. The names of special tokens count as ordinary text. */
 export function countO200kTokens(text: string): number {
   let tokens = 0;
   for (let start = 0; start < text.length; ) {

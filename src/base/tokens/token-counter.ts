@@ -6,9 +6,9 @@ import { readTextFile } from '../text.ts';
 import { countO200kTokens } from './o200k.ts';
 
 export interface TokenCounter {
-  /** Names the tokenizer, and never by a path. */
+  /** The tokenizer's name. It never contains a path. */
   readonly name: string;
-  /** Set where counts are estimates: the share that is added to the o200k_base count. */
+  /** The share that is added to the o200k_base count. It is set only if counts are estimates. */
   readonly margin?: number;
   count(text: string): number;
 }
@@ -17,7 +17,7 @@ export const DEFAULT_TOKEN_MARGIN = 0.25;
 
 export const o200k: TokenCounter = { name: 'o200k_base', count: countO200kTokens };
 
-/** `tokenizer` is `o200k_base`, `estimate`, or the path of a tokenizer.json. */
+/** Returns the counter for `tokenizer`, which is `o200k_base`, `estimate`, or the path of a tokenizer.json. */
 export async function loadTokenCounter(tokenizer: string, margin = DEFAULT_TOKEN_MARGIN): Promise<TokenCounter> {
   if (tokenizer === o200k.name) return o200k;
   if (tokenizer === 'estimate') {

@@ -1,10 +1,11 @@
-/** A tokenizer's vocabulary as one hash table that is used as it lies on disk, so loading it is a single read. */
+/** A tokenizer's vocabulary. Its file is a ready-made hash table, so loading it takes a single read. */
 export interface Vocabulary {
-  /** The rank of the token `bytes[start..end)`, or -1. */
+  /** Returns the rank of the token `bytes[start..end)`, or -1 if there is no such token. */
   rankOf(bytes: Uint8Array, start: number, end: number): number;
 }
 
-// The file: token count, SLOTS slots of rank + 1, count + 1 offsets (all 32-bit), then the tokens' bytes.
+// The file holds the token count, SLOTS slots of rank + 1, and count + 1 offsets, all 32-bit, and then the tokens'
+// bytes.
 const SLOTS = 1 << 19;
 
 function firstSlot(bytes: Uint8Array, start: number, end: number): number {
@@ -15,7 +16,7 @@ function firstSlot(bytes: Uint8Array, start: number, end: number): number {
 
 const nextSlot = (slot: number): number => (slot + 1) & (SLOTS - 1);
 
-/** Packs tokens, given in order of rank. */
+/** Builds the vocabulary file from tokens in order of rank. */
 export function packVocabulary(tokens: readonly Uint8Array[]): Buffer {
   const slots = new Uint32Array(SLOTS);
   const offsets = new Uint32Array(tokens.length + 1);

@@ -1,4 +1,4 @@
-// This file is loaded only once there is somewhere to send spans.
+// This file is imported only when tracing is on, because loading OpenTelemetry takes time.
 import type { IncomingHttpHeaders } from 'node:http';
 import { type Context, context, defaultTextMapGetter, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import { W3CTraceContextPropagator } from '@opentelemetry/core';

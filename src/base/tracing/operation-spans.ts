@@ -16,14 +16,17 @@ const MEMORY_OPERATIONS: Record<string, string> = {
 
 function spanOf(operation: string, { profile }: Caller): SpanStart | undefined {
   const [group = '', verb] = operation.split('.');
-  const ofMemory = MEMORY_OPERATIONS[operation];
-  if (ofMemory) return memorySpan(ofMemory, profile);
+  const memoryOperation = MEMORY_OPERATIONS[operation];
+  if (memoryOperation) return memorySpan(memoryOperation, profile);
   if (verb === 'search') return retrievalSpan(group);
   const isWorkflow = group === 'runner' || group === 'repository';
   return isWorkflow ? genAiSpan('invoke_workflow', verb, { 'gen_ai.workflow.name': verb }) : undefined;
 }
 
-/** Gives an operation a span if the GenAI conventions have a name for it. Packets, calls and tools make their own. */
+/**
+ * Runs an operation in a span if the GenAI conventions have a name for it. Packets, model calls and tools open their
+ * own.
+ */
 export function inOperationSpan<Result>(
   operation: string,
   caller: Caller,

@@ -16,7 +16,7 @@ import { outboundFetch } from '../outbound.ts';
 
 type Settings = NonNullable<Config['tracing']>;
 
-const TIME_LIMIT = 5 * SECOND;
+const TIMEOUT = 5 * SECOND;
 
 export const providerFor = (config: Config, settings: Settings): TracerProvider =>
   new TracerProvider({
@@ -25,7 +25,10 @@ export const providerFor = (config: Config, settings: Settings): TracerProvider 
     spanProcessors: [new BatchSpanProcessor({ exporter: exporterTo(config, settings) })],
   });
 
-/** OpenTelemetry's own exporter would add headers from the environment, which may hold keys, and would ignore `proxy`. */
+/**
+ * Exports spans over OTLP. OpenTelemetry's own exporter would add headers from the environment, which may hold keys,
+ * and would ignore `proxy`.
+ */
 function exporterTo(config: Config, { endpoint, headersEnv }: Settings): SpanExporter {
   const url = new URL(endpoint);
   if (url.pathname === '/') url.pathname = '/v1/traces';
@@ -38,7 +41,7 @@ function exporterTo(config: Config, { endpoint, headersEnv }: Settings): SpanExp
       headers.set(header, value);
     }
     const body = new Uint8Array(ProtobufTraceSerializer.serializeRequest(spans) ?? []);
-    const signal = AbortSignal.timeout(TIME_LIMIT);
+    const signal = AbortSignal.timeout(TIMEOUT);
     const response = await outboundFetch(config)(url, { method: 'POST', headers, body, redirect: 'manual', signal });
     await response.body?.cancel();
     if (!response.ok) throw new Error(`it answered ${response.status}`);

@@ -1,5 +1,6 @@
-// Spans are made only inside a scope, which `Tracing.run` opens at each door. Outside one, these functions do nothing and
-// load nothing. An attribute may be an id, a name or a count, and never a user's text or an error's message.
+// Spans are created only inside a scope, which `Tracing.run` opens at each entry point. Outside a scope, these
+// functions do nothing and load nothing. An attribute may be an id, a name or a count, but never a user's text or an
+// error's message.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type * as Api from '@opentelemetry/api';
 import { toDocketError } from '../errors.ts';
@@ -10,18 +11,22 @@ export interface SpanStart {
   name: string;
   kind?: 'CLIENT' | 'SERVER';
   attributes: Api.Attributes;
-  /** The span's children are held until it ends, so that they get the packet's id, which did not exist while they ran. */
+  /**
+   * Delays ending the span's children until it ends, so that they get the packet's id, which did not exist while they
+   * ran.
+   */
   sharesPacketId?: boolean;
 }
 
 export interface Span {
   set(attributes: Api.Attributes): void;
   rename(name: string): void;
-  /** `type` is an error's code, or another fixed word. */
+  /** Marks the span as failed. `type` is an error's code, or another fixed word. */
   fail(type: string): void;
   end(): void;
 }
 
+/** The tracing state that an asynchronous call chain carries with it. */
 export interface Scope {
   api: Pick<typeof Api, 'context' | 'trace' | 'SpanKind' | 'SpanStatusCode'>;
   tracer: Api.Tracer;
@@ -34,7 +39,10 @@ export const scopes = new AsyncLocalStorage<Scope>();
 
 const NO_SPAN: Span = { set() {}, rename() {}, fail() {}, end() {} };
 
-/** The host's own instrumentation sees the scope's span as active too, so that its spans go under it. */
+/**
+ * Runs work in a scope. The scope's span also becomes active for the host's instrumentation, whose spans then nest in
+ * it.
+ */
 export const inScope = <Result>(scope: Scope, work: () => Result): Result =>
   scope.api.context.with(scope.context, () => scopes.run(scope, work));
 
@@ -50,7 +58,7 @@ function open(scope: Scope, { name, kind, attributes, sharesPacketId }: SpanStar
       packetId ??= more[PACKET_ID];
       opened.setAttributes(more);
     },
-    rename: (better) => void opened.updateName(better),
+    rename: (newName) => void opened.updateName(newName),
     fail: (type) => void opened.setAttribute('error.type', type).setStatus({ code: api.SpanStatusCode.ERROR }),
     end() {
       for (const [child, endedAt] of children ?? []) {
@@ -87,7 +95,7 @@ export async function inSpan<Result>(start: SpanStart, work: (span: Span) => Pro
   }
 }
 
-/** The headers with which `Tracing.run` continues the present span's trace on another thread. */
+/** Returns the headers with which `Tracing.run` continues the current trace on another thread. */
 export function traceHeaders(): Record<string, string | undefined> {
   const scope = scopes.getStore();
   const span = scope?.api.trace.getSpanContext(scope.context);
@@ -96,7 +104,7 @@ export function traceHeaders(): Record<string, string | undefined> {
   return { traceparent: `00-${span.traceId}-${span.spanId}-${flags}`, tracestate: span.traceState?.serialize() };
 }
 
-/** Names a span as the GenAI conventions do: the operation, and then what it works on. */
+/** Describes a span by the GenAI conventions, whose names consist of the operation and its subject. */
 export const genAiSpan = (operation: string, subject: string | undefined, attributes: Api.Attributes): SpanStart => ({
   name: subject ? `${operation} ${subject}` : operation,
   attributes: { 'gen_ai.operation.name': operation, ...attributes },

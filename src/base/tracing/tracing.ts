@@ -3,10 +3,12 @@ import { once } from '../collections.ts';
 import type { Config } from '../config/schema.ts';
 import { inScope, scopes } from './spans.ts';
 
-/** OpenTelemetry's API keeps what a program has registered under this key. Looking there saves loading the API. */
+/**
+ * OpenTelemetry's API stores a program's registered provider under this global key. Checking it avoids loading the API.
+ */
 const REGISTERED = Symbol.for('opentelemetry.js.api.1');
 
-/** Decides where one Docket's spans go: to the collector in config, else to the host program's provider, else nowhere. */
+/** Sends a Docket's spans to the collector in config, or else to the host program's provider, if there is one. */
 export class Tracing {
   readonly #config: Config;
   readonly #backend = once(async () => (await import('./backend.ts')).openBackend(this.#config));
@@ -16,7 +18,7 @@ export class Tracing {
     this.#config = config;
   }
 
-  /** Runs work in the caller's trace: the one that `headers` name, or the one that is active. */
+  /** Runs work in the caller's trace, which is the active one or else the one that `headers` name. */
   async run<Result>(work: () => Promise<Result>, headers?: IncomingHttpHeaders): Promise<Result> {
     if (!this.#config.tracing && !Object(globalThis)[REGISTERED]?.trace) return work();
     this.#isUsed = true;

@@ -19,20 +19,23 @@ import {
 import { needsApprovalToLeave } from '../../context/index.ts';
 import type { Ledger } from '../../ledger/index.ts';
 import type { SemanticUse } from '../../search/index.ts';
-import { isOutOfQuota, networkCodeOf, pauseAfter, QUOTA_HINT } from '../failures.ts';
+import { isOutOfQuota, networkCodeOf, QUOTA_HINT, retryDelay } from '../failures.ts';
 import { apiKeyOf, fetchFor, keyHeadersOf, urlAt } from '../provider.ts';
 
 const TEXTS_PER_REQUEST = 64;
-/** About what the smallest embedding models take. Some servers refuse more. */
-const LONGEST_TEXT = 1500;
-const USUAL_SECONDS = 120;
-const USUAL_RETRIES = 2;
+/** This is about as many characters as the smallest embedding models accept. Some servers reject longer texts. */
+const MAX_TEXT_LENGTH = 1500;
+const DEFAULT_TIMEOUT_SECONDS = 120;
+const DEFAULT_RETRIES = 2;
 
 const replySchema = z.object({
   data: z.array(z.object({ index: z.int().optional(), embedding: z.array(z.float32()).min(1).max(16_000) })),
 });
 
-/** An approval is for one packet, and these texts would leave before there is one. */
+/**
+ * Throws if the task's texts may not go to this endpoint. A task that needs approval never uses a remote one, because
+ * an approval covers one packet, and these texts would be sent before the packet exists.
+ */
 export function assertMayEmbed(endpoint: EmbeddingsEndpoint, { privacy, taskType }: SemanticUse): void {
   if (!isRemoteEndpoint(endpoint) || (privacy === 'remote_allowed' && !needsApprovalToLeave(taskType))) return;
   const why = privacy === 'local_only' ? 'The task is local_only' : `A ${taskType} task leaves only by approval`;
@@ -45,7 +48,7 @@ export function assertMayEmbed(endpoint: EmbeddingsEndpoint, { privacy, taskType
   );
 }
 
-/** Each request is on the ledger before it is made. `texts` must be redacted. */
+/** Embeds texts at an endpoint, and records each request on the ledger before it is sent. `texts` must be redacted. */
 export async function embedAtEndpoint(
   ledger: Ledger,
   config: Config,
@@ -63,7 +66,7 @@ export async function embedAtEndpoint(
   });
   const vectors: Float32Array[] = [];
   for (const batch of batches(texts, TEXTS_PER_REQUEST)) {
-    const input = batch.map((text) => text.slice(0, LONGEST_TEXT).toWellFormed());
+    const input = batch.map((text) => text.slice(0, MAX_TEXT_LENGTH).toWellFormed());
     const details = { ...to, taskType, texts: input.length, characters: sum(input, ({ length }) => length) };
     await ledger.write(caller, async (journal) =>
       journal.append({ type: 'model.embedded', subject: newId(), details }),
@@ -73,9 +76,10 @@ export async function embedAtEndpoint(
         vectors.push(...(await inSpan({ ...span, kind: 'CLIENT' }, () => request(config, endpoint, input))));
         break;
       } catch (error) {
-        const pause = pauseAfter(error, attempt, ledger.clock());
-        if (pause === undefined || attempt >= (endpoint.retries ?? USUAL_RETRIES)) throw explain(error, endpoint, mask);
-        await sleep(pause);
+        const delay = retryDelay(error, attempt, ledger.clock());
+        if (delay === undefined || attempt >= (endpoint.retries ?? DEFAULT_RETRIES))
+          throw explain(error, endpoint, mask);
+        await sleep(delay);
       }
     }
   }
@@ -87,7 +91,7 @@ async function request(config: Config, endpoint: EmbeddingsEndpoint, input: stri
     method: 'POST',
     headers: { 'content-type': 'application/json', ...keyHeadersOf({ ...endpoint, api: 'openai' }) },
     body: JSON.stringify({ model: endpoint.model, input, encoding_format: 'float' }),
-    signal: AbortSignal.timeout(Math.ceil((endpoint.timeoutSeconds ?? USUAL_SECONDS) * SECOND)),
+    signal: AbortSignal.timeout(Math.ceil((endpoint.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * SECOND)),
   });
   const body = await response.text();
   if (!response.ok) {

@@ -4,25 +4,28 @@ import { redact } from '../../redact/index.ts';
 import type { Metrics } from './metrics.ts';
 import type { Problem } from './problems.ts';
 
-/** What is known of one request. It goes to the log when the request ends, and holds no content. */
+/** The facts about one request that are logged when it ends. They never include its content. */
 export interface Visit {
   requestId: string;
-  /** The pattern, never the path: a path can hold anything. */
+  /** The route's pattern. The path is never logged, because it can contain anything. */
   route: string;
   client: string;
-  /** Aborts if the client hangs up. */
+  /** A signal that aborts if the client disconnects. */
   signal: AbortSignal;
   keyId?: string;
   profile?: string;
-  /** The worker thread that answered, unless the main thread did. */
+  /** The worker thread that answered. It is unset if the main thread did. */
   thread?: string;
   code?: string | undefined;
   cause?: string | undefined;
-  /** The kinds of secret that the gateway masked, the number of parts that it withheld, and the calls that it stopped. */
+  /**
+   * These three fields hold the kinds of secret that the gateway masked, the number of parts that it withheld, and the
+   * number of tool calls that it stopped.
+   */
   masked?: string[];
   withheld?: number;
   stopped?: number;
-  /** These take their place where the gateway only observes. */
+  /** In observe mode, these two fields replace `masked` and `withheld`. */
   wouldMask?: string[];
   wouldWithhold?: boolean;
   /** The rules that the gateway could not apply to the request. */
@@ -69,7 +72,7 @@ export class Observer {
     return visit;
   }
 
-  /** A request that could not be parsed has no route and no duration. */
+  /** Logs a request that could not be parsed, and so has no route and no duration. */
   unreadable({ status, code, requestId }: Problem): void {
     this.#log({ time: isoTime(this.#clock()), status, requestId, route: 'unknown', code });
   }

@@ -51,7 +51,8 @@ export function needsDownload(name: string, locations: ModelLocations): boolean 
   if (isPath(name)) return false;
   const path = folderOf(name, locations);
   const folder = new ModelFolder(path);
-  // Docket 0.1 fetched only the pooling config of a sentence-transformers model. The default model needs no more.
+  // An earlier release fetched only the pooling config of a sentence-transformers model. The default model needs no
+  // more.
   const lacksSettings = folder.has(FILES.pooling) && !folder.has(FILES.modules) && name !== DEFAULT_EMBEDDER;
   return !existsSync(path) || lacksSettings;
 }

@@ -56,9 +56,9 @@ function countPromptTokens(transformer: Transformer, prompt: string[]): number {
 }
 
 /**
- * Stores hold vectors under the transformer's bare fingerprint that were computed with the `plain` settings below,
- * whatever the model asked for. A model with those settings keeps its vectors. Any other gets a new fingerprint, so that
- * its texts are embedded again and the two kinds of vector are never compared.
+ * Returns the fingerprint under which vectors are stored. An earlier release used the transformer's fingerprint alone,
+ * and computed every model with the `plain` settings below. A model that has those settings keeps its stored vectors.
+ * Any other gets a new fingerprint, so that its texts are embedded again and old and new vectors are never compared.
  */
 function fingerprintOf(transformer: Transformer, folder: ModelFolder, settings: EmbeddingSettings, textTokens: number) {
   const { pooling, layers, dimensions = null, lowerCase, truncatesLeft } = settings;

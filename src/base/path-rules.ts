@@ -1,5 +1,5 @@
-// A rule that keeps files out leaks them if it is mistyped, and nothing shows that. So such a rule is matched both as it
-// is written and as it was plainly meant, and one whose meaning is unclear is refused.
+// A mistyped rule for keeping files out would silently let them through. Such a rule is therefore matched both as it is
+// written and as it was evidently meant, and a rule whose meaning is unclear is refused.
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import { normalisePath } from './globs.ts';
@@ -14,7 +14,7 @@ const EVERYTHING = /^(?!\.\.)[*/.]+$/;
 const HOME = /^(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=\/)/;
 const REGULAR_EXPRESSION = /^\^|^\.[*+]\\\.|\\\.[\w()|?]+\$$|\.[*+]\$$/;
 
-/** Says why a rule cannot be read, if it cannot. */
+/** Returns the reason why a rule is invalid, or undefined if it is valid. */
 export function problemWithRule(rule: string): string | undefined {
   if (/[\p{Cc}\u2028\u2029]/u.test(rule.replace(COMMENT, '').trim()))
     return 'has a line break or a control character, such as the \\t of a path in double quotes; write one path, with /';
@@ -25,8 +25,8 @@ export function problemWithRule(rule: string): string | undefined {
 }
 
 /**
- * Gives the rules with their intended spellings added. `folder` is the one that they are relative to, so that an absolute
- * path into it can be read. A rule that starts with `!` lets files in, and so is taken only as it is written.
+ * Returns the rules together with their corrected forms. An absolute path into `folder` is made relative to it. A rule
+ * that starts with `!` lets files in, so it is never corrected.
  */
 export const withIntendedRules = (rules: readonly string[], folder?: string): string[] =>
   rules.flatMap((rule) => [...new Set([rule, ...intendedPaths(rule).map((path) => relativeTo(folder, path))])]);
@@ -34,16 +34,16 @@ export const withIntendedRules = (rules: readonly string[], folder?: string): st
 function intendedPaths(rule: string): string[] {
   if (rule.startsWith('!')) return [];
   const whole = unwrap(rule.replace(INVISIBLE, '').replace(/\s/g, ' ').replace(COMMENT, ''));
-  // A name may hold a comma or a space, so the whole counts beside its parts.
+  // A file name may hold a comma or a space, so the whole rule is kept as well as its parts.
   const parts = whole
     .replace(/^\[(.*[,/].*)\]$/, '$1')
     .split(SEPARATOR)
     .map(unwrap);
   return (
-    [whole, ...parts, ...parts.flatMap(pathsSideBySide)]
+    [whole, ...parts, ...parts.flatMap(splitAtSpaces)]
       .filter((path) => path !== '' && !path.startsWith('!'))
       .map(tidyPath)
-      // Sound rules such as `*,v` and `-*` must not come to mean every file.
+      // Correcting a valid rule such as `*,v` or `-*` must not make it match every file.
       .filter((path) => !EVERYTHING.test(path) || EVERYTHING.test(rule.trim().replace(QUOTES, '')))
   );
 }
@@ -51,7 +51,7 @@ function intendedPaths(rule: string): string[] {
 const unwrap = (text: string): string => text.trim().replace(BULLET, '').replace(QUOTES, '').trim();
 
 /** Splits at spaces only if every word looks like a path, since "My Documents" is one name. */
-function pathsSideBySide(text: string): string[] {
+function splitAtSpaces(text: string): string[] {
   const words = text.split(/(?<!\\) +(?![^{]*\})/).map(unwrap);
   return words.every((word) => /[/\\*]|^\./.test(word)) ? words : [];
 }
@@ -63,7 +63,7 @@ function tidyPath(path: string): string {
     .replace(HOME, () => normalisePath(homedir()))
     .replace(/\{[^{}]*\}/g, (choices) => choices.replace(/(?<=[{,]) +| +(?=[,}])/g, ''));
   const tidy = posix.normalize(slashed);
-  // The leading ./ anchors a rule, so it stays.
+  // A leading ./ anchors a rule, so it is kept.
   return slashed.startsWith('./') && !/^\.\.?(\/|$)/.test(tidy) ? `./${tidy}` : tidy;
 }
 
