@@ -112,7 +112,7 @@ describeOnBoth('a model call', (on) => {
 });
 
 describe('what gets through the door', () => {
-  it("is only this profile's packet, unaltered", async () => {
+  it('must be an unaltered packet of this profile', async () => {
     const { docket, models, packet, server } = await withModel(['Hello']);
     const foreign = await docket.as({ profile: 'bo', role: 'owner' }).context.build({ summary: 'Say hello' });
     const parts = [{ ...packet.parts[0], body: 'Other' }];
@@ -175,7 +175,7 @@ describe('what gets through the door', () => {
     await expect(agent.models.complete(packet)).rejects.toMatchObject({ code: 'forbidden' });
   });
 
-  it('fits the context window less the room for the reply, with instructions and tools', async () => {
+  it('must fit the context window with its instructions and tools, and leave room for the reply', async () => {
     const { owner, models, server } = await withModel(['Hello'], { contextWindow: 1000, maxOutputTokens: 400 });
     const long = 'word '.repeat(700);
     await expect(models.complete(await owner.context.build({ summary: long }))).rejects.toMatchObject(
@@ -266,7 +266,7 @@ describe.each(['openai', 'anthropic'])('the %s API', (api) => {
     expect(await typesOn(owner)).toEqual(['packet.built', 'model.called', 'model.failed']);
   });
 
-  it.each([false, true])('makes an error of a cut stream (dropped: %s), and adds no message', async (drop) => {
+  it.each([false, true])('fails on a truncated stream (dropped: %s), and adds no message', async (drop) => {
     const { owner, models, server } = await withModel([{ text: 'Hello there', cut: 3, drop }], { api });
     const sessionId = await converse(owner, [user('Hi')]);
     const packet = await owner.context.build({ summary: 'Hi', sessionId });
@@ -276,7 +276,7 @@ describe.each(['openai', 'anthropic'])('the %s API', (api) => {
     expect(server.requests).toHaveLength(1);
   });
 
-  it('is cancelled by leaving the loop, and records what had come', async () => {
+  it('is cancelled by leaving the loop, and records the partial reply', async () => {
     const { owner, models, packet } = await withModel([{ text: 'Hello there', hang: 3 }], { api });
     for await (const _ of models.stream(packet)) break;
     expect(await owner.context.calls(packet.id)).toMatchObject([

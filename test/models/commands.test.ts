@@ -32,7 +32,7 @@ it('says what to do without a model, sets one up, and answers with sources', asy
   expect((await docket(['packet', 'show', 'last', '--receipt'])).stdout).toMatch(/local +answered +In parseCookie/);
 });
 
-it('has doctor name each fault and its cure', async () => {
+it('has doctor report each problem with its fix', async () => {
   const { model } = await scriptedModel([]);
   const models = { a: { ...model, model: 'absent' }, b: { ...model, apiKeyEnv: 'UNSET_KEY' } };
   const { code, stdout } = await cliIn(scratch(), folderWith({ 'config.yaml': JSON.stringify({ models }) }))(
@@ -116,7 +116,7 @@ it("leaves a model's thoughts out of its answer", async () => {
   expect((await docket(['session', 'show', 'last'])).stdout).toMatch(/^(?!.*Perhaps).*In parseCookie/s);
 });
 
-it('records a call as cancelled, and ends quietly, when the reader of its answer has gone', async () => {
+it('records a call as cancelled, and ends quietly, when its output pipe is closed', async () => {
   const server = await scriptedModel([{ text: 'A long answer', hang: 3 }]);
   const docket = cliIn(scratch(), folderWith({ 'config.yaml': JSON.stringify(server.config) }));
   const child = spawn(process.execPath, [CLI, 'ask', 'Why?', '--home', docket.home], { cwd: scratch(), env: {} });

@@ -87,7 +87,7 @@ it('lets resolved dates through, resolves the others, and refuses a wrong one', 
   ]);
 });
 
-it('pins identity, instructions and safety, keeps facts under one key apart, and holds up only what must wait', async () => {
+it('pins identity, instructions and safety, keeps facts under one key apart, and quarantines only what needs review', async () => {
   const { owner, learn, items } = await learner([
     reply(
       fact('My name is Ana', "The user's name is Ana", 'user', 'add'),

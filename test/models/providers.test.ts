@@ -14,7 +14,7 @@ const limitOf = (body) =>
     .filter((name) => name.startsWith('max_'))
     .join();
 
-it('gives the limit of a reply its newer name where a model refuses the older, and remembers that', async () => {
+it('switches to max_completion_tokens if a model rejects max_tokens, and remembers that', async () => {
   const { server, complete } = await callerOf((body) =>
     'max_tokens' in body ? { status: 400, text: "Unsupported parameter: 'max_tokens'" } : 'Hello',
   );

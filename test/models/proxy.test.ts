@@ -43,7 +43,7 @@ it.each([
   expect(Boolean(proxyFor({ proxy: 'http://proxy.test' }, address, { remote }))).toBe(applies);
 });
 
-it("carries a model's calls and doctor's probes, with a login that only the proxy sees", async () => {
+it("proxies a model's calls and doctor's probes, with a login that only the proxy sees", async () => {
   const proxy = await loopbackProxy({ login, refusals: [503] });
   const { owner, server, config } = await remoteModel(proxy.url, ['Hello'], { retries: 1 });
   expect((await owner.runner.ask('Hi', { onText() {} })).text).toBe('Hello');
@@ -73,12 +73,12 @@ it.each(['socks5://ana:SECRET@proxy.test', 'http://ana:SECRET%@proxy.test', 'htt
   },
 );
 
-it('carries embeddings, webhooks, clones and the redirects of downloads', async () => {
+it('proxies embeddings, webhooks, clones and the redirects of downloads', async () => {
   const proxy = await loopbackProxy({ login });
   const { retrieval, sent } = await scriptedEndpoint();
   retrieval.endpoint.baseUrl = asRemote(retrieval.endpoint.baseUrl);
   const hook = await loopback((_, response) => response.end());
-  const files = await loopback((_, response) => response.end('{}'));
+  const files = await loopback(({ path }, response) => response.end(path.endsWith('modules.json') ? '[]' : '{}'));
   const hub = await loopback(({ path }, response) =>
     response.writeHead(302, { location: asRemote(files.url) + path }).end(),
   );
@@ -106,7 +106,7 @@ it('carries embeddings, webhooks, clones and the redirects of downloads', async 
   expect(message).not.toContain(password());
 });
 
-it("reaches a local model directly, past the configured proxy and the process's own", async () => {
+it("reaches a local model directly, bypassing the configured proxy and the process's own", async () => {
   const proxy = await loopbackProxy();
   useGlobalDispatcher(new ProxyAgent(proxy.url));
   const server = await scriptedModel(['Hello']);

@@ -26,7 +26,7 @@ test("an endpoint gets only redacted text, by a nested project's rules too", asy
   for (const secret of [githubToken(), githubToken('code'), 'Nightjar']) expect(sent().join()).not.toContain(secret);
 });
 
-test('of code an endpoint gets the words of names, and its answer moves a chunk up', async () => {
+test('for code, an endpoint gets the words of symbol names, and its vectors move a chunk up', async () => {
   const { owner, sent } = await withEndpoint();
   const body = '(user) {\n  return user.rentalFee;\n}\n';
   const project = folderWith({
@@ -87,7 +87,7 @@ test('a remote endpoint never gets a localOnly file or message', async () => {
   expect(sent().join()).not.toContain('salar');
 });
 
-test('a passing failure is retried, and the key is sent but never quoted', async () => {
+test('a temporary failure is retried, and the key is sent but never quoted', async () => {
   const key = password();
   vi.stubEnv('EMBEDDINGS_KEY', key);
   onTestFinished(() => vi.unstubAllEnvs());
@@ -103,7 +103,7 @@ test('a passing failure is retried, and the key is sent but never quoted', async
 });
 
 test.each([
-  ['is no JSON', () => '<html>', 'one vector for each text'],
+  ['is not JSON', () => '<html>', 'one vector for each text'],
   ['has too few vectors', () => '{"data":[]}', 'one vector for each text'],
   ['has a vector of zeros', () => '{"data":[{"embedding":[0,0]}]}', 'all zeros'],
   ['changes its size', (count) => JSON.stringify({ data: [{ embedding: Array(count).fill(1) }] }), 'different sizes'],

@@ -19,7 +19,7 @@ async function withFacts(retrieval, on) {
 }
 
 describeWithVectors('the default models', (on) => {
-  test('find an item and a message that share no word with the question, and show their parts', async () => {
+  test('find an item and a message that share no word with the question, and report each signal', async () => {
     const { owner } = await withFacts({}, on);
     for (const fact of FACTS) await converse(owner, [user(fact)]);
     const packet = await owner.context.build({ summary: QUESTION });
@@ -30,7 +30,7 @@ describeWithVectors('the default models', (on) => {
   });
 });
 
-test('the models decide between pieces of code that words cannot tell apart', async () => {
+test('the models decide between pieces of code that lexical search ranks alike', async () => {
   const project = folderWith({
     'a.ts': 'export function handleUser(user) {\n  paintAvatar(user.colour);\n}\n',
     'b.ts': 'export function handleUser(user) {\n  checkPassword(user.login);\n}\n',
@@ -52,7 +52,7 @@ test('a model that is published as ONNX works by name, and then from its folder'
   }
 });
 
-test('a model that is missing, damaged or of the wrong kind is an error, and never a lexical packet', async () => {
+test('a model that is missing, damaged or of the wrong kind is an error, with no fallback to lexical search', async () => {
   const fails = async (retrieval, message) => {
     const { owner } = await withFacts(retrieval);
     await expect(owner.context.build({ summary: 'invoice' })).rejects.toMatchObject(failure('model_error', message));
@@ -65,9 +65,11 @@ test('a model that is missing, damaged or of the wrong kind is an error, and nev
   );
   await fails({ reranker: 'Xenova/all-MiniLM-L6-v2' }, 'no output named logits');
 
-  const hub = await loopback(({ path }, response) => response.writeHead(path.endsWith('.json') ? 200 : 404).end('{}'));
+  const hub = await loopback(({ path }, response) =>
+    response.writeHead(/\/(config|tokenizer)\.json$/.test(path) ? 200 : 404).end('{}'),
+  );
   const downloads = scratch();
-  await fails({ embedder: 'someone/model', hub: hub.url, downloads }, 'someone/model cannot be downloaded');
+  await fails({ embedder: 'someone/model', hub: hub.url, downloads }, 'it has no onnx/model.onnx');
   expect(readdirSync(join(downloads, 'someone'))).toEqual([]);
 });
 

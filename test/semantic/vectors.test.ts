@@ -71,7 +71,7 @@ describeWithVectors('vectors', (on) => {
     );
   });
 
-  test('go with an erased message, a deleted item and an erased profile', async () => {
+  test('are deleted with an erased message, a deleted item and an erased profile', async () => {
     const { owner, sql, sent, home } = await withEndpoint();
     const session = await converse(owner, [user('Is the kayak yours?'), user('It is')]);
     const item = await remember(owner, 'Plays the violin');
@@ -92,7 +92,7 @@ describeWithVectors('vectors', (on) => {
     expect(await countVectors(sql)).toBe(0);
   });
 
-  test('leave the store free while the model works, and none is kept of a text erased meanwhile', async () => {
+  test('are computed without locking the store, and not saved for a text that was erased meanwhile', async () => {
     const { owner, sql } = await withEndpoint(async (_, input) => {
       if (input.includes('I bought a kayak')) await owner.lineage.erase('session', session);
     });
