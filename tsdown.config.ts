@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { defineConfig, type UserConfig } from 'tsdown';
+import { fastSpread } from './scripts/fast-spread.ts';
 import { COPIED_GRAMMARS } from './src/base/parser-runtime.ts';
 import { packVocabulary } from './src/base/tokens/vocabulary.ts';
 
@@ -42,7 +43,13 @@ const processAsGlobal = {
   load: (id: string) => (id === '\0process.cjs' ? 'module.exports = process;' : undefined),
 };
 
-const shared = { platform: 'node', target: 'node20', fixedExtension: false, clean: false } as const;
+const shared = {
+  platform: 'node',
+  target: 'node20',
+  fixedExtension: false,
+  clean: false,
+  plugins: fastSpread,
+} as const;
 
 const commandBundle = (folder: string, entry: string): UserConfig => ({
   ...shared,
@@ -56,7 +63,7 @@ const commandBundle = (folder: string, entry: string): UserConfig => ({
     manualPureFunctions: ['makeRegex'],
   },
   define: { 'import.meta.url': 'module.url' },
-  plugins: [modelsAsString, processAsGlobal],
+  plugins: [modelsAsString, processAsGlobal, fastSpread],
   // V8 checks only a script's length, so the bytecode of an earlier main.cjs would go on loading the earlier chunks.
   hooks: { 'build:prepare': () => rmSync(`dist/${folder}`, { recursive: true, force: true }) },
   dts: false,
@@ -82,7 +89,7 @@ export default defineConfig([
       'assets/serve-worker': 'src/surfaces/http/threads/worker.ts',
     },
     dts: true,
-    plugins: [modelsAsString],
+    plugins: [modelsAsString, fastSpread],
     // onnx-proto is bundled, because installing it would take 23 MB and an install script for 0.3 MB of code.
     deps: { onlyBundle: ['gpt-tokenizer', 'onnx-proto', 'protobufjs', /^@protobufjs\//] },
     outputOptions: { chunkFileNames: 'library/[name]-[hash].js' },

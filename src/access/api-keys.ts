@@ -19,8 +19,12 @@ export type KeyRow = Tables['api_keys'];
 
 export const newKeySchema = z.strictObject({
   role: roleSchema,
-  name: nameSchema.optional().describe('The actor on the ledger; by default the role and the start of the id'),
-  prefix: nameSchema.optional().describe('Makes it a service key, for every profile whose name starts so'),
+  name: nameSchema
+    .optional()
+    .describe('The actor name that the ledger records. Defaults to the role and the start of the key id'),
+  prefix: nameSchema
+    .optional()
+    .describe('Makes this a service key, which works for every profile whose name starts with the prefix'),
   expiresAt: timeSchema.optional(),
 });
 
@@ -51,6 +55,7 @@ export function describeKey(row: KeyRow, now: number): ApiKey {
   };
 }
 
+/** Creates an API key and stores its hash. A key with `forSignIn` works only once, for a sign-in link. */
 export async function createKey(
   journal: Journal,
   { role, name, prefix, expiresAt }: z.output<typeof newKeySchema>,
@@ -63,7 +68,7 @@ export async function createKey(
     throw new DocketError('invalid_input', 'The key would have expired already');
   const id = newId();
   const key = `docket_${id}_${randomBytes(24).toString('hex')}`;
-  const reach = prefix?.normalize('NFC') ?? (role === 'auditor' ? '' : null);
+  const profilePrefix = prefix?.normalize('NFC') ?? (role === 'auditor' ? '' : null);
   const row: KeyRow = {
     profile,
     id,
@@ -71,11 +76,11 @@ export async function createKey(
     seq: journal.append({
       type: 'key.created',
       subject: id,
-      details: { role, prefix: reach, expiresAt: expiresAt === undefined ? null : isoTime(expiresAt) },
+      details: { role, prefix: profilePrefix, expiresAt: expiresAt === undefined ? null : isoTime(expiresAt) },
     }),
     hash: sha256(key),
     name: name ?? `${role}-${shortId(id)}`,
-    prefix: reach,
+    prefix: profilePrefix,
     for_sign_in: Number(forSignIn),
     created_at: now,
     expires_at: expiresAt ?? null,
@@ -85,7 +90,10 @@ export async function createKey(
   return { ...describeKey(row, now), key };
 }
 
-/** A key's holder neither sees nor revokes the operator's keys that happen to be recorded under the same profile. */
+/**
+ * Selects the API keys that a caller may see and revoke. A caller with a key, other than an auditor, does not see the
+ * operator's service keys, even if they are stored under the same profile.
+ */
 export function keysOf({ db, profile }: Pick<Journal, 'db' | 'profile'>, { key }: Caller) {
   const all = db.selectFrom('api_keys').selectAll().where('profile', '=', profile);
   return key && key.role !== 'auditor' ? all.where('prefix', 'is', null) : all;
@@ -104,7 +112,10 @@ export async function revokeKey(journal: Journal, prefix: string): Promise<ApiKe
   return describeKey({ ...row, revoked_at: now }, now);
 }
 
-/** `named` is the profile that the request names, which a key with a prefix needs. */
+/**
+ * Builds the caller for a request that was authenticated with an API key. `named` is the profile that the request asks
+ * for, which is required for a service key.
+ */
 export function callerOf(
   { id, name, role, profile: own, prefix }: KeyRow,
   named: string | undefined,

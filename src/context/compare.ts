@@ -11,7 +11,9 @@ export const comparisonSchema = z.object({
   settings: z.array(z.object({ name: z.string(), from: z.string(), to: z.string() })),
   added: packetSchema.shape.items,
   removed: packetSchema.shape.items,
-  changed: packetSchema.shape.items.describe('From the same place or from overlapping lines, with another text'),
+  changed: packetSchema.shape.items.describe(
+    'The items that come from the same place or overlapping lines, but have another text',
+  ),
   patch: z.string().describe('A unified diff of the texts'),
 });
 export type PacketComparison = z.infer<typeof comparisonSchema>;
@@ -48,7 +50,10 @@ const overlap = (a: PacketItem, b: PacketItem): boolean =>
   (a.startLine ?? 0) <= (b.endLine ?? Number.POSITIVE_INFINITY) &&
   (b.startLine ?? 0) <= (a.endLine ?? Number.POSITIVE_INFINITY);
 
-/** Returns the function that finds a packet's items from the same place as another item, even if they were cut differently. */
+/**
+ * Returns a function that finds the packet's items from the same place as a given item, even if they cover different
+ * lines.
+ */
 function counterpartsIn({ items }: Packet): (item: PacketItem) => PacketItem[] {
   const byOrigin = groupBy(items, originOf);
   return (item) => byOrigin.get(originOf(item))?.filter((other) => overlap(item, other)) ?? [];

@@ -9,7 +9,13 @@ import {
   pageSchema,
   type Run,
 } from '../base/index.ts';
-import { damageShape, type Ledger, markingDamage } from '../ledger/index.ts';
+import {
+  damagedEntriesShape,
+  damageShape,
+  type Ledger,
+  markingDamage,
+  type WithDamagedEntries,
+} from '../ledger/index.ts';
 import type { Redaction } from '../redact/index.ts';
 import { buildPacket, type ContextServices } from './build.ts';
 import { callSchema, type ModelCall, readCalls } from './calls.ts';
@@ -48,7 +54,7 @@ const build = operation({
 
 const get = operation({
   name: 'context.get',
-  summary: 'Gives a packet exactly as it was built.',
+  summary: 'Returns a packet exactly as it was built.',
   role: 'agent',
   readOnly: true,
   reveals: true,
@@ -67,10 +73,14 @@ const list = operation({
     taskType: nameSchema.optional(),
     sessionId: nameSchema.optional(),
     query: z.string().max(1000).optional().describe("Words that the task's text must all have, or the start of an id"),
+    contents: z
+      .boolean()
+      .optional()
+      .describe('Also finds the packets in which one part, such as a message, an item or a file, has all the words'),
     ...pageQueryShape,
     ...damageShape,
   }),
-  output: pageSchema(packetSummarySchema),
+  output: pageSchema(packetSummarySchema).extend(damagedEntriesShape),
   handle: ({ ledger }, caller, filter) =>
     ledger.read(caller.profile, (view) => listPackets(markingDamage(view, filter), caller, filter)),
 });
@@ -88,7 +98,7 @@ const calls = operation({
 
 const why = operation({
   name: 'context.why',
-  summary: 'Says why a path is in or out of a packet.',
+  summary: 'Explains why a path is in or out of a packet.',
   role: 'agent',
   readOnly: true,
   input: z.strictObject({ id: nameSchema, path: z.string().min(1, 'must not be empty') }),
@@ -114,7 +124,7 @@ const diff = operation({
 const redact = operation({
   name: 'context.redact',
   summary: "Masks secrets with the profile's key and rules. Nothing is stored.",
-  // An agent could use it to test guesses against a fingerprint without leaving a trace.
+  // An agent may not call this, because it could test guesses against a secret's fingerprint without leaving a trace.
   role: 'system',
   input: z.strictObject({ text: z.string(), project: z.string().min(1).optional() }),
   output: z.object({
@@ -132,7 +142,7 @@ export interface ContextApi {
   /** The packet exactly as it was built, whatever has happened to its files. */
   get(id: string): Promise<Packet>;
   /** Newest first. */
-  list(filter?: z.input<typeof list.input>): Promise<Page<PacketSummary>>;
+  list(filter?: z.input<typeof list.input>): Promise<WithDamagedEntries<Page<PacketSummary>>>;
   /** The model calls that it went out in, oldest first. */
   calls(id: string): Promise<ModelCall[]>;
   why(id: string, path: string): Promise<Explanation>;

@@ -10,9 +10,13 @@ import type { PathVerdict, Source } from './source.ts';
 export const explanationSchema = z.object({
   path: z.string(),
   included: z.boolean(),
-  reason: z.string().describe('"included", or the fixed word for why it is out'),
+  reason: z.string().describe('"included", or the reason code for leaving the path out'),
   detail: z.string(),
-  afresh: z.boolean().describe('The receipt does not list the path, so the rules were applied to the files of today'),
+  afresh: z
+    .boolean()
+    .describe(
+      'True if the receipt does not list the path, so that the rules were applied to the files as they are now',
+    ),
   items: packetSchema.shape.items,
   excluded: packetSchema.shape.receipt.shape.excluded,
 });
@@ -40,7 +44,7 @@ export async function explainPath(packet: Packet, given: string, inquiry: Inquir
 function relativePath(given: string, project: string | null): string {
   if (!isAbsolute(given) || !project) return normalisePath(posix.normalize(normalisePath(given)));
   const direct = relative(project, given);
-  // The project's path has its links resolved, and the given one may not.
+  // The project's path has its symbolic links resolved, and the given path may not.
   return normalisePath(direct.startsWith('..') && existsSync(given) ? relative(project, realpathSync(given)) : direct);
 }
 

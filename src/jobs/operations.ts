@@ -10,29 +10,34 @@ import {
   type Run,
   SECOND,
 } from '../base/index.ts';
-import { DAMAGED, damageShape, listEntries, markingDamage, readEntries, type View } from '../ledger/index.ts';
+import {
+  DAMAGED,
+  damagedEntriesShape,
+  damageShape,
+  type LedgerEntry,
+  listEntries,
+  markingDamage,
+  readEntries,
+  separateDamaged,
+  type View,
+  type WithDamagedEntries,
+} from '../ledger/index.ts';
 import { withOneScrub } from '../lineage/index.ts';
 import { AUDIT, type Job, type JobServices, jobsIn } from './catalogue.ts';
-import {
-  type JobReceipt,
-  jobReceiptSchema,
-  jobStates,
-  nextRunAfter,
-  runAfterPeriod,
-  runJob,
-  runJobIfDue,
-} from './run-job.ts';
+import { jobStates } from './job-states.ts';
+import { type JobReceipt, jobReceiptSchema, nextRunAfter, runAfterPeriod, runJob, runJobIfDue } from './run-job.ts';
 
 const operation = operationsOver<JobServices>();
 
 const jobStatusSchema = z.object({
   name: z.string(),
   description: z.string(),
-  erases: z.boolean().describe('What it does cannot be undone'),
+  erases: z.boolean().describe('Whether the job erases data, which cannot be undone'),
   everySeconds: z.int(),
   dueAt: z.string(),
   running: z.boolean(),
   last: jobReceiptSchema.nullable(),
+  ...damagedEntriesShape,
 });
 export type JobStatus = z.infer<typeof jobStatusSchema>;
 
@@ -45,9 +50,9 @@ function jobNamed(name: string, { config }: JobServices): Job {
   });
 }
 
-async function receiptsAt(view: View, seqs: number[]): Promise<JobReceipt[]> {
+async function receiptsOf(view: View, entries: readonly LedgerEntry[]): Promise<JobReceipt[]> {
   const receipts: JobReceipt[] = [];
-  for (const { payload, subject: job, at, details } of await readEntries(view, seqs)) {
+  for (const { payload, subject: job, at, details } of entries) {
     const json = payload && (await view.payloads.committed(payload));
     const known = {
       job,
@@ -66,7 +71,7 @@ async function receiptsAt(view: View, seqs: number[]): Promise<JobReceipt[]> {
 
 const list = operation({
   name: 'jobs.list',
-  summary: 'Lists the jobs, each with its last receipt and when it is due.',
+  summary: 'Lists the jobs, each with its last receipt and the time at which it is next due.',
   role: 'system',
   readOnly: true,
   input: z.strictObject(damageShape),
@@ -74,13 +79,12 @@ const list = operation({
   handle: ({ ledger, config }, { profile }, input) =>
     ledger.read(profile, async (view) => {
       const states = await jobStates(view).execute();
-      const receipts = await receiptsAt(
-        markingDamage(view, input),
-        states.flatMap(({ last_seq }) => last_seq ?? []),
-      );
+      const seqs = states.flatMap(({ last_seq }) => last_seq ?? []);
+      const { intact, damagedEntries = [] } = separateDamaged(await readEntries(view, seqs, input.markDamaged));
+      const receipts = await receiptsOf(markingDamage(view, input), intact);
       return jobsIn(config).map((job) => {
         const { name, description, every, erases = false } = job;
-        const { last_at = null, leased_until = 0 } = states.find((state) => state.name === name) ?? {};
+        const { last_at = null, last_seq, leased_until = 0 } = states.find((state) => state.name === name) ?? {};
         const dueAt = isoTime(last_at === null ? view.now : nextRunAfter(job, last_at));
         const last = receipts.find((receipt) => receipt.job === name) ?? null;
         return {
@@ -91,6 +95,7 @@ const list = operation({
           dueAt,
           running: leased_until > view.now,
           last,
+          ...(last_seq && damagedEntries.includes(last_seq) ? { damagedEntries: [last_seq] } : {}),
         };
       });
     }),
@@ -98,7 +103,7 @@ const list = operation({
 
 const runOne = operation({
   name: 'jobs.run',
-  summary: 'Runs a job now. A failure is a receipt, not an error.',
+  summary: 'Runs a job now. If the job fails, its receipt reports the failure and no error is raised.',
   role: 'system',
   input: z.strictObject({ name: nameSchema, dryRun: z.boolean().default(false) }),
   output: jobReceiptSchema,
@@ -107,7 +112,7 @@ const runOne = operation({
 
 const runDue = operation({
   name: 'jobs.runDue',
-  summary: 'Runs the jobs that are due and have work, and sends the webhook what waits for it.',
+  summary: 'Runs the jobs that are due and have work, and delivers pending webhook events.',
   role: 'system',
   input: z.strictObject({}),
   output: z.array(jobReceiptSchema),
@@ -116,7 +121,7 @@ const runDue = operation({
     await withOneScrub(services, async (deferring) => {
       for (const job of jobsIn(services.config)) receipts.push(await runJobIfDue(deferring, caller, job));
     });
-    // Tampering leaves no entry, so a profile that has not changed is audited too. Only a fault gets a receipt.
+    // Tampering adds no ledger entry, so an unchanged profile is audited too. Only a failed audit stores a receipt.
     receipts.push(await runAfterPeriod(services, caller, AUDIT, ({ status }) => status === 'ran'));
     await services.outbox.flush();
     return receipts.filter((receipt) => receipt !== undefined);
@@ -129,26 +134,26 @@ const receipts = operation({
   role: 'system',
   readOnly: true,
   input: z.strictObject({ ...pageQueryShape, ...damageShape }),
-  output: pageSchema(jobReceiptSchema),
-  handle: ({ ledger }, { profile }, { markDamaged, ...query }) =>
+  output: pageSchema(jobReceiptSchema).extend(damagedEntriesShape),
+  handle: ({ ledger }, { profile }, query) =>
     ledger.read(profile, async (view) => {
       const { items, nextCursor } = await listEntries(view, { ...query, type: 'job.run' });
-      return {
-        items: await receiptsAt(
-          markingDamage(view, { markDamaged }),
-          items.map(({ seq }) => seq),
-        ),
-        nextCursor,
-      };
+      const { intact, ...damage } = separateDamaged(items);
+      return { items: await receiptsOf(markingDamage(view, query), intact), nextCursor, ...damage };
     }),
 });
 
 export interface JobsApi {
+  /** Lists the jobs, each with its last receipt and the time at which it is next due. */
   list(): Promise<JobStatus[]>;
-  /** A job that fails gives a receipt that says so. A dry run changes nothing and stores no receipt. */
+  /**
+   * Runs a job now. If the job fails, the receipt reports the failure. A dry run changes nothing and stores no receipt.
+   */
   run(name: string, options?: { dryRun?: boolean }): Promise<JobReceipt>;
+  /** Runs the jobs that are due and have work, and delivers pending webhook events. */
   runDue(): Promise<JobReceipt[]>;
-  receipts(query?: z.input<typeof receipts.input>): Promise<Page<JobReceipt>>;
+  /** Lists the receipts of past job runs, newest first. */
+  receipts(query?: z.input<typeof receipts.input>): Promise<WithDamagedEntries<Page<JobReceipt>>>;
 }
 
 export const jobsApi = (run: Run<JobServices>): JobsApi => ({

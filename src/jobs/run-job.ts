@@ -1,14 +1,15 @@
 import * as z from 'zod';
 import { type Caller, isoTime, MINUTE, messageOf, newId } from '../base/index.ts';
-import type { Journal, View } from '../ledger/index.ts';
-import type { Job, JobServices, Outcome } from './catalogue.ts';
+import type { Journal } from '../ledger/index.ts';
+import type { Job, JobOutcome, JobServices } from './catalogue.ts';
+import { jobStates } from './job-states.ts';
 
 export const jobReceiptSchema = z.object({
   job: z.string(),
   status: z.enum(['ran', 'failed', 'skipped']),
   dryRun: z.boolean(),
   summary: z.string(),
-  items: z.array(z.string()).describe('The first of the items that the summary is about'),
+  items: z.array(z.string()).describe('The ids of the items that the summary refers to, up to 100'),
   commits: z.array(z.string()),
   problems: z.array(z.string()),
   startedAt: z.string(),
@@ -16,12 +17,12 @@ export const jobReceiptSchema = z.object({
 });
 export type JobReceipt = z.infer<typeof jobReceiptSchema>;
 
-/** After this, a holder counts as dead. One that is only slow does no harm: its edits expect their versions. */
+/**
+ * How long a process may hold a job before it is presumed dead. A process that is merely slow does no harm, because its
+ * edits fail if the versions that they expect have changed.
+ */
 const LEASE = 30 * MINUTE;
-const MOST_LISTED = 100;
-
-export const jobStates = ({ db, profile }: View) =>
-  db.selectFrom('job_states').selectAll().where('profile', '=', profile);
+const MAX_LISTED = 100;
 
 export const nextRunAfter = ({ every, isAligned }: Job, lastAt: number): number =>
   lastAt + every - (isAligned ? lastAt % every : 0);
@@ -29,43 +30,46 @@ export const nextRunAfter = ({ every, isAligned }: Job, lastAt: number): number 
 const isDue = (job: Job, lastAt: number | null | undefined, now: number): boolean =>
   nextRunAfter(job, lastAt ?? -job.every) <= now;
 
-/** Runs a job as the system, whoever asked. A dry run takes no lease and stores nothing. */
+/** Runs a job with the `system` role, regardless of the caller's role. A dry run takes no lease and stores nothing. */
 export async function runJob(
   services: JobServices,
-  asker: Caller,
+  requester: Caller,
   job: Job,
   { dryRun = false } = {},
 ): Promise<JobReceipt> {
-  const run = new Run(services, asker, job, dryRun);
+  const run = new JobRun(services, requester, job, dryRun);
   if (dryRun) return run.receiptOf(await run.work());
   if (await run.takeLease(false)) return run.record(await run.work());
   return run.record({ status: 'skipped', summary: 'another process is running it' });
 }
 
-/** Gives the time at which a job falls due: its period has passed, and it has work. That may be never. */
+/** Returns the time at which a job's period has passed and it has work, or Infinity if that never happens. */
 export async function dueAt(services: JobServices, profile: string, job: Job): Promise<number> {
   const state = await services.ledger.read(profile, (view) =>
     jobStates(view).where('name', '=', job.name).executeTakeFirst(),
   );
-  // A job that cannot even be planned runs, so that its receipt says what is wrong.
+  // If planning the job fails, the job is run anyway, so that its receipt reports the problem.
   const workAt = await job.workAt(services, profile).catch(() => 0);
   return Math.max(nextRunAfter(job, state?.last_at ?? -job.every), workAt);
 }
 
-/** Gives undefined if the job is not due, if another process has it, or if it found nothing to do. */
-export async function runJobIfDue(services: JobServices, asker: Caller, job: Job): Promise<JobReceipt | undefined> {
-  const hasWork = (await dueAt(services, asker.profile, job)) <= services.ledger.clock();
-  return hasWork ? runAfterPeriod(services, asker, job) : undefined;
+/**
+ * Runs a job if it is due. Returns undefined if it is not due, if another process is running it, or if it found nothing
+ * to do.
+ */
+export async function runJobIfDue(services: JobServices, requester: Caller, job: Job): Promise<JobReceipt | undefined> {
+  const hasWork = (await dueAt(services, requester.profile, job)) <= services.ledger.clock();
+  return hasWork ? runAfterPeriod(services, requester, job) : undefined;
 }
 
-/** Runs a job whose period has passed, and gives a receipt unless its outcome is idle. */
+/** Runs a job if its period has passed. Returns a receipt, unless the job did not run or its outcome is idle. */
 export async function runAfterPeriod(
   services: JobServices,
-  asker: Caller,
+  requester: Caller,
   job: Job,
-  isIdle = (outcome: Outcome) => outcome.isIdle === true,
+  isIdle = (outcome: JobOutcome) => outcome.isIdle === true,
 ): Promise<JobReceipt | undefined> {
-  const run = new Run(services, asker, job, false);
+  const run = new JobRun(services, requester, job, false);
   if (!(await run.takeLease(true))) return undefined;
   const outcome = await run.work();
   if (!isIdle(outcome)) return run.record(outcome);
@@ -73,7 +77,8 @@ export async function runAfterPeriod(
   return undefined;
 }
 
-class Run {
+/** One run of a job: takes the lease, does the work and stores the receipt. */
+class JobRun {
   readonly #id = newId();
   readonly #services: JobServices;
   readonly #caller: Caller;
@@ -81,15 +86,18 @@ class Run {
   readonly #dryRun: boolean;
   readonly #startedAt: number;
 
-  constructor(services: JobServices, asker: Caller, job: Job, dryRun: boolean) {
+  constructor(services: JobServices, requester: Caller, job: Job, dryRun: boolean) {
     this.#services = services;
-    this.#caller = { ...asker, role: 'system', actor: `job:${job.name}`, sessionId: null };
+    this.#caller = { ...requester, role: 'system', actor: `job:${job.name}`, sessionId: null };
     this.#job = job;
     this.#dryRun = dryRun;
     this.#startedAt = services.ledger.clock();
   }
 
-  /** Being due is checked under the same lock, or two processes could run it one after the other. */
+  /**
+   * Tries to take the job's lease. Whether the job is due is checked under the same lock, because two processes could
+   * otherwise run it back to back.
+   */
   takeLease(onlyIfDue: boolean): Promise<boolean> {
     const { name } = this.#job;
     return this.#services.ledger.write(this.#caller, async (journal) => {
@@ -106,7 +114,7 @@ class Run {
     });
   }
 
-  work(): Promise<Outcome> {
+  work(): Promise<JobOutcome> {
     return this.#job
       .run(this.#services, this.#caller, this.#dryRun)
       .catch((error) => ({ status: 'failed', summary: messageOf(error) }));
@@ -116,7 +124,7 @@ class Run {
     return this.#services.ledger.write(this.#caller, (journal) => this.#release(journal));
   }
 
-  record(outcome: Outcome): Promise<JobReceipt> {
+  record(outcome: JobOutcome): Promise<JobReceipt> {
     return this.#services.ledger.write(this.#caller, async (journal) => {
       const receipt = this.receiptOf({ ...outcome, summary: journal.kit.redact(outcome.summary).text });
       const json = JSON.stringify(receipt);
@@ -132,15 +140,15 @@ class Run {
     });
   }
 
-  receiptOf({ status, summary, items = [], commits = [], problems = [] }: Outcome): JobReceipt {
+  receiptOf({ status, summary, items = [], commits = [], problems = [] }: JobOutcome): JobReceipt {
     return {
       job: this.#job.name,
       status,
       dryRun: this.#dryRun,
       summary,
       commits,
-      items: items.slice(0, MOST_LISTED),
-      problems: problems.slice(0, MOST_LISTED),
+      items: items.slice(0, MAX_LISTED),
+      problems: problems.slice(0, MAX_LISTED),
       startedAt: isoTime(this.#startedAt),
       finishedAt: isoTime(this.#services.ledger.clock()),
     };

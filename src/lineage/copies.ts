@@ -1,22 +1,25 @@
-/** Finds the copies of a text that Docket itself made and that no reference leads to, since they were cut or respaced. */
+/**
+ * Finds the copies that Docket made of a text and that no reference points to, because they were shortened or their
+ * whitespace was changed.
+ */
 import { groupBy, parseJsonOrNothing } from '../base/index.ts';
 import { bothEnds, spokenText, tidySummary } from '../context/index.ts';
 import type { Attached, View } from '../ledger/index.ts';
 import { type MessageRow, readMessages } from '../sessions/index.ts';
 import { entriesOfType } from './entries.ts';
 
-/** A shorter text could stand in another by chance. */
-const SHORTEST_QUOTE = 12;
+/** A text with fewer characters than this could appear inside another by chance, so it does not count as a quote. */
+const MIN_QUOTE_LENGTH = 12;
 
-const flat = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
+const collapseWhitespace = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
 
 function stringsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [flat(value)];
+  if (typeof value === 'string') return [collapseWhitespace(value)];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-/** Gives each form in which a message becomes the task of a packet, in a chat, the gateway or a hook. */
-export function tasksMadeOf(text: string): string[] {
+/** Returns every form that a message can take as the task of a packet, in a chat, the gateway or a hook. */
+export function taskSummariesOf(text: string): string[] {
   const spoken = spokenText({ role: 'user', content: text }).trim();
   return [text, bothEnds(text), spoken, bothEnds(spoken)].map(tidySummary).filter(Boolean);
 }
@@ -36,10 +39,10 @@ export async function quotesOf(
   const found = new Set<Label | Attached>();
   for (const [sessionId, own] of groupBy(rows, (row) => row.session_id)) {
     const messages = await readMessages(view, own);
-    const texts = messages.flatMap((message) => [message.content, spokenText(message)]).map(flat);
+    const texts = messages.flatMap((message) => [message.content, spokenText(message)]).map(collapseWhitespace);
     const calls = messages.flatMap(({ toolCalls }) => toolCalls.map((call) => call.arguments));
     const quotes = [...texts, ...calls.flatMap((json) => stringsIn(parseJsonOrNothing(json) ?? json))].filter(
-      ({ length }) => length >= SHORTEST_QUOTE,
+      ({ length }) => length >= MIN_QUOTE_LENGTH,
     );
     const titles = labels.filter(({ subject }) => subject === sessionId);
     const ownRuns = runs.filter(({ sessions }) => sessions.includes(sessionId));
@@ -48,8 +51,8 @@ export async function quotesOf(
       ...ownRuns.flatMap((run) => run.payloads),
     ]);
     for (const label of titles) {
-      const title = flat(textOf(label.payload).replace(/(…|\.{3})$/, ''));
-      const isIn = (text: string) => (title.length < SHORTEST_QUOTE ? text.startsWith(title) : text.includes(title));
+      const title = collapseWhitespace(textOf(label.payload).replace(/(…|\.{3})$/, ''));
+      const isIn = (text: string) => (title.length < MIN_QUOTE_LENGTH ? text.startsWith(title) : text.includes(title));
       if (title !== '' && texts.some(isIn)) found.add(label);
     }
     for (const run of ownRuns) {
@@ -60,7 +63,10 @@ export async function quotesOf(
   return found;
 }
 
-/** A resumed run repeats the prompt and the results of the run before it, so the whole chain goes together. */
+/**
+ * Adds every run that resumes, or was resumed by, one of the given runs. A resumed run repeats the earlier run's prompt
+ * and results, so the whole chain must be erased together.
+ */
 export async function withResumptions(view: View, runs: Iterable<string>): Promise<Set<string>> {
   const all = new Set(runs);
   if (all.size === 0) return all;

@@ -1,34 +1,32 @@
 import * as z from 'zod';
-import { type Caller, type Config, DAY, sum } from '../base/index.ts';
-import { erasePackets, oldestPacketTime } from '../context/index.ts';
+import { type Caller, type Config, sum } from '../base/index.ts';
+import { erasePackets } from '../context/index.ts';
 import { eraseDocuments } from '../documents/index.ts';
-import {
-  dropAttachments,
-  erasePayloads,
-  eraseProfile,
-  type Journal,
-  storedAttachments,
-  type View,
-} from '../ledger/index.ts';
-import { dropDraftsWith, eraseTargets, storedTargets } from '../memory/index.ts';
+import { dropAttachments, erasePayloads, eraseProfile, type Journal, type View } from '../ledger/index.ts';
+import { dropDraftsWith, eraseTargets } from '../memory/index.ts';
+import { withdrawPacks } from '../packs/index.ts';
 import { clearIndex } from '../search/index.ts';
-import { addMarks, eraseFromSessions, type Marks, storedSessions } from '../sessions/index.ts';
-import { type ErasurePlan, planErasure, type Selector } from './erasure-plan.ts';
-import { heirsOf, selectHolders } from './heirs.ts';
+import { addMarks, type ErasureMarks, eraseFromSessions } from '../sessions/index.ts';
+import { type ErasurePlan, type ErasureSelector, planErasure } from './erasure-plan.ts';
 import { assertNotHeld, deferPackets, deferredPackets, holdInForce } from './holds.ts';
+import { inheritingProfiles, selectAffectedPackets } from './inheritance.ts';
 import { type ScrubServices, scrub } from './scrub.ts';
 
 export const erasureSchema = z.object({
   dryRun: z.boolean(),
   sessions: z.int(),
   messages: z.int(),
-  items: z.array(z.string()).describe('With those that were made from what is erased'),
-  documents: z.array(z.string()).describe('Each with all its versions'),
+  items: z.array(z.string()).describe('The erased items, including those derived from erased data'),
+  documents: z.array(z.string()).describe('The erased documents, each with all its versions'),
   packets: z.int(),
-  runs: z.int().describe('With the decisions that were made outside any run'),
-  packs: z.array(z.string()).describe('Those that are withdrawn'),
-  shared: z.int().describe('Erased messages and items whose very text another one also has, and keeps'),
-  held: z.int().describe('Packets of inheriting profiles that stay until their legal hold is lifted'),
+  runs: z.int().describe('The number of erased runs, including guard decisions that were made outside any run'),
+  packs: z.array(z.string()).describe('The packs that are withdrawn'),
+  shared: z
+    .int()
+    .describe(
+      'The number of erased messages and items whose text remains, because another one has exactly the same text',
+    ),
+  held: z.int().describe('The number of packets in inheriting profiles that remain until their legal hold is lifted'),
 });
 export type Erasure = z.infer<typeof erasureSchema>;
 
@@ -36,18 +34,19 @@ interface Services extends ScrubServices {
   config: Config;
 }
 
-export interface Scope {
-  /** For the ledger: an id, or a fixed word. */
+/** Describes what to erase, and how the ledger records the erasure. */
+export interface ErasureScope {
+  /** The subject of the ledger entry: an id, or a fixed word such as "retention". */
   subject: string;
-  select: Selector;
+  select: ErasureSelector;
   isWholeProfile?: boolean;
-  /** Further details for the entry. */
+  /** Extra details for the ledger entry. */
   details?: Record<string, string>;
-  /** The marks of messages that were erased in another copy of the store. */
-  marks?: Marks;
+  /** The erasure marks of messages that were erased in another copy of the store. */
+  marks?: ErasureMarks;
 }
 
-const EVERYTHING: Selector = {
+const EVERYTHING: ErasureSelector = {
   session: () => true,
   target: () => true,
   document: () => true,
@@ -55,48 +54,17 @@ const EVERYTHING: Selector = {
   run: () => true,
 };
 
-export const wholeProfile = (view: View): Scope => ({
+export const wholeProfile = (view: View): ErasureScope => ({
   subject: view.profile,
   select: EVERYTHING,
   isWholeProfile: true,
 });
 
-export function pastRetention({ now }: View, { retention: { sessionDays, packetDays, itemDays } }: Config): Scope {
-  const isOlder = (time: number | undefined, days: number | undefined) =>
-    time !== undefined && days !== undefined && time <= now - days * DAY;
-  const select: Selector = {
-    session: (_, updatedAt) => isOlder(updatedAt, sessionDays),
-    packet: ({ createdAt }) => isOlder(createdAt, packetDays),
-    run: ({ createdAt }) => isOlder(createdAt, packetDays),
-    target: ({ fadingSince }) => isOlder(fadingSince, itemDays),
-  };
-  return { subject: 'retention', select };
-}
-
-/** Gives the time at which the next thing passes its retention period, or Infinity if nothing ever will. */
-export async function nextPastRetention(
-  view: View,
-  { retention: { sessionDays, packetDays, itemDays } }: Config,
-): Promise<number> {
-  const endOfFirst = async (days: number | undefined, times: () => Promise<(number | undefined)[]>) =>
-    (days === undefined ? [] : await times()).reduce(
-      (first: number, time) => (time === undefined ? first : Math.min(first, time + (days ?? 0) * DAY)),
-      Number.POSITIVE_INFINITY,
-    );
-  return Math.min(
-    await endOfFirst(sessionDays, async () => (await storedSessions(view)).map(({ updated_at }) => updated_at)),
-    await endOfFirst(packetDays, async () => [
-      await oldestPacketTime(view),
-      ...(await storedAttachments(view)).map(({ createdAt }) => createdAt),
-    ]),
-    await endOfFirst(itemDays, async () => (await storedTargets(view)).map(({ fadingSince }) => fadingSince)),
-  );
-}
-
+/** Erases a scope from a profile and from the packets of the profiles that inherit from it, then scrubs the store. */
 export async function erase(
   services: Services,
   caller: Caller,
-  scopeOf: (view: View) => Scope | Promise<Scope>,
+  scopeOf: (view: View) => ErasureScope | Promise<ErasureScope>,
   dryRun: boolean,
 ): Promise<Erasure> {
   const { ledger, config } = services;
@@ -105,10 +73,14 @@ export async function erase(
       await assertNotHeld(view);
       return planErasure(view, (await scopeOf(view)).select);
     });
-  const heirs = await heirsOf(ledger, config, caller.profile);
-  // Theirs go first: after a crash, the same erasure finds the rest only while the items are there.
+  const inheritors = await inheritingProfiles(ledger, config, caller.profile);
+  // Inheriting profiles are handled first. After a crash, repeating the erasure can find their packets only while the
+  // parent's items still exist.
   const held = new Set<string>();
-  const ofHeirs = heirs.length > 0 ? await eraseInHeirs(services, caller, heirs, await preview(), dryRun, held) : [];
+  const inheritedPlans =
+    inheritors.length > 0
+      ? await eraseInInheritingProfiles(services, caller, inheritors, await preview(), dryRun, held)
+      : [];
   const describe = ({
     sessions,
     messages,
@@ -124,9 +96,9 @@ export async function erase(
     messages: messages.length,
     items: targets,
     documents,
-    packets: packets.length + sum(ofHeirs, (other) => other.packets.length),
-    runs: runs.length + sum(ofHeirs, (other) => other.runs.length),
-    packs: [...packs, ...ofHeirs.flatMap((other) => other.packs)],
+    packets: packets.length + sum(inheritedPlans, (other) => other.packets.length),
+    runs: runs.length + sum(inheritedPlans, (other) => other.runs.length),
+    packs: [...packs, ...inheritedPlans.flatMap((other) => other.packs)],
     shared,
     held: held.size,
   });
@@ -135,38 +107,41 @@ export async function erase(
     await assertNotHeld(journal);
     const scope = await scopeOf(journal);
     const planned = await planErasure(journal, scope.select);
-    await carryOut(journal, config, scope, planned);
+    await executePlan(journal, config, scope, planned);
     return planned;
   });
-  // For packets that were built meanwhile.
-  ofHeirs.push(...(await eraseInHeirs(services, caller, heirs, plan, false, held)));
+  // A second pass catches the packets that inheriting profiles built in the meantime.
+  inheritedPlans.push(...(await eraseInInheritingProfiles(services, caller, inheritors, plan, false, held)));
   await scrub(services);
   return describe(plan);
 }
 
-/** Each heir's ledger records its own erasure. The packets of an heir that is under a legal hold stay, and are added to `held`. */
-async function eraseInHeirs(
+/**
+ * Erases the affected packets of inheriting profiles, each on its own ledger. If a profile is under a legal hold, its
+ * packets remain, and their ids are added to `held`.
+ */
+async function eraseInInheritingProfiles(
   { ledger, config }: Services,
   caller: Caller,
-  heirs: readonly string[],
+  inheritors: readonly string[],
   erased: ErasurePlan,
   dryRun: boolean,
   held: Set<string>,
 ): Promise<ErasurePlan[]> {
   const plans: ErasurePlan[] = [];
-  for (const profile of erased.targets.length + erased.documents.length > 0 ? heirs : []) {
-    const select = await ledger.read(profile, (view) => selectHolders(view, erased));
+  for (const profile of erased.targets.length + erased.documents.length > 0 ? inheritors : []) {
+    const select = await ledger.read(profile, (view) => selectAffectedPackets(view, erased));
     if (!select) continue;
     const planOf = async (view: View) => ({ plan: await planErasure(view, select), hold: await holdInForce(view) });
-    const eraseHolders = async (journal: Journal) => {
+    const eraseOrDefer = async (journal: Journal) => {
       const { plan, hold } = await planOf(journal);
       if (hold) await deferPackets(journal, idsOf(plan.packets));
-      else await carryOut(journal, config, { subject: 'inherited', select }, plan);
+      else await executePlan(journal, config, { subject: 'inherited', select }, plan);
       return { plan, hold };
     };
     const { plan, hold } = await (dryRun
       ? ledger.read(profile, planOf)
-      : ledger.write({ ...caller, profile, sessionId: null }, eraseHolders));
+      : ledger.write({ ...caller, profile, sessionId: null }, eraseOrDefer));
     if (hold) for (const id of idsOf(plan.packets)) held.add(id);
     else plans.push(plan);
   }
@@ -175,19 +150,22 @@ async function eraseInHeirs(
 
 const idsOf = (packets: ErasurePlan['packets']): string[] => packets.map(({ id }) => id);
 
-/** Erases the packets that a legal hold kept when their parent profile erased something. Says whether there were any. */
+/**
+ * Erases the packets that a legal hold preserved when the parent profile erased something. Returns whether there were
+ * any.
+ */
 export async function eraseDeferred(journal: Journal, config: Config): Promise<boolean> {
   const ids = await deferredPackets(journal);
   if (ids.size === 0) return false;
-  const select: Selector = { packet: ({ id }) => ids.has(id) };
-  await carryOut(journal, config, { subject: 'inherited', select }, await planErasure(journal, select));
+  const select: ErasureSelector = { packet: ({ id }) => ids.has(id) };
+  await executePlan(journal, config, { subject: 'inherited', select }, await planErasure(journal, select));
   return true;
 }
 
-async function carryOut(
+async function executePlan(
   journal: Journal,
   config: Config,
-  { subject, select, isWholeProfile, details: more, marks: given }: Scope,
+  { subject, select, isWholeProfile, details: more, marks: given }: ErasureScope,
   plan: ErasurePlan,
 ): Promise<void> {
   const { sessions, messages, targets, documents, packets, runs, packs } = plan;
@@ -210,6 +188,7 @@ async function carryOut(
     await dropDraftsWith(journal, (document) => marks.some((mark) => document.includes(mark)));
     await eraseTargets(journal, config, targets, plan.commits);
     await eraseFromSessions(journal, plan);
+    await withdrawPacks(journal, packs);
     await eraseDocuments(journal, documents);
     await erasePackets(
       journal,

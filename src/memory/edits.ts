@@ -41,7 +41,7 @@ const itemEditSchema = z.discriminatedUnion('op', [
     content: itemContent,
     ...itemFields,
     confidence,
-    supersedes: nameSchema.optional().describe('The id of an item whose place it takes, whatever its key'),
+    supersedes: nameSchema.optional().describe('The id of an item that the new one replaces, whatever its key'),
   }),
   z.strictObject({
     op: z.literal('replace'),
@@ -67,7 +67,10 @@ export type BlockEdit = z.output<typeof blockEditSchema>;
 export type Edit = ItemEdit | BlockEdit;
 export type MemoryEdit = z.input<typeof itemEditSchema> | z.input<typeof blockEditSchema>;
 
-/** A plain union would only say that neither kind fits. This says what is wrong with the kind that was meant. */
+/**
+ * A plain union would only report that neither kind of edit fits. This schema reports what is wrong with the kind that
+ * was meant.
+ */
 const editSchema = z.union([itemEditSchema, blockEditSchema], {
   error: (issue) => {
     if (issue.code !== 'invalid_union') return undefined;

@@ -9,7 +9,14 @@ import {
   zoneOf,
 } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
-import { excerptOf, type Moment, readQuestion, type Semantic, withRelatedWords } from '../search/index.ts';
+import {
+  excerptOf,
+  type Moment,
+  maySpeakOfTime,
+  readQuestion,
+  type Semantic,
+  withRelatedWords,
+} from '../search/index.ts';
 import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { candidateOf, headingsOf, originOf } from './candidates.ts';
 import { type Holdings, holdingsOf } from './holdings.ts';
@@ -18,14 +25,14 @@ import { type Recalled, ranked, readLineage, unfitBecause } from './recall.ts';
 import { GLOBAL, projectNamespace, taskNamespace } from './settings.ts';
 import { blocksOffer, pinnedOffer } from './standing-memory.ts';
 
-/** Further down, matches are noise. Only a large budget looks further. */
+/** The usual number of matches to consider. Lower matches are mostly noise, so only a large budget takes more. */
 const USUAL_CANDIDATES = 50;
 const TOKENS_PER_CANDIDATE = 160;
-/** A longer item is shown as its passages that match. */
+/** An item with more characters than this is shown only as its matching passages. */
 const LONGEST_WHOLE = 4000;
 const MOST_PASSAGES = 3;
 const SCORE_OF_SELECTED = 0.5;
-/** A fact that has ended gives way to one that holds, unless the question is about the past. */
+/** A fact that has ended ranks below a current one, unless the question is about the past. */
 const ENDED_FACTOR = 0.5;
 
 const WHY_OUT: Record<string, string> = {
@@ -43,17 +50,22 @@ export function memorySource(ledger: Ledger, config: Config, semantic: Semantic 
       const { task, caller, now, project } = request;
       if (!task.memory) return [];
       const { profile } = caller;
-      const moment = { now, zone: await ledger.readTogether(profile, zoneOf) };
       const text = queryIn([task.summary, task.target, ...task.files].filter(Boolean).join('\n'));
-      const asked = await readQuestion(text, { ...moment, inProject: project !== undefined });
+      const readZone = () => ledger.readTogether(profile, zoneOf);
+      // Most tasks need the user's time zone only to date the results, so it is then read together with them.
+      const firstZone = maySpeakOfTime(text) ? await readZone() : undefined;
+      const asked = await readQuestion(text, { now, zone: firstZone ?? 0, inProject: project !== undefined });
       const question = withRelatedWords(asked);
       const scopes = namespacesOf(request, ledger);
       const models = asked.subject.length > 0 ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
       const widen = models && (await prepareRecall(ledger, config, models, { profile, query: asked.query, scopes }));
       const limit = Math.max(USUAL_CANDIDATES, Math.ceil(task.maxTokens / TOKENS_PER_CANDIDATE));
-      const { own, inherited } = await readLineage<Holdings>(ledger, config, profile, (view, above) =>
-        holdingsOf(view, { ...moment, question, scopes, limit, widen }, config, above),
-      );
+      const wanted = { now, zone: firstZone ?? 0, question, scopes, limit, widen };
+      const [zone, { own, inherited }] = await Promise.all([
+        firstZone ?? readZone(),
+        readLineage<Holdings>(ledger, config, profile, (view, above) => holdingsOf(view, wanted, config, above)),
+      ]);
+      const moment = { now, zone };
       const all = [own, ...inherited];
       const found = all.flatMap((holdings) => holdings.matches);
       const matches = models ? await rankedByMeaning(models, asked.query, found) : ranked(found);
@@ -69,7 +81,7 @@ export function memorySource(ledger: Ledger, config: Config, semantic: Semantic 
   };
 }
 
-/** From the narrowest to the widest. */
+/** Lists the namespaces that a task reads, from the narrowest to the widest. */
 const namespacesOf = ({ task, project }: SourceRequest, { projects }: Pick<View, 'projects'>): string[] => [
   taskNamespace(task.id),
   ...(project ? projects.identitiesOf(project.root).map(projectNamespace) : []),

@@ -1,28 +1,18 @@
 import * as z from 'zod';
-import {
-  limitedList,
-  nameSchema,
-  operationsOver,
-  pageQueryShape,
-  pageSchema,
-  periodShape,
-  toPage,
-} from '../base/index.ts';
+import { limitedList, nameSchema, operationsOver, pageQueryShape, pageSchema, toPage } from '../base/index.ts';
 import { damageShape, markingDamage } from '../ledger/index.ts';
 import { aheadOfAppend, appendMessages } from './append.ts';
 import { messagesOf, readMessages, shownTo } from './message-store.ts';
 import {
-  MOST_MESSAGES,
+  MAX_MESSAGES_PER_APPEND,
   messageInputSchema,
   messageSchema,
   projectSchema,
   sessionSchema,
   titleSchema,
 } from './model.ts';
-import { PACK_OPERATIONS } from './packs/operations.ts';
-import { exportedPackSchema, exportSession } from './packs/pack-store.ts';
 import { searchesUnrecalled, searchMessages } from './recall/search-messages.ts';
-import type { Services } from './services.ts';
+import type { SessionServices } from './services.ts';
 import {
   closeSession,
   createSession,
@@ -34,7 +24,7 @@ import {
 import { timelineEntrySchema, timelineOf } from './timeline.ts';
 import { indexUnrecalled } from './unrecalled.ts';
 
-const operation = operationsOver<Services>();
+const operation = operationsOver<SessionServices>();
 
 const byId = z.strictObject({ id: nameSchema });
 const newSession = z.strictObject({ title: titleSchema.optional(), project: projectSchema.optional() });
@@ -51,12 +41,12 @@ export const create = operation({
 
 export const append = operation({
   name: 'sessions.append',
-  summary: 'Adds messages to a session, redacted.',
+  summary: 'Adds messages to a session, after redacting them.',
   role: 'agent',
   input: byId.extend({
     messages: limitedList(
       z.array(messageInputSchema).min(1, 'must not be empty'),
-      MOST_MESSAGES,
+      MAX_MESSAGES_PER_APPEND,
       'an append',
       'messages',
     ),
@@ -73,13 +63,15 @@ export const append = operation({
 
 export const get = operation({
   name: 'sessions.get',
-  summary: 'Gives a session, without its messages.',
+  summary: 'Returns a session, without its messages.',
   role: 'agent',
   readOnly: true,
-  input: byId,
+  input: byId.extend(damageShape),
   output: sessionSchema,
-  handle: ({ ledger }, { profile }, { id }) =>
-    ledger.read(profile, async (view) => describeSession(view, await sessionRow(view, id))),
+  handle: ({ ledger }, { profile }, { id, markDamaged }) =>
+    ledger.read(profile, async (view) =>
+      describeSession(markingDamage(view, { markDamaged }), await sessionRow(view, id)),
+    ),
 });
 
 export const list = operation({
@@ -119,12 +111,15 @@ export const messages = operation({
 export const messageMatchSchema = messageSchema.extend({
   score: z.number(),
   excerpt: z.string().describe('The passage that matches best'),
-  caveat: z.string().nullable().describe('Says if a fact in it is outdated, or if it may quote a tool or a page'),
+  caveat: z
+    .string()
+    .nullable()
+    .describe('A warning if the message states an outdated fact, or may quote a tool result or a web page'),
 });
 
 export const search = operation({
   name: 'sessions.search',
-  summary: 'Finds the messages that match any text best.',
+  summary: 'Finds the messages that best match a query.',
   role: 'agent',
   readOnly: true,
   reveals: true,
@@ -133,31 +128,36 @@ export const search = operation({
     sessionId: nameSchema.optional(),
     project: projectSchema
       .nullish()
-      .describe('Only what this project recalls, under its rules. Null: only sessions without a project'),
+      .describe(
+        'Searches only what this project can recall, and applies its rules. Null searches only sessions without a project',
+      ),
     tools: z.boolean().default(false).describe('Whether tool results are searched too'),
     limit: z.int().min(1).max(1000).default(10),
+    ...damageShape,
   }),
   output: z.array(messageMatchSchema),
   async handle({ ledger }, caller, input) {
-    if (searchesUnrecalled(caller, input)) await indexUnrecalled(ledger, caller);
-    return ledger.read(caller.profile, (view) => searchMessages(view, caller, input));
+    if (searchesUnrecalled(caller, input)) await indexUnrecalled(ledger, caller, input);
+    return ledger.read(caller.profile, (view) => searchMessages(markingDamage(view, input), caller, input));
   },
 });
 
 export const timeline = operation({
   name: 'sessions.timeline',
-  summary: 'Says what each session asked, decided, changed and left open, the latest first.',
+  summary: 'Summarises what each session asked, decided, changed and left open, most recent first.',
   role: 'agent',
   readOnly: true,
   reveals: true,
   input: z.strictObject({
-    project: projectSchema.nullish().describe('Only the sessions of this project. Null: only those without a project'),
+    project: projectSchema
+      .nullish()
+      .describe('Lists only the sessions of this project. Null lists only sessions without a project'),
     file: z
       .string()
       .min(1, 'must not be empty')
       .max(4096)
       .optional()
-      .describe('Only the sessions that read or changed this file'),
+      .describe('Lists only the sessions that read or changed this file'),
     ...pageQueryShape,
     limit: z.int().min(1).max(1000).default(10),
   }),
@@ -167,7 +167,7 @@ export const timeline = operation({
 
 export const rename = operation({
   name: 'sessions.rename',
-  summary: 'Gives a session another title.',
+  summary: "Changes a session's title.",
   role: 'agent',
   input: byId.extend({ title: titleSchema }),
   output: sessionSchema,
@@ -179,15 +179,14 @@ export const rename = operation({
 
 export const close = operation({
   name: 'sessions.close',
-  summary: 'Closes a session to further messages.',
+  summary: 'Closes a session, so that it accepts no more messages.',
   role: 'agent',
   input: byId,
   output: sessionSchema,
-  async handle({ ledger, config, outbox, learner }, caller, { id }) {
+  async handle({ ledger, config, outbox, learner, exportOnClose }, caller, { id }) {
     const session = await ledger.write(caller, async (journal) => {
       const row = await closeSession(journal, await sessionRow(journal, id));
-      // The caller does not get the pack, so it may hold what an agent must not read.
-      if (config.sessions.exportOnClose) await exportSession(journal, outbox, row, {}, 'system');
+      if (config.sessions.exportOnClose) await exportOnClose(journal, row);
       return describeSession(journal, row);
     });
     outbox.nudge();
@@ -196,37 +195,4 @@ export const close = operation({
   },
 });
 
-export const exportPack = operation({
-  name: 'sessions.export',
-  summary: 'Makes a context pack of a session, or gives the one that exists.',
-  role: 'agent',
-  reveals: true,
-  input: byId.extend({
-    ...periodShape,
-    last: z.int().positive().optional().describe('Only this many of the latest messages'),
-  }),
-  output: exportedPackSchema,
-  async handle({ ledger, outbox }, caller, { id, ...extent }) {
-    const pack = await ledger.write(caller, async (journal) =>
-      ledger.store.dialect.withSmallCache(journal.db, async () =>
-        exportSession(journal, outbox, await sessionRow(journal, id), extent, caller.role),
-      ),
-    );
-    outbox.nudge();
-    return pack;
-  },
-});
-
-export const SESSION_OPERATIONS = [
-  create,
-  append,
-  get,
-  list,
-  messages,
-  search,
-  timeline,
-  rename,
-  close,
-  exportPack,
-  ...PACK_OPERATIONS,
-];
+export const SESSION_OPERATIONS = [create, append, get, list, messages, search, timeline, rename, close];

@@ -10,7 +10,10 @@ import {
   peersFolder,
 } from '../base/index.ts';
 
-/** With the user's own npm and its registry. No install script runs: the runtime's would fetch files for CUDA. */
+/**
+ * Installs optional dependencies with the user's own npm and registry. Install scripts are disabled, because
+ * onnxruntime's would download CUDA files.
+ */
 export function installPeers(folders: Folders, ranges: Partial<Record<Peer, string>>): void {
   for (const name of Object.keys(ranges) as Peer[]) assertPeerHasBinary(name);
   const folder = peersFolder(folders);

@@ -2,22 +2,30 @@
 // statements that are issued in one turn of the event loop, and holds back those whose result nobody needs.
 import type { CompiledQuery, DatabaseConnection, QueryResult } from 'kysely';
 import type pg from 'pg';
+import { Batch, type BatchedStatement, isBatchable, type PreparedStatements } from './postgres-batch.ts';
 import { isDeferrable } from './statements.ts';
 
-/** A long write waits once it has held back this many statements, which keeps its memory flat. */
+/** A long write waits for the server once it has deferred this many statements, which bounds its memory. */
 const MOST_DEFERRED = 64;
 
-/** The end of a read waits this many milliseconds for a statement to go with. */
+/** The rollback that ends a read waits this many milliseconds for another statement to share a round trip with. */
 const LINGER = 5;
 
+const TRANSACTION_CONTROL = /^(?:begin[\w ]*|commit|rollback)$/;
 const WRITTEN_TABLE = /^(?:insert into|update|delete from) "?(\w+)/;
 
 type Result = QueryResult<never>;
 
 interface Transaction {
-  /** PostgreSQL refuses every statement after the first that fails, and even answers a commit as if it had worked. */
+  /**
+   * The transaction's first error. PostgreSQL refuses all later statements with a generic error, so this one is
+   * reported for them too.
+   */
   failure?: unknown;
-  /** The results that were read ahead. Each holds until the transaction writes to a table that it names. */
+  /**
+   * The results that were read ahead, by statement. A result stays valid until the transaction writes to a table that
+   * its statement names.
+   */
   readAhead: Map<string, { sql: string; result: Promise<Result> }>;
   isReadingAhead: boolean;
 }
@@ -25,11 +33,12 @@ interface Transaction {
 export class Pipeline implements DatabaseConnection {
   readonly client: pg.PoolClient;
   readonly #nameOf: (sql: string, parameters: number) => string | undefined;
-  #queue: (() => void)[] = [];
+  readonly #prepared: PreparedStatements = new Map();
+  #queue: BatchedStatement[] = [];
   #isScheduled = false;
   #transaction: Transaction | undefined;
 
-  /** `nameOf` gives the name under which a statement is prepared, if it is worth preparing. */
+  /** `nameOf` returns the name under which a statement is prepared, or undefined if it is not worth preparing. */
   constructor(client: pg.PoolClient, nameOf: (sql: string, parameters: number) => string | undefined) {
     this.client = client;
     this.#nameOf = nameOf;
@@ -62,7 +71,9 @@ export class Pipeline implements DatabaseConnection {
     await this.send('rollback');
   }
 
-  /** Nothing depends on the end of a read, so it goes with whatever this connection sends next. */
+  /**
+   * Ends a read without waiting. Nothing depends on the rollback, so it is sent with this connection's next statement.
+   */
   endRead(): void {
     this.#transaction = undefined;
     this.#enqueue('rollback', []).catch(() => {});
@@ -99,24 +110,20 @@ export class Pipeline implements DatabaseConnection {
       sql + JSON.stringify(parameters.map((value) => (Buffer.isBuffer(value) ? value.toString('hex') : value)));
     const result = readAhead.get(key)?.result ?? this.send(sql, parameters);
     if (isReadingAhead) readAhead.set(key, { sql, result });
-    // Each reader gets rows of its own, since some change them.
+    // The rows are copied, because some readers change them.
     return { rows: (await result).rows.map((row: object) => ({ ...row }) as never) };
   }
 
-  #enqueue(text: string, parameters: readonly unknown[]): Promise<Result> {
+  #enqueue(text: string, values: readonly unknown[]): Promise<Result> {
     const transaction = this.#transaction;
-    const query = { text, values: [...parameters], name: this.#nameOf(text, parameters.length) };
     return new Promise((resolve, reject) => {
-      this.#queue.push(() =>
-        this.client.query<never>(query as pg.QueryConfig, (error, results) => {
-          if (transaction) transaction.failure ??= error ?? undefined;
-          const failure = transaction?.failure ?? error;
-          if (failure) return reject(failure);
-          // A text of several statements has a result for each.
-          const { rows, rowCount } = [results].flat().at(-1) ?? results;
-          resolve({ rows, numAffectedRows: BigInt(rowCount ?? 0) });
-        }),
-      );
+      const settle: BatchedStatement['settle'] = (error, result) => {
+        if (transaction) transaction.failure ??= error;
+        const failure = transaction?.failure ?? error;
+        if (failure || !result) reject(failure);
+        else resolve(result);
+      };
+      this.#queue.push({ text, values, name: this.#nameOf(text, values.length), settle });
     });
   }
 
@@ -124,8 +131,35 @@ export class Pipeline implements DatabaseConnection {
     const queue = this.#queue;
     [this.#queue, this.#isScheduled] = [[], false];
     const { stream } = this.client.connection;
+    let batch: BatchedStatement[] = [];
+    const endBatch = () => {
+      if (batch.length > 0) this.client.query(new Batch(this.client, batch, this.#prepared));
+      batch = [];
+    };
     stream.cork();
-    for (const write of queue) write();
+    for (const statement of queue) {
+      const { text, values } = statement;
+      const canJoin =
+        values.length > 0 ? values.every(isBatchable) : queue.length > 1 && TRANSACTION_CONTROL.test(text);
+      // A rollback starts a new batch, or the server would skip it after an error in the statements before it.
+      if (!canJoin || text === 'rollback') endBatch();
+      if (canJoin) batch.push(statement);
+      else this.#sendAlone(statement);
+    }
+    endBatch();
     stream.uncork();
+  }
+
+  /**
+   * Sends a statement through the driver. A text without parameters may hold several statements, or one such as
+   * `vacuum` that cannot be batched.
+   */
+  #sendAlone({ text, values, settle }: BatchedStatement): void {
+    this.client.query<never>({ text, values: [...values] }, (error, results) => {
+      if (error) return settle(error);
+      // A text of several statements has a result for each.
+      const { rows, rowCount } = [results].flat().at(-1) ?? results;
+      settle(undefined, { rows, numAffectedRows: BigInt(rowCount ?? 0) });
+    });
   }
 }

@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
 import { newId } from '../base/index.ts';
-import type { FullText, FullTextQuery } from './full-text.ts';
+import { countsAsJson, type FullText, type FullTextQuery } from './full-text.ts';
 import { insertRows, selectIn } from './rows.ts';
 import { cached, runSql } from './statements.ts';
 import type { Database } from './tables.ts';
 
-/** A key of `store_meta`, so that a scrub which was cut short is made up for. */
+/** A key of `store_meta` that is set until a scrub has finished, so that an interrupted scrub is run again. */
 export const UNSCRUBBED = 'unscrubbed';
 /** A key of `store_meta` that is set from an erasure until the index has been rebuilt. */
 const UNPURGED = 'unpurged';
@@ -48,7 +48,7 @@ export const sqliteFullText: FullText = {
   // Without "where true", SQLite would take the word "on" for the start of a join's condition.
   changeCounts(db, profile, changes) {
     // The changes are one JSON text, so the statement is the same for any number of them.
-    const json = JSON.stringify(Object.fromEntries(changes));
+    const json = countsAsJson(changes);
     const insert =
       () => sql`insert into search_counts (profile, term, count) select ${profile}, cast(key as integer), value from json_each(${json}) where true
       on conflict (profile, term) do update set count = search_counts.count + excluded.count`;
@@ -73,7 +73,8 @@ export const sqliteFullText: FullText = {
     return (await notes.executeTakeFirst()) !== undefined;
   },
 
-  // A delete only adds a tombstone, and even a merge keeps whole terms as the keys of pages.
+  // The whole index is rebuilt, because an FTS5 delete only adds a tombstone, and even a merge keeps terms as the keys
+  // of pages.
   async purge(db, tokensOf) {
     const { numDeletedRows } = await db.deleteFrom('store_meta').where('key', '=', UNPURGED).executeTakeFirstOrThrow();
     if (numDeletedRows === 0n) return;

@@ -9,7 +9,7 @@ import { Button } from '../ui/forms.tsx';
 import { IdLink, Status, Time } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
-import { Empty, Loaded, Problem } from '../ui/states.tsx';
+import { Empty, ErrorMessage, Loaded } from '../ui/states.tsx';
 
 export const Jobs = () => (
   <>
@@ -52,7 +52,7 @@ export const Jobs = () => (
 const outcomeOf = ({ dryRun, status, summary, problems }: JobReceipt): string =>
   `${dryRun ? 'Dry run' : capitalised(status)}: ${[summary, ...problems].join('; ')}`;
 
-function Job({ name, description, erases, dueAt, running, last }: JobStatus) {
+function Job({ name, description, erases, dueAt, running, last, damagedEntries }: JobStatus) {
   const { canManage } = useMe();
   const [isAsking, setAsking] = useState(false);
   const start = (dryRun: boolean) => post<JobReceipt>(route`/jobs/${name}/run`, { dryRun });
@@ -72,6 +72,7 @@ function Job({ name, description, erases, dueAt, running, last }: JobStatus) {
         <span className="row-title mono">{name}</span>
         <div className="meta">
           <span>{capitalised(description)}</span>
+          {damagedEntries && <span>its last receipt is damaged (ledger entry {damagedEntries.join()})</span>}
           {last && (
             <span>
               last run <Time at={last.finishedAt} />
@@ -87,7 +88,7 @@ function Job({ name, description, erases, dueAt, running, last }: JobStatus) {
             )}
           </span>
         </div>
-        <Problem error={run.error} />
+        <ErrorMessage error={run.error} />
         {run.data && (
           <p className={run.data.status === 'failed' ? 'callout danger' : 'callout good'} role="status">
             {outcomeOf(run.data)}
@@ -106,7 +107,7 @@ function Job({ name, description, erases, dueAt, running, last }: JobStatus) {
       {isAsking && (
         <ConfirmPlan
           title={`Run ${name}`}
-          verb="Erase for good"
+          verb="Erase permanently"
           plan={() => start(true)}
           isEmpty={({ status }) => status !== 'ran'}
           act={() => run.mutateAsync(false).then(outcomeOf)}

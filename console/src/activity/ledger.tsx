@@ -1,17 +1,18 @@
 import { useMutation } from '@tanstack/react-query';
 import { post } from '../api/request.ts';
 import type { LedgerEntry, LedgerVerdict } from '../api/types.ts';
-import { useAddress } from '../ui/address.ts';
+import { DAMAGED } from '../ui/damage.tsx';
 import { Filters } from '../ui/filters.tsx';
 import { number, plural, shortId } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { IdLink, Time } from '../ui/labels.tsx';
 import { Row } from '../ui/layout.tsx';
-import { DAMAGED, Paged } from '../ui/lists.tsx';
-import { Empty, Problem } from '../ui/states.tsx';
+import { Paged } from '../ui/lists.tsx';
+import { Empty, ErrorMessage } from '../ui/states.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 
-/** What the subject of an entry is, where it has a view. */
+/** Maps an entry's type to the kind of its subject, for subjects that have a page to link to. */
 const SUBJECTS = [
   [/^packet\./, 'packet'],
   [/^memory\.(committed|quarantined|promoted|rejected)$/, 'commit'],
@@ -22,12 +23,12 @@ const SUBJECTS = [
 ] as const;
 
 export function Ledger() {
-  const { type } = useAddress().values;
+  const { type } = useUrlState().values;
   const verify = useMutation({ mutationFn: () => post<LedgerVerdict>('/ledger/verify') });
   const empty = (
     <Empty title="No entries">
       {type
-        ? 'A type is a whole name, such as memory.promoted.'
+        ? 'Enter a full type name, such as memory.promoted.'
         : 'The first packet, commit or session starts the ledger.'}
     </Empty>
   );
@@ -38,7 +39,7 @@ export function Ledger() {
           Verify the ledger
         </Button>
       </Filters>
-      <Problem error={verify.error} />
+      <ErrorMessage error={verify.error} />
       {verify.data && <Verdict {...verify.data} />}
       <Paged<LedgerEntry> path="/ledger" filter={{ type }} empty={empty}>
         {({ seq, type, subject, caller, at }) => {
@@ -82,7 +83,7 @@ const Verdict = ({ size, root, fault }: LedgerVerdict) =>
     <div className="callout good" role="status">
       <Icon name="check" />
       <div className="grow">
-        <strong>The ledger holds: {plural(size, 'entry', 'entries')} checked</strong>
+        <strong>The ledger is intact: {plural(size, 'entry', 'entries')} checked</strong>
         <p>
           Root <span className="mono">{root}</span>
         </p>

@@ -5,8 +5,8 @@ import { plural } from '../ui/format.ts';
 export const erase = (kind: Erasable, id: string, { dryRun = false } = {}) =>
   post<Erasure>('/erasures', { kind, id, dryRun });
 
-/** Lists what an erasure takes, in words. The list is empty if it takes nothing. */
-export function takenBy({ sessions, messages, items, documents, packets, runs, packs }: Erasure): string[] {
+/** Describes what an erasure deletes, such as "2 messages". The list is empty if it deletes nothing. */
+export function describeErased({ sessions, messages, items, documents, packets, runs, packs }: Erasure): string[] {
   const counts = {
     session: sessions,
     message: messages,
@@ -21,9 +21,13 @@ export function takenBy({ sessions, messages, items, documents, packets, runs, p
 
 export const ErasurePlan = ({ plan }: { plan: Erasure }) => (
   <>
-    <p>{takenBy(plan).length > 0 ? `This erases ${takenBy(plan).join(', ')}.` : 'Nothing is left to erase.'}</p>
+    <p>
+      {describeErased(plan).length > 0
+        ? `This erases ${describeErased(plan).join(', ')}.`
+        : 'Nothing is left to erase.'}
+    </p>
     {plan.shared > 0 && (
-      <p>The very text of {plan.shared} of them stays, because another message or item has it too.</p>
+      <p>The text of {plan.shared} of them is kept, because another message or item has the same text.</p>
     )}
     {plan.held > 0 && (
       <p>{plural(plan.held, 'packet')} of other profiles will stay until their legal hold is lifted.</p>
@@ -31,6 +35,6 @@ export const ErasurePlan = ({ plan }: { plan: Erasure }) => (
   </>
 );
 
-export const ForGood = () => (
+export const PermanentWarning = () => (
   <p className="callout warning">This cannot be undone. The ledger will show only that something was erased.</p>
 );

@@ -5,20 +5,23 @@ import { useMe } from '../shell/me.ts';
 import { Confirm } from '../ui/confirm.tsx';
 import { CopyButton } from '../ui/copy.tsx';
 import { fullTime, shortId } from '../ui/format.ts';
-import { Button, Field, Select, submitted } from '../ui/forms.tsx';
+import { Button, Field, Select, submitHandler } from '../ui/forms.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Status, Time } from '../ui/labels.tsx';
-import { Facts, Row } from '../ui/layout.tsx';
+import { DetailList, Row } from '../ui/layout.tsx';
 import { Paged } from '../ui/lists.tsx';
 import { Empty } from '../ui/states.tsx';
 
 const DAY = 86_400_000;
 
-/** Only the operator makes auditors' keys and service keys, since they reach beyond one profile. */
-const POWERS: Record<string, string> = {
-  agent: 'Build packets, chat, read memory and propose commits. It decides nothing.',
-  system: 'What an agent may, and also write memory, add documents, run jobs and read the ledger.',
-  owner: 'Everything in this profile, including reviews, keys and erasure.',
+/**
+ * What each role may do. Auditor and service keys are missing because they span profiles, so only the operator creates
+ * them.
+ */
+const ROLE_DESCRIPTIONS: Record<string, string> = {
+  agent: 'Build packets, chat, read memory and propose commits. It cannot approve anything.',
+  system: 'Do what an agent may, and also write memory, add documents, run jobs and read the ledger.',
+  owner: 'Do everything in this profile, including reviews, keys and erasure.',
 };
 
 interface NewKey {
@@ -30,9 +33,9 @@ interface NewKey {
 export function Keys() {
   const { isOwner, profile, actor } = useMe();
   const [planned, setPlanned] = useState<NewKey>();
-  const [made, setMade] = useState<string>();
+  const [createdKey, setCreatedKey] = useState<string>();
   const [revoked, setRevoked] = useState<ApiKey>();
-  const plan = submitted((field) =>
+  const plan = submitHandler((field) =>
     setPlanned({
       role: field('role'),
       name: field('name').trim() || undefined,
@@ -40,28 +43,28 @@ export function Keys() {
     }),
   );
   const create = async () => {
-    setMade((await post<{ key: string }>('/keys', planned)).key);
-    return 'The key is made.';
+    setCreatedKey((await post<{ key: string }>('/keys', planned)).key);
+    return 'The key was created.';
   };
   return (
     <>
       {isOwner && (
         <form className="toolbar" onSubmit={plan}>
           <Field label="Name" name="name" grow />
-          <Select label="Role" name="role" options={Object.keys(POWERS).map((role) => [role, role])} />
+          <Select label="Role" name="role" options={Object.keys(ROLE_DESCRIPTIONS).map((role) => [role, role])} />
           <Field label="Days until it expires" name="days" type="number" min={1} max={36_500} placeholder="Never" />
           <Button type="submit" tone="primary">
-            Make a key…
+            Create a key…
           </Button>
         </form>
       )}
-      {made && (
+      {createdKey && (
         <div className="callout good" role="status">
           <div className="grow">
             <strong>Copy the key now. It is not shown again.</strong>
-            <p className="mono">{made}</p>
+            <p className="mono">{createdKey}</p>
           </div>
-          <CopyButton text={made} />
+          <CopyButton text={createdKey} />
         </div>
       )}
       <Paged<ApiKey>
@@ -89,7 +92,7 @@ export function Keys() {
             <span>{key.role}</span>
             {key.prefix !== null && <span>{key.prefix ? `profiles under ${key.prefix}` : 'every profile'}</span>}
             <span>
-              made <Time at={key.createdAt} />
+              created <Time at={key.createdAt} />
             </span>
             {key.expiresAt && key.status === 'active' && (
               <span>
@@ -101,18 +104,18 @@ export function Keys() {
       </Paged>
       {planned && (
         <Confirm
-          title="Make a key"
-          verb="Make the key"
+          title="Create a key"
+          verb="Create the key"
           tone="primary"
           act={create}
           onClose={() => setPlanned(undefined)}
         >
-          <Facts
+          <DetailList
             of={{
               Name: planned.name,
               Profile: profile,
               Role: planned.role,
-              'It may': POWERS[planned.role],
+              'It may': ROLE_DESCRIPTIONS[planned.role],
               Expires: planned.expiresAt ? fullTime(planned.expiresAt) : 'Never',
             }}
           />

@@ -1,23 +1,26 @@
 import { useEffect, useState } from 'react';
-import { checkSignInOn, refresh } from './queries.ts';
+import { refresh, refreshSignInIfRefused } from './queries.ts';
 import { get } from './request.ts';
 
-const PAUSE = 2000;
-/** On a store that never rests, a console takes no more than a tenth of the server's time. */
-const REST_FACTOR = 9;
-const LONGEST_PAUSE = 30_000;
+const POLL_MS = 2000;
+/**
+ * The wait between polls is this multiple of the last refresh's duration, so a console uses at most a tenth of the
+ * server's time.
+ */
+const BACKOFF_FACTOR = 9;
+const MAX_POLL_MS = 30_000;
 
-const latest = async (signal?: AbortSignal): Promise<number> =>
+const fetchLatestSeq = async (signal?: AbortSignal): Promise<number> =>
   (await get<{ seq: number }>('/ledger/latest', signal)).seq;
 
-let seen: number | undefined;
+let lastSeenSeq: number | undefined;
 
-/** Before the first view reads anything, so that no change falls between the two. */
-export async function markLedger(): Promise<void> {
-  seen = await latest().catch(() => undefined);
+/** Records the ledger's position. Call it before the first view loads, so that no later change is missed. */
+export async function recordLedgerPosition(): Promise<void> {
+  lastSeenSeq = await fetchLatestSeq().catch(() => undefined);
 }
 
-/** Refreshes the views whenever the ledger moves. Says whether the server answers. */
+/** Polls the ledger, and refreshes the views whenever it has a new entry. Returns whether the server is reachable. */
 export function useLiveUpdates(): boolean {
   const [isLive, setLive] = useState(true);
   useEffect(() => {
@@ -27,30 +30,33 @@ export function useLiveUpdates(): boolean {
       const start = performance.now();
       try {
         if (!document.hidden) {
-          const seq = await latest(stop.signal);
+          const seq = await fetchLatestSeq(stop.signal);
           setLive(true);
-          if (seen !== seq) await refresh();
-          seen = seq;
+          if (lastSeenSeq !== seq) await refresh();
+          lastSeenSeq = seq;
         }
       } catch (error) {
         if (stop.signal.aborted) return;
-        seen = undefined;
+        lastSeenSeq = undefined;
         setLive(false);
-        checkSignInOn(error);
+        refreshSignInIfRefused(error);
       }
-      setTimeout(poll, Math.min(LONGEST_PAUSE, Math.max(PAUSE, (performance.now() - start) * REST_FACTOR)));
+      setTimeout(poll, Math.min(MAX_POLL_MS, Math.max(POLL_MS, (performance.now() - start) * BACKOFF_FACTOR)));
     };
-    setTimeout(poll, PAUSE);
+    setTimeout(poll, POLL_MS);
     return () => stop.abort();
   }, []);
   return isLive;
 }
 
-/** An expiry does not move the ledger. From that time on the views are read again, until the server agrees and `at` changes. */
+/**
+ * Refreshes the views repeatedly from the expiry time `at`, until the server reports the expiry and `at` changes.
+ * Polling the ledger is not enough, because an expiry adds no entry.
+ */
 export function useRefreshFrom(at: string | undefined): void {
   useEffect(() => {
     if (!at) return;
-    const timer = setInterval(() => !document.hidden && Date.parse(at) <= Date.now() && refresh(), PAUSE);
+    const timer = setInterval(() => !document.hidden && Date.parse(at) <= Date.now() && refresh(), POLL_MS);
     return () => clearInterval(timer);
   }, [at]);
 }

@@ -3,35 +3,41 @@ import { Link, useParams } from 'react-router';
 import { useGet } from '../api/queries.ts';
 import { remove, route, withQuery } from '../api/request.ts';
 import type { DocumentHistory, DocumentPassage, Page } from '../api/types.ts';
-import { placeOfImpact } from '../memory/impact.tsx';
+import { pathToImpact } from '../memory/impact.tsx';
 import { useMe } from '../shell/me.ts';
-import { useAddress } from '../ui/address.ts';
+import { annotate } from '../ui/annotate.tsx';
 import { Confirm } from '../ui/confirm.tsx';
+import { DamagedEntries, DamageNote } from '../ui/damage.tsx';
 import { plural, shortId } from '../ui/format.ts';
 import { Button } from '../ui/forms.tsx';
 import { Time } from '../ui/labels.tsx';
-import { Card, Header, Row } from '../ui/layout.tsx';
-import { DamageNote, Pager, Rows } from '../ui/lists.tsx';
-import { marked } from '../ui/marks.tsx';
+import { Card, Header, Row, Tabs } from '../ui/layout.tsx';
+import { Pager, Rows } from '../ui/lists.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { StoredText } from '../ui/text.tsx';
-import { Marks } from './documents.tsx';
+import { useUrlState } from '../ui/url-state.ts';
+import { DocumentBadges } from './documents.tsx';
 import { Upload } from './upload.tsx';
 
 export function DocumentView() {
   const { id = '' } = useParams();
   return (
-    <Loaded query={useGet<DocumentHistory>(route`/documents/${id}`)}>
+    <Loaded query={useGet<DocumentHistory>(route`/documents/${id}`, { markDamaged: true })}>
       {(document) => <DocumentPage key={document.id} document={document} />}
     </Loaded>
   );
 }
 
 function DocumentPage({ document }: { document: DocumentHistory }) {
-  const { id, name, format, pages, passages, removed, versions } = document;
+  const { id, name, format, pages, passages, removed, version, versions, damagedEntries } = document;
+  const showsEarlier = useUrlState().values.passages === 'earlier';
   const { canManage, canInspect, erase } = useMe();
   const [dialog, setDialog] = useState<'upload' | 'remove'>();
   const close = () => setDialog(undefined);
+  const tabs = [
+    { to: '?', label: 'Current version', isCurrent: !showsEarlier },
+    { to: '?passages=earlier', label: 'Earlier versions', isCurrent: showsEarlier },
+  ];
   const actions = (
     <>
       {canManage && <Button onClick={() => setDialog('upload')}>Upload a new version…</Button>}
@@ -49,15 +55,20 @@ function DocumentPage({ document }: { document: DocumentHistory }) {
   );
   return (
     <>
-      <Header title={name} trail={['/documents', 'Documents', shortId(id)]} actions={actions}>
-        <Marks document={document} />
+      <Header title={name} breadcrumb={['/documents', 'Documents', shortId(id)]} actions={actions}>
+        <DocumentBadges document={document} />
         <span>{format}</span>
         {pages && <span>{plural(pages, 'page')}</span>}
       </Header>
+      <DamageNote response={name} />
+      <DamagedEntries entries={damagedEntries} />
+      {(version > 1 || removed) && <Tabs label="Passages" tabs={tabs} />}
       <div className="halves top">
-        <Card title="Passages">
-          {removed ? (
-            <Empty title="It gets into no more packets">
+        <Card title={showsEarlier ? 'Passages of earlier versions' : 'Passages'}>
+          {showsEarlier ? (
+            <EarlierPassages id={id} />
+          ) : removed ? (
+            <Empty title="New packets no longer include this document">
               Earlier packets still show what they held, until it is erased.
             </Empty>
           ) : (
@@ -70,7 +81,7 @@ function DocumentPage({ document }: { document: DocumentHistory }) {
               <Row
                 key={version}
                 title={`Version ${version}`}
-                after={canInspect && <Link to={placeOfImpact(`document:${id}@${version}`)}>Packets with it</Link>}
+                after={canInspect && <Link to={pathToImpact(`document:${id}@${version}`)}>Packets with it</Link>}
               >
                 <span>{plural(passages, 'passage')}</span>
                 <span>{actor}</span>
@@ -98,19 +109,39 @@ function DocumentPage({ document }: { document: DocumentHistory }) {
   );
 }
 
-function Passages({ id }: { id: string }) {
-  const { cursor } = useAddress().values;
+function EarlierPassages({ id }: { id: string }) {
+  if (!useMe().canInspect)
+    return <Empty title="An agent's key cannot read these">Earlier versions may have been local only.</Empty>;
   return (
-    <Loaded query={useGet<Page<DocumentPassage>>(route`/documents/${id}/passages`, { cursor, markDamaged: true })}>
+    <>
+      <p className="padded ruled muted">
+        These passages were replaced or removed, and no new packet gets them. They are listed oldest first, because
+        Docket keeps their text but not the layout of each version. Passages that did not change are under “Current
+        version”.
+      </p>
+      <Passages id={id} earlier />
+    </>
+  );
+}
+
+function Passages({ id, earlier = false }: { id: string; earlier?: boolean }) {
+  const { cursor } = useUrlState().values;
+  return (
+    <Loaded
+      query={useGet<Page<DocumentPassage>>(route`/documents/${id}/passages`, { earlier, cursor, markDamaged: true })}
+    >
       {({ items, nextCursor }) => (
         <>
-          <DamageNote among={items} />
+          <DamageNote response={items} />
+          {earlier && items.length === 0 && (
+            <Empty title="No passage was replaced">The current version still has every earlier passage.</Empty>
+          )}
           <Rows of={items}>
             {({ heading, page, text }, index) => (
               <li key={index} className="row">
                 <div className="row-main">
                   <div className="meta">
-                    {heading && <b>{marked(heading)}</b>}
+                    {heading && <b>{annotate(heading)}</b>}
                     {page && <span>page {page}</span>}
                   </div>
                   <StoredText text={text} />

@@ -10,9 +10,9 @@ import { usePeriod } from './period.tsx';
 import { TopSources } from './top-sources.tsx';
 import { WaitingCard } from './waiting-card.tsx';
 
-export const Overview = () => (useMe().canInspect ? <Figures /> : <ForAgent />);
+export const Overview = () => (useMe().canInspect ? <StatsOverview /> : <AgentOverview />);
 
-const ForAgent = () => (
+const AgentOverview = () => (
   <>
     <Header title="Overview">What an agent's key can do here.</Header>
     <WaitingCard />
@@ -33,13 +33,13 @@ const ForAgent = () => (
   </>
 );
 
-function Figures() {
+function StatsOverview() {
   const { dates, control } = usePeriod();
   const stats = useGet<Stats>('/stats', { since: dates[0], markDamaged: true });
   return (
     <>
       <Header title="Overview" actions={control}>
-        What waits for you, and what models were shown. Days are in UTC.
+        What is waiting for you, and what models were shown. Days are in UTC.
       </Header>
       <WaitingCard />
       <Loaded query={stats}>
@@ -52,7 +52,7 @@ function Figures() {
           ) : (
             <div className="overview">
               <Charts stats={stats} dates={dates} />
-              <TopSources sources={stats.sources} />
+              <TopSources {...stats} />
             </div>
           )
         }

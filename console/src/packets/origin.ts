@@ -1,7 +1,7 @@
 import type { Exclusion, PacketItem } from '../api/types.ts';
-import { placeOfImpact } from '../memory/impact.tsx';
+import { pathToImpact } from '../memory/impact.tsx';
 import { capitalised, shortId } from '../ui/format.ts';
-import { placeOf, placeOfMessage } from '../ui/labels.tsx';
+import { pathTo, pathToMessage } from '../ui/labels.tsx';
 
 type Origin = PacketItem | Exclusion;
 
@@ -16,11 +16,11 @@ export function nameOf({ kind, path, startLine, endLine, id, name, heading, page
 }
 
 export function linkOf({ kind, path, id }: Origin): [to: string, label: string] | undefined {
-  if (path) return [placeOfImpact(`file:${path}`), 'Packets with this file'];
-  if (id && kind === 'document') return [placeOfImpact(`document:${id}`), 'Packets with this document'];
+  if (path) return [pathToImpact(`file:${path}`), 'Packets with this file'];
+  if (id && kind === 'document') return [pathToImpact(`document:${id}`), 'Packets with this document'];
   if (kind === 'block') return ['/memory', 'Open the block'];
-  if (id && kind === 'memory') return [placeOf('item', id), 'Open the item'];
-  return id && kind === 'message' ? [placeOfMessage(id), 'Open the message'] : undefined;
+  if (id && kind === 'memory') return [pathTo('item', id), 'Open the item'];
+  return id && kind === 'message' ? [pathToMessage(id), 'Open the message'] : undefined;
 }
 
 const SECTIONS: Record<string, [title: string, colour: number]> = {
@@ -44,7 +44,7 @@ const SECTIONS: Record<string, [title: string, colour: number]> = {
   task: ['Task', 7],
 };
 
-/** A section has one colour in every packet. */
+/** Returns a section's title and colour. The colour depends only on the name, so it is the same in every packet. */
 export function sectionOf(name: string): { title: string; colour: string } {
   const [title, colour] = Object.hasOwn(SECTIONS, name) ? (SECTIONS[name] ?? []) : [];
   return {
@@ -53,5 +53,7 @@ export function sectionOf(name: string): { title: string; colour: string } {
   };
 }
 
-/** A pack of every file and a page of search results have no budget, and record this number or a larger one. */
+/**
+ * Packets without a budget, such as whole-project packs and pages of search results, record this limit or a larger one.
+ */
 export const NO_BUDGET = 10_000_000;

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import type { PacketSummary } from '../api/types.ts';
 import { number, plural, shortId } from '../ui/format.ts';
-import { Badge, placeOf, Status, Time } from '../ui/labels.tsx';
+import { Badge, pathTo, Status, Time } from '../ui/labels.tsx';
 import { Gauge, Row } from '../ui/layout.tsx';
 import { NO_BUDGET } from './origin.ts';
 
 export function PacketRow({ packet, before }: { packet: PacketSummary; before?: ReactNode }) {
   const { id, summary, taskType, actor, createdAt, redactions, sentInClear, privacy, tokens, maxTokens } = packet;
-  // A request that was recorded as it was sent has its own size for a budget.
+  // A request that was recorded as sent stores its own size as its budget, so it gets no gauge.
   const hasRoom = maxTokens > tokens && maxTokens < NO_BUDGET;
   const after = (
     <>
@@ -23,7 +23,7 @@ export function PacketRow({ packet, before }: { packet: PacketSummary; before?: 
     </>
   );
   return (
-    <Row title={summary || `Packet ${shortId(id)}`} to={placeOf('packet', id)} before={before} after={after}>
+    <Row title={summary || `Packet ${shortId(id)}`} to={pathTo('packet', id)} before={before} after={after}>
       <span className="mono">{shortId(id)}</span>
       <span>{taskType}</span>
       <span>{actor}</span>

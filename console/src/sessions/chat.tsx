@@ -1,13 +1,11 @@
 import { useRef } from 'react';
 import { useGet } from '../api/queries.ts';
 import type { ModelInfo, Session } from '../api/types.ts';
-import { useMe } from '../shell/me.ts';
-import { useAddress } from '../ui/address.ts';
-import { Button, Choice, Select, submitted, TextArea } from '../ui/forms.tsx';
-import { useKept } from '../ui/kept.ts';
-import { Loaded, Problem } from '../ui/states.tsx';
+import { Button, Checkbox, Select, submitHandler, TextArea } from '../ui/forms.tsx';
+import { ErrorMessage, Loaded } from '../ui/states.tsx';
+import { useTabState } from '../ui/tab-state.ts';
 import { StoredText } from '../ui/text.tsx';
-import { UNFINISHED } from './message.tsx';
+import { useUrlState } from '../ui/url-state.ts';
 import { useTurn } from './turn.ts';
 
 const ADVICE = {
@@ -17,7 +15,10 @@ const ADVICE = {
 
 interface Props {
   session: Session;
-  /** The user's message that the session ends with. Sending it again does not add it a second time. */
+  /**
+   * The session's last message, if it is the user's and has no reply. Sending the same text again does not store it
+   * twice.
+   */
   unanswered: string | undefined;
 }
 
@@ -36,20 +37,19 @@ export const Chat = (props: Props) => (
 );
 
 function Composer({ session, unanswered, models }: Props & { models: ModelInfo[] }) {
-  const { filterBy, values } = useAddress();
-  const { canInspect } = useMe();
+  const { filterBy, values } = useUrlState();
   const [model = (models.find(({ roles }) => roles.includes('default')) ?? models[0])?.name, setModel] =
-    useKept<string>(`model ${session.id}`);
-  const { draft, setDraft, turn, ending, send } = useTurn(session);
+    useTabState<string>(`model ${session.id}`);
+  const { draft, setDraft, turn, error, send } = useTurn(session);
   const form = useRef<HTMLFormElement>(null);
-  const submit = submitted((field) => {
+  const submit = submitHandler((field) => {
     if (!draft.trim() || turn) return;
     if (values.from) filterBy({ from: undefined });
     send({ prompt: draft, model, isRemoteAllowed: field('remote') !== '' });
   });
   return (
     <>
-      {turn?.after === session.messages && turn.prompt !== unanswered && (
+      {turn?.messagesBefore === session.messages && turn.prompt !== unanswered && (
         <div className="card message user">
           <div className="meta">
             <b>User</b>
@@ -66,8 +66,6 @@ function Composer({ session, unanswered, models }: Props & { models: ModelInfo[]
           <StoredText text={turn.reply} first={100_000} />
         </div>
       )}
-      {/* Other roles get this mark with the session's events. */}
-      {ending?.truncated && !canInspect && <p className="callout warning">{UNFINISHED.truncated}</p>}
       <form ref={form} className="card padded stack" onSubmit={submit}>
         <TextArea
           label="Message"
@@ -81,7 +79,7 @@ function Composer({ session, unanswered, models }: Props & { models: ModelInfo[]
             form.current?.requestSubmit();
           }}
         />
-        <Problem error={ending?.error ?? null} advice={ADVICE} />
+        <ErrorMessage error={error ?? null} advice={ADVICE} />
         <div className="toolbar">
           <Select
             label="Model"
@@ -90,7 +88,7 @@ function Composer({ session, unanswered, models }: Props & { models: ModelInfo[]
             options={models.map(({ name, remote }) => [name, remote ? `${name} (remote)` : name])}
           />
           {models.find(({ name }) => name === model)?.remote && (
-            <Choice label="Let the packet leave this machine" name="remote" />
+            <Checkbox label="Let the packet leave this machine" name="remote" />
           )}
           <div className="actions">
             {turn && <Button onClick={turn.stop}>Stop</Button>}

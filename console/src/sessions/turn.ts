@@ -1,13 +1,13 @@
-import { checkSignInOn, refresh } from '../api/queries.ts';
+import { refresh, refreshSignInIfRefused } from '../api/queries.ts';
 import { stream } from '../api/stream.ts';
 import type { Session, Turn } from '../api/types.ts';
-import { isUnsaved, useKept, useUnsaved } from '../ui/kept.ts';
+import { isUnsaved, useTabState, useUnsavedState } from '../ui/tab-state.ts';
 
-interface TurnUnderWay {
+interface ActiveTurn {
   prompt: string;
   reply: string;
-  /** How many messages the session had before it. */
-  after: number;
+  /** The number of messages that the session had before this turn. */
+  messagesBefore: number;
   stop(): void;
 }
 
@@ -17,22 +17,22 @@ interface Question {
   isRemoteAllowed: boolean;
 }
 
-/** A session's draft and the turn that is under way. Both go on while another view is open. */
-export function useTurn({ id, project, messages: after }: Session) {
-  const [draft = '', setDraft] = useUnsaved<string>(`message ${id}`);
-  const [turn, setTurn] = useUnsaved<TurnUnderWay>(`turn ${id}`);
-  const [ending, setEnding] = useKept<{ error?: Error; truncated?: boolean }>(`ending ${id}`);
+/** Manages a session's draft message and the reply that is streaming. Both survive navigation to another view. */
+export function useTurn({ id, project, messages: messagesBefore }: Session) {
+  const [draft = '', setDraft] = useUnsavedState<string>(`message ${id}`);
+  const [turn, setTurn] = useUnsavedState<ActiveTurn>(`turn ${id}`);
+  const [error, setError] = useTabState<Error>(`error ${id}`);
 
   async function send({ prompt, model, isRemoteAllowed }: Question): Promise<void> {
     const running = new AbortController();
     let reply = '';
     const onText = (text: string) => {
       reply += text;
-      setTurn({ prompt, reply, after, stop: () => running.abort() });
+      setTurn({ prompt, reply, messagesBefore, stop: () => running.abort() });
     };
     onText('');
     setDraft(undefined);
-    setEnding(undefined);
+    setError(undefined);
     const body = {
       prompt,
       model,
@@ -41,15 +41,15 @@ export function useTurn({ id, project, messages: after }: Session) {
       project: project ?? undefined,
     };
     try {
-      setEnding(await stream<Turn>('/runs/chat', body, { signal: running.signal, onText }));
+      await stream<Turn>('/runs/chat', body, { signal: running.signal, onText });
     } catch (error) {
       if (!isUnsaved(`message ${id}`)) setDraft(prompt);
-      if (!running.signal.aborted) setEnding({ error: error as Error });
-      checkSignInOn(error);
+      if (!running.signal.aborted) setError(error as Error);
+      refreshSignInIfRefused(error);
     }
     await refresh();
     setTurn(undefined);
   }
 
-  return { draft, setDraft: (text: string) => setDraft(text || undefined), turn, ending, send };
+  return { draft, setDraft: (text: string) => setDraft(text || undefined), turn, error, send };
 }

@@ -1,12 +1,12 @@
-const whole = new Intl.NumberFormat('en');
-const brief = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
-const relative = new Intl.RelativeTimeFormat('en');
-const date = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
-const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+const numberFormat = new Intl.NumberFormat('en');
+const compactFormat = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+const relativeFormat = new Intl.RelativeTimeFormat('en');
+const dateFormat = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+const dateTimeFormat = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
-export const number = (value: number): string => whole.format(value);
+export const number = (value: number): string => numberFormat.format(value);
 
-export const compact = (value: number): string => brief.format(value);
+export const compact = (value: number): string => compactFormat.format(value);
 
 export const plural = (count: number, one: string, many = `${one}s`): string =>
   `${number(count)} ${count === 1 ? one : many}`;
@@ -17,7 +17,7 @@ export const shortId = (id: string): string => id.slice(0, 8);
 
 export const isId = (text = ''): boolean => /^[0-9a-f]{8,24}$/.test(text);
 
-/** A fixed word of the API, such as `item_limit`, for reading. */
+/** Turns an API constant such as `item_limit` into readable words. */
 export const inWords = (word: string): string => word.replaceAll('_', ' ');
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
@@ -33,7 +33,7 @@ export function bytes(count: number): string {
 export const duration = (milliseconds: number): string =>
   milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 
-/** Prices have no currency, and a day's cost can be a small fraction of one unit. */
+/** Formats a cost. Prices have no currency, and a day's cost can be a small fraction of one unit. */
 export const money = (amount: number): string =>
   amount.toLocaleString(
     'en',
@@ -44,9 +44,9 @@ export const money = (amount: number): string =>
 
 export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
-export const fullDate = (at: string): string => date.format(new Date(at));
+export const fullDate = (at: string): string => dateFormat.format(new Date(at));
 
-export const fullTime = (at: string): string => moment.format(new Date(at));
+export const fullTime = (at: string): string => dateTimeFormat.format(new Date(at));
 
 const UNITS = [
   ['year', 365 * 86_400],
@@ -59,5 +59,5 @@ const UNITS = [
 export function fromNow(at: string, now: number): string {
   const seconds = (Date.parse(at) - now) / 1000;
   const [unit, length] = UNITS.find(([, length]) => Math.abs(seconds) >= length) ?? [];
-  return unit ? relative.format(Math.round(seconds / length), unit) : 'just now';
+  return unit ? relativeFormat.format(Math.round(seconds / length), unit) : 'just now';
 }

@@ -1,25 +1,26 @@
 import { isValidElement, type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'react-router';
-import { useGet } from '../api/queries.ts';
+import { useGet, useSearch } from '../api/queries.ts';
 import type { Query } from '../api/request.ts';
 import type { Page } from '../api/types.ts';
-import { useAddress } from './address.ts';
-import { Boundary } from './boundary.tsx';
+import { DamagedEntries, DamageNote } from './damage.tsx';
+import { ErrorBoundary } from './error-boundary.tsx';
 import { isId, number } from './format.ts';
 import { Button } from './forms.tsx';
 import { Empty, Loaded } from './states.tsx';
+import { useUrlState } from './url-state.ts';
 
 interface PagedProps<Item> {
   path: string;
   filter?: Query;
-  /** False for a list whose rows hold no stored text, and so cannot have a damaged one. */
+  /** Set this to false if the rows contain no stored text. Such an endpoint does not accept `markDamaged`. */
   hasTexts?: boolean;
   className?: string;
   empty: ReactNode;
   children(item: Item, index: number): ReactNode;
 }
 
-/** One page at a time, so that neither the request nor the document grows with the store. */
+/** Shows a list one page at a time, so that neither the response nor the DOM grows with the store. */
 export function Paged<Item>({
   path,
   filter,
@@ -28,18 +29,23 @@ export function Paged<Item>({
   empty,
   children,
 }: PagedProps<Item>) {
-  const page = useGet<Page<Item>>(path, { ...filter, markDamaged: hasTexts, cursor: useAddress().values.cursor });
+  const page = useGet<Page<Item> & { damagedEntries?: number[] }>(path, {
+    ...filter,
+    markDamaged: hasTexts,
+    cursor: useUrlState().values.cursor,
+  });
   return (
     <Loaded query={page}>
-      {({ items, nextCursor }) => (
+      {({ items, nextCursor, damagedEntries }) => (
         <>
-          <DamageNote among={items} />
+          <DamageNote response={items} />
+          <DamagedEntries entries={damagedEntries} />
           {items.length > 0 ? (
-            <ul className={className}>{eachApart(items, children)}</ul>
+            <ul className={className}>{renderRows(items, children)}</ul>
           ) : nextCursor ? (
             <Empty title="No match on this page">Older ones have not been searched yet.</Empty>
           ) : (
-            empty
+            !damagedEntries && empty
           )}
           <Pager nextCursor={nextCursor} />
         </>
@@ -48,32 +54,48 @@ export function Paged<Item>({
   );
 }
 
-/** Draws each row behind a boundary of its own. */
-const eachApart = <Item,>(items: readonly Item[], rowOf: (item: Item, index: number) => ReactNode): ReactNode =>
+/** Renders each row inside its own error boundary, so that one bad row does not hide the others. */
+const renderRows = <Item,>(items: readonly Item[], rowOf: (item: Item, index: number) => ReactNode): ReactNode =>
   items.map((item, index) => {
     const row = rowOf(item, index);
     return (
-      <Boundary
+      <ErrorBoundary
         key={isValidElement(row) ? row.key : index}
-        shows={item}
+        resetKey={item}
         fallback={({ message }) => <li className="row muted">This row cannot be shown: {message}</li>}
       >
         {row}
-      </Boundary>
+      </ErrorBoundary>
     );
   });
 
-/** The server puts this word in place of a text that fails its check. */
-export const DAMAGED = '[damaged]';
+const MAX_MATCHES = 50;
 
-export const DamageNote = ({ among }: { among: unknown }) =>
-  JSON.stringify(among).includes(JSON.stringify(DAMAGED)) && (
-    <p className="callout warning" role="alert">
-      What reads {DAMAGED} was changed in the store, and cannot be shown. Verify the ledger, under Activity.
-    </p>
+interface SearchResultsProps<Match> {
+  path: string;
+  request: object;
+  empty: ReactNode;
+  children(match: Match, index: number): ReactNode;
+}
+
+/** Runs a search and lists its best matches. */
+export function SearchResults<Match>({ path, request, empty, children }: SearchResultsProps<Match>) {
+  return (
+    <Loaded query={useSearch<Match[]>(path, { ...request, limit: MAX_MATCHES, markDamaged: true })}>
+      {(matches) => (
+        <>
+          <DamageNote response={matches} />
+          {matches.length > 0 ? <ul className="rows card">{renderRows(matches, children)}</ul> : empty}
+          {matches.length === MAX_MATCHES && (
+            <p className="muted">These are the best {MAX_MATCHES} matches. Add words to narrow the search.</p>
+          )}
+        </>
+      )}
+    </Loaded>
   );
+}
 
-/** Offers the thing itself above a list, if the filter is one of the ids that the console shows. */
+/** Shows the matching record above a list if the search text is an id, or the short form of one. */
 export function IdMatch<Item>({
   path,
   text = '',
@@ -93,19 +115,19 @@ interface PagerProps {
   labels?: [first: string, back: string, on: string];
 }
 
-/** Cursors lead only onwards, so the way back travels in the history's state. */
+/** Shows links to other pages. Cursors only point forwards, so the earlier ones are kept in the history state. */
 export function Pager({
   nextCursor,
   name = 'cursor',
   labels: [first, back, on] = ['Newest', 'Newer', 'Older'],
 }: PagerProps) {
-  const { values, linkWith } = useAddress();
+  const { values, linkWith } = useUrlState();
   const { state } = useLocation();
   const earlier: string[] = state?.[name] ?? [];
   const cursor = values[name];
   if (!cursor && !nextCursor) return null;
-  const link = (label: string, to: string | undefined, trail: string[]) => (
-    <Link className="button" to={linkWith({ [name]: to })} state={{ [name]: trail }} onClick={() => scrollTo(0, 0)}>
+  const link = (label: string, to: string | undefined, cursors: string[]) => (
+    <Link className="button" to={linkWith({ [name]: to })} state={{ [name]: cursors }} onClick={() => scrollTo(0, 0)}>
       {label}
     </Link>
   );
@@ -118,8 +140,8 @@ export function Pager({
   );
 }
 
-/** For what the API gives whole: the first so many, and a button that shows more. */
-export function useBounded<Item>(all: readonly Item[], step = 50): [shown: Item[], more: ReactNode] {
+/** Shortens a list that the API returns in full. Returns the first items, and a button that shows more. */
+export function useShowMore<Item>(all: readonly Item[], step = 50): [shown: Item[], more: ReactNode] {
   const [limit, setLimit] = useState(step);
   const more = all.length > limit && (
     <div className="more">
@@ -130,10 +152,10 @@ export function useBounded<Item>(all: readonly Item[], step = 50): [shown: Item[
 }
 
 export function Rows<Item>({ of, children }: { of: readonly Item[]; children(item: Item, index: number): ReactNode }) {
-  const [shown, more] = useBounded(of);
+  const [shown, more] = useShowMore(of);
   return (
     <>
-      <ul className="rows">{eachApart(shown, children)}</ul>
+      <ul className="rows">{renderRows(shown, children)}</ul>
       {more}
     </>
   );

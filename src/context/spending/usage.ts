@@ -9,7 +9,7 @@ export const usageSchema = z
     cacheWriteTokens: z.int().optional().describe('The input tokens that were written to that cache, if any'),
     reasoningTokens: z.int().optional().describe('The output tokens that went into reasoning, if any'),
   })
-  .describe('As the server reported it; null where it did not');
+  .describe('The token counts that the server reported. A count is null if it reported none');
 export type Usage = z.infer<typeof usageSchema>;
 
 /** The counts in a server's reply. `input` includes the cached tokens, and `output` includes the reasoning. */
@@ -26,7 +26,10 @@ export const LARGEST_COUNT = 2 ** 31 - 1;
 const countOf = (value: unknown): number | null =>
   typeof value === 'number' && value >= 0 && value <= LARGEST_COUNT ? Math.round(value) : null;
 
-/** Servers report what they like, so only counts are taken, and no part may be larger than its whole. */
+/**
+ * Cleans up a server's token counts. Anything that is not a valid count is ignored, and no part may be larger than its
+ * total.
+ */
 export function usageOf({ input, output, cached, cacheWrite, reasoning }: ReportedUsage): Usage {
   const [inputTokens, outputTokens] = [countOf(input), countOf(output)];
   const cachedTokens = Math.min(countOf(cached) ?? 0, inputTokens ?? 0);

@@ -11,9 +11,9 @@ import { tokensOf } from '../settings.ts';
 export type CommitRow = Tables['memory_commits'];
 
 const skipSchema = z.object({
-  edit: z.int().describe('Its index among the edits'),
+  edit: z.int().describe('The index of the skipped edit'),
   reason: z.enum(['repeat', 'from_packet']),
-  item: z.string().optional().describe('The item that says it already'),
+  item: z.string().optional().describe('The existing item that says the same'),
 });
 export type Skip = z.infer<typeof skipSchema>;
 
@@ -22,17 +22,20 @@ export const commitSummarySchema = z.object({
   status: z.enum(['committed', 'quarantined', 'rejected', 'unchanged']),
   kind: z.string().describe('edit, init, rollback, restore, import, job, revoke, forget or erase'),
   message: z.string(),
-  parentId: z.string().nullable().describe('The commit that was applied before it'),
+  parentId: z.string().nullable().describe('The commit that was applied before this one'),
   revertsId: z.string().nullable(),
-  rolledBackBy: z.string().optional().describe('The rollback that has undone it, unless that was undone in turn'),
+  rolledBackBy: z
+    .string()
+    .optional()
+    .describe('The rollback that has undone this commit, unless that was undone in turn'),
   actor: z.string(),
   role: roleSchema,
   trust: trustSchema,
   sessionId: z.string().nullable(),
-  packetId: z.string().nullable().describe('The last packet that its author was served'),
+  packetId: z.string().nullable().describe('The last packet that the author was served'),
   createdAt: z.string(),
   decidedAt: z.string().nullable(),
-  decidedBy: z.string().nullable().describe('The owner who promoted or rejected it'),
+  decidedBy: z.string().nullable().describe('The owner who promoted or rejected the commit'),
   flags: z.array(flagSchema),
   changes: z.int(),
 });
@@ -45,8 +48,8 @@ const changeSchema = z.object({
   version: z.int(),
   before: snapshotSchema.nullable(),
   after: snapshotSchema.nullable(),
-  diff: z.string().describe('Of the content, in unified form'),
-  tokens: z.int().describe('How many more there are afterwards'),
+  diff: z.string().describe('A unified diff of the content'),
+  tokens: z.int().describe('The change in the number of tokens'),
 });
 export type CommitChange = z.infer<typeof changeSchema>;
 
@@ -60,13 +63,13 @@ export const commitSchema = commitSummarySchema.extend({
 });
 export type Commit = z.infer<typeof commitSchema>;
 
-/** What the gates found, as `memory_commits.findings` holds it. */
+/** The gates' findings about a commit, as `memory_commits.findings` stores them. */
 export type Findings = Pick<Commit, 'flags'> & Pick<Commit['receipt'], 'skipped' | 'redactions'>;
 
 export const commitsOf = ({ db, profile }: View) =>
   db.selectFrom('memory_commits').selectAll().where('profile', '=', profile);
 
-/** `reference` is an id, the start of one, or "last" for the commit that was applied last. */
+/** Reads a commit's row. `reference` is an id, the start of one, or "last" for the commit that was applied last. */
 export async function commitRow(view: View, reference: string): Promise<CommitRow> {
   if (reference === 'last') {
     const row = await latestCommit(view);
@@ -112,9 +115,9 @@ export async function commitSummaries(view: View, rows: readonly CommitRow[]): P
   return rows.map((row) => ({ ...summaryOf(row, textOf(row.message_id)), ...rollbackOf(row.id) }));
 }
 
-/** Returns the function that says whether a commit stands rolled back, and by which. */
+/** Returns a function that looks up the rollback, if any, that has undone a commit. */
 async function rollbacksIn(view: View): Promise<(id: string) => { rolledBackBy?: string }> {
-  // The rest is done here, or SQLite may prefer the index of all applied commits.
+  // Filtering and sorting happen here, because in SQL they could make SQLite prefer the index of all applied commits.
   const rollbacks = (await commitsOf(view).where('reverts_id', '>', '').execute())
     .filter(({ status }) => status === 'committed')
     .sort((a, b) => (b.decided_seq ?? 0) - (a.decided_seq ?? 0));
@@ -130,7 +133,7 @@ export async function commitOf(row: CommitRow, message: string, changes: readonl
   return { ...summaryOf(row, message), receipt: { changes: described, tokens: row.tokens, skipped, redactions } };
 }
 
-/** A stored commit's revisions, each with the one that it replaces. */
+/** Reads a stored commit's revisions, each with the revision that it replaces. */
 export async function changesOf(view: View, commitId: string): Promise<(Change & { revision: Revision })[]> {
   const revisions = await revisionsOfCommit(view, commitId);
   const bases = await revisionsById(

@@ -2,33 +2,39 @@ import { countTerms, groupBy } from '../../base/index.ts';
 import { hiddenAmong, spokenText } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { type Collection, type Hit, otherForms, passagesOf, search, type Widen } from '../../search/index.ts';
-import { rowsAmong, selectIn } from '../../store/index.ts';
-import { type MessageRow, messagesOf, readMessages } from '../message-store.ts';
+import { rowsAmong } from '../../store/index.ts';
+import { type MessageRow, readMessages } from '../message-store.ts';
 import { type Message, messageId } from '../model.ts';
+import { caveatsOf } from './reliability.ts';
 
 export interface Found {
   row: MessageRow;
-  /** Its content is only what was said, without the text that an agent added. */
+  /** The message, whose content is reduced to what was said, without the text that an agent added. */
   message: Message;
-  /** Its passages that match, best first. A mere neighbour has none. */
+  /** The message's matching passages, best first. A message that is only the neighbour of a match has none. */
   hits: Hit[];
-  /** Whether it was said in the period that the question names, or speaks of it. */
+  /** Why the message should not be taken at its word, if there is a reason. */
+  caveat: string | undefined;
+  /** Whether the message was sent in the period that the question names, or mentions that period. */
   isInPeriod?: boolean;
 }
 
 export interface Reach {
   scopes: readonly string[] | undefined;
   limit: number;
-  /** How many turns before and after a match come along. */
+  /** The number of turns before and after a match that are read with it. */
   turns: number;
   widen?: Widen | undefined;
 }
 
-/** Only the better matches bring their neighbours, since the others' would never get in. */
+/**
+ * Only this share of the matches is read with its neighbours, since the neighbours of weaker matches would never be
+ * included.
+ */
 const SHARE_WITH_NEIGHBOURS = 0.25;
 const CLOSE_PER_MATCH = 0.5;
 
-/** The messages that match, best first, and then those around them. */
+/** Returns the matching messages, best first, followed by their neighbours. */
 export async function gatherMessages(
   view: View,
   collections: readonly Collection[],
@@ -58,40 +64,53 @@ export async function gatherMessages(
     .flatMap(({ owner }) => rows.get(owner) ?? []);
   const best = reach.turns > 0 ? [...matched.slice(0, reach.limit * SHARE_WITH_NEIGHBOURS), ...closest] : [];
   const neighbours = [...groupBy(best, (row) => row.session_id)].map(([sessionId, own]) => {
-    const around = messagesOf(view)
-      .where('session_id', '=', sessionId)
-      .where('role', '!=', 'tool')
-      .where('erased_seq', 'is', null);
     // Neighbours that are matches themselves have been read already.
     const known = new Set(matched.flatMap((row) => (row.session_id === sessionId ? row.number : [])));
     const numbers = own
       .flatMap(({ number }) => steps.map((step) => number + step))
       .filter((number) => number > 0 && !known.has(number));
-    return selectIn(numbers, (batch) => around.where('number', 'in', batch).orderBy('number').execute());
+    return neighbourRows(view, sessionId, numbers);
   });
   for (const row of (await Promise.all(neighbours)).flat()) rows.set(row.id, row);
   return readFound(view, [...rows.values()], byOwner);
 }
 
-/** Reads the rows' messages, without those that the user asked to forget. `hits` are by the id of a row. */
+async function neighbourRows(view: View, sessionId: string, numbers: readonly number[]): Promise<MessageRow[]> {
+  const rows = await rowsAmong(view, 'messages', 'number', numbers, '*', { session_id: sessionId });
+  return rows
+    .filter(({ role, erased_seq }) => role !== 'tool' && erased_seq === null)
+    .sort((a, b) => a.number - b.number);
+}
+
+/** Reads the rows' messages, except those that the user asked to forget. `hits` is keyed by row id. */
 export async function readFound(
   view: View,
   rows: readonly MessageRow[],
   hits?: ReadonlyMap<number, Hit[]>,
 ): Promise<Found[]> {
   const ids = rows.map((row) => messageId(row.session_id, row.number));
-  const [messages, hidden] = await Promise.all([readMessages(view, rows), hiddenAmong(view, ids)]);
+  const [messages, hidden, caveats] = await Promise.all([
+    readMessages(view, rows),
+    hiddenAmong(view, ids),
+    caveatsOf(view, rows),
+  ]);
   return rows.flatMap((row, at) => {
     const message = messages[at];
-    return message && !hidden.has(message.id) ? spokenPart(row, message, hits?.get(row.id) ?? []) : [];
+    return message && !hidden.has(message.id)
+      ? spokenPart({ row, message, hits: hits?.get(row.id) ?? [], caveat: caveats.get(row.id) })
+      : [];
   });
 }
 
-/** Leaves of a message only what was said. Version 0.1.0 indexed whole messages, so their hits are placed anew. */
-function spokenPart(row: MessageRow, message: Message, hits: Hit[]): Found[] {
+/**
+ * Reduces a message to what was said. Version 0.1.0 indexed whole messages, so their hits are mapped to the reduced
+ * text.
+ */
+function spokenPart(found: Found): Found[] {
+  const { message, hits } = found;
   const content = spokenText(message);
   if (content.trim() === '') return [];
-  if (content === message.content) return [{ row, message, hits }];
+  if (content === message.content) return [found];
   const passages = passagesOf(content).map((span) => ({
     span,
     terms: countTerms(content.slice(span.start, span.stop)),
@@ -101,5 +120,5 @@ function spokenPart(row: MessageRow, message: Message, hits: Hit[]): Found[] {
     const passage = passages.find(({ terms }) => hit.terms.some((term) => terms.has(term)));
     return passage ? { ...hit, ...passage.span } : [];
   });
-  return hits.length > 0 && placed.length === 0 ? [] : [{ row, message: { ...message, content }, hits: placed }];
+  return hits.length > 0 && placed.length === 0 ? [] : [{ ...found, message: { ...message, content }, hits: placed }];
 }

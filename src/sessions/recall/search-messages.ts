@@ -1,12 +1,11 @@
 import type { Caller } from '../../base/index.ts';
-import type { View } from '../../ledger/index.ts';
+import { DAMAGED, marksDamage, type View } from '../../ledger/index.ts';
 import { excerptOf } from '../../search/index.ts';
 import { recallScopes, sessionScope, spokenMessages, toolResults } from '../message-store.ts';
 import type { Message } from '../model.ts';
 import { mayRead, policyOfSession, sessionRow } from '../session-store.ts';
-import { unrecalledMessages } from '../unrecalled.ts';
+import { DAMAGED_SCOPE, unrecalledMessages } from '../unrecalled.ts';
 import { gatherMessages } from './gather.ts';
-import { caveatsOf } from './reliability.ts';
 
 interface MessageQuery {
   query: string;
@@ -16,7 +15,10 @@ interface MessageQuery {
   limit: number;
 }
 
-/** An agent's search, and one for a project, find only what a packet could recall. */
+/**
+ * Checks whether a search also covers messages that packets never recall. An agent's search, and a search within a
+ * project, do not.
+ */
 export const searchesUnrecalled = ({ role }: Caller, { project }: Pick<MessageQuery, 'project'>): boolean =>
   role !== 'agent' && project === undefined;
 
@@ -26,7 +28,8 @@ export async function searchMessages(
   { query, sessionId, project, tools, limit }: MessageQuery,
 ) {
   const inProject = project === undefined ? undefined : recallScopes(view, project);
-  const scopes = sessionId === undefined ? inProject : [sessionScope((await sessionRow(view, sessionId)).id)];
+  const onlyIn = sessionId === undefined ? undefined : (await sessionRow(view, sessionId)).id;
+  const scopes = onlyIn === undefined ? inProject : [sessionScope(onlyIn)];
   const collections = [spokenMessages(view), ...(tools ? [toolResults(view)] : [])];
   if (searchesUnrecalled(caller, { project })) collections.push(unrecalledMessages(view));
   const found = await gatherMessages(view, collections, view.kit.redact(query).text, {
@@ -35,14 +38,16 @@ export async function searchMessages(
     turns: 0,
   });
   const best = found[0]?.hits[0]?.score ?? 1;
-
-  const caveats = await caveatsOf(
-    view,
-    found.map(({ message }) => message),
-  );
+  if (marksDamage(view) && searchesUnrecalled(caller, { project })) {
+    // A message whose words were never indexed might match any query, so it is listed after the real matches.
+    const reach = { scopes: [DAMAGED_SCOPE], limit, turns: 0 };
+    for (const { row, message } of await gatherMessages(view, [unrecalledMessages(view)], DAMAGED, reach))
+      if (message.sessionId === (onlyIn ?? message.sessionId) && !found.some((match) => match.row.id === row.id))
+        found.push({ row, message, hits: [] });
+  }
 
   const matches: (Message & { score: number; excerpt: string; caveat: string | null })[] = [];
-  for (const { message, hits } of found) {
+  for (const { message, hits, caveat } of found) {
     if (matches.length === limit) break;
     if (caller.role === 'agent' && message.localOnly) continue;
     const session = inProject && (await sessionRow(view, message.sessionId));
@@ -52,9 +57,9 @@ export async function searchMessages(
     matches.push({
       ...message,
       content: mask(message.content),
-      caveat: caveats.get(message.id) ?? null,
+      caveat: caveat ?? null,
       score: (hits[0]?.score ?? 0) / best,
-      excerpt: mask(excerptOf(message.content, hits.slice(0, 1), redact)),
+      excerpt: message.content === DAMAGED ? DAMAGED : mask(excerptOf(message.content, hits.slice(0, 1), redact)),
     });
   }
   return matches;

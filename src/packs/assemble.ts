@@ -1,25 +1,36 @@
 import { sql } from 'kysely';
-import { DocketError, groupBy, shortId } from '../../base/index.ts';
-import { type Packet, readPacket } from '../../context/index.ts';
-import { DAMAGE_HINT, readEntries, type View } from '../../ledger/index.ts';
-import { digestOf, type MessageRow, messagesOf, payloadsOf, readMessages } from '../message-store.ts';
-import { describeSession, type SessionRow } from '../session-store.ts';
-import { ownHash } from '../used-sources.ts';
+import { DocketError, groupBy, shortId } from '../base/index.ts';
+import { type Packet, readPacket } from '../context/index.ts';
+import { DAMAGE_HINT, readEntries, type View } from '../ledger/index.ts';
+import {
+  describeSession,
+  digestOf,
+  hashOfFields,
+  type MessageRow,
+  messagesOf,
+  payloadsOf,
+  readMessages,
+  type SessionRow,
+} from '../sessions/index.ts';
 import { type CompressedContent, CompressedList } from './compressed-pack.ts';
 import { type PackContent, packMessageSchema, packPacketSchema, packSessionSchema } from './document.ts';
 
-export interface Extent {
+/** The part of a session to export. */
+export interface ExportRange {
   since?: number | undefined;
   until?: number | undefined;
-  /** Only this many of the latest. */
+  /** Limits the pack to this many of the latest messages. */
   last?: number | undefined;
 }
 
 const MESSAGES_PER_PAGE = 500;
 
-const hashed = <Fields extends Record<string, unknown>>(fields: Fields) => ({ ...fields, hash: ownHash(fields) });
+const withHash = <Fields extends Record<string, unknown>>(fields: Fields) => ({
+  ...fields,
+  hash: hashOfFields(fields),
+});
 
-/** Reads a session's messages from one number to another, a page at a time. */
+/** Reads the messages of a session whose numbers are from `first` to `last`, a page at a time. */
 async function* pagesOf(
   view: View,
   { id }: SessionRow,
@@ -34,12 +45,13 @@ async function* pagesOf(
   }
 }
 
+/** Collects the content of a pack: the session's messages in the range, and the packets that they cite. */
 export async function assemblePack(
   view: View,
   session: SessionRow,
-  extent: Extent,
+  extent: ExportRange,
 ): Promise<{ content: CompressedContent; first: number; last: number; packetIds: string[]; isLocal: boolean }> {
-  const { first, last } = within(await recordedTimes(view, session), extent);
+  const { first, last } = messageRange(await recordedTimes(view, session), extent);
   if (last < first && session.messages > 0)
     throw new DocketError('not_found', `Session ${shortId(session.id)} has no messages in that period`);
 
@@ -47,7 +59,7 @@ export async function assemblePack(
   const [sources, cited] = [new Set<string>(), new Set<string>()];
   let isLocal = false;
   for await (const rows of pagesOf(view, session, first, last)) {
-    const page = (await readMessages(view, rows)).map((message) => hashed(packMessageSchema.parse(message)));
+    const page = (await readMessages(view, rows)).map((message) => withHash(packMessageSchema.parse(message)));
     messages.add(page);
     for (const source of page.flatMap(({ usedSources }) => usedSources)) {
       sources.add(source.hash);
@@ -63,7 +75,9 @@ export async function assemblePack(
     if (!packet) continue;
     packetIds.push(packet.id);
     packets.add([
-      hashed(packPacketSchema.parse({ ...packet, ...withoutStartOf(previous, packet), packetHash: packet.hash })),
+      withHash(
+        packPacketSchema.parse({ ...packet, ...withoutInheritedParts(previous, packet), packetHash: packet.hash }),
+      ),
     ]);
     isLocal ||= packet.receipt.localOnly;
     previous = packet;
@@ -72,7 +86,7 @@ export async function assemblePack(
     type: 'docket.context-pack',
     version: 1,
     profile: view.profile,
-    session: hashed(packSessionSchema.parse(await describeSession(view, session))),
+    session: withHash(packSessionSchema.parse(await describeSession(view, session))),
     partial: messages.length < session.messages,
     messages,
     packets,
@@ -81,8 +95,11 @@ export async function assemblePack(
   return { content, first, last, packetIds, isLocal };
 }
 
-/** Or a pack would grow with the square of an adopted conversation's length. */
-function withoutStartOf(parent: Packet | undefined, { parentId, parts }: Packet) {
+/**
+ * Omits the parts that a packet repeats from its parent. Each request through the gateway repeats the whole
+ * conversation, so a pack would otherwise grow quadratically.
+ */
+function withoutInheritedParts(parent: Packet | undefined, { parentId, parts }: Packet) {
   const continues =
     parent?.id === parentId && parent.parts.length > 0 && parent.parts.every((part, at) => part === parts[at]);
   return continues ? { inherited: parent.parts.length, parts: parts.slice(parent.parts.length) } : {};
@@ -93,17 +110,23 @@ const readUnlessErased = (view: View, id: string, known: Packet | undefined): Pr
     error instanceof DocketError && error.code === 'erased' ? undefined : Promise.reject(error),
   );
 
-/** Always an unbroken run, so that nothing can be left out from between two messages. */
-function within(
+/**
+ * Returns the numbers of the first and last message to export. The range is always contiguous, so that no message can
+ * be left out from between two others.
+ */
+function messageRange(
   times: readonly number[],
-  { since = Number.NEGATIVE_INFINITY, until = Number.POSITIVE_INFINITY, last }: Extent,
+  { since = Number.NEGATIVE_INFINITY, until = Number.POSITIVE_INFINITY, last }: ExportRange,
 ): { first: number; last: number } {
   const isInside = (time: number) => since <= time && time < until;
   const end = times.findLastIndex(isInside) + 1;
   return { first: Math.max(0, times.findIndex(isInside), end - (last ?? end)) + 1, last: end };
 }
 
-/** Gives each message's time, after checking the rows. Signing a pack of rows that were tampered with would make them genuine. */
+/**
+ * Verifies a session's rows against the ledger, and returns each message's time. Without this check, a signed pack
+ * could make tampered rows look genuine.
+ */
 async function recordedTimes(view: View, session: SessionRow): Promise<number[]> {
   const refuse = () =>
     new DocketError('storage_error', `Session ${shortId(session.id)} is not what the ledger recorded`, {
@@ -125,7 +148,7 @@ async function recordedTimes(view: View, session: SessionRow): Promise<number[]>
   for await (const rows of pagesOf(view, session)) {
     for (const { number, created_at } of rows) if (times.push(created_at) !== number) throw refuse();
     unchecked.push(...rows);
-    // An entry's digest covers all the rows of its append, and the last append may go on in the next page.
+    // An entry's digest covers all the rows of one append, and the last append may continue on the next page.
     const whole = unchecked.findIndex(({ seq }) => seq === rows.at(-1)?.seq);
     if (whole > 0) await assertAsRecorded(unchecked.splice(0, whole));
   }

@@ -1,15 +1,15 @@
 import { useSearchParams } from 'react-router';
 import { withQuery } from '../api/request.ts';
 
-/** The state of a view, kept in its address. */
-export function useAddress() {
+/** Reads and changes the view state that is stored in the URL's query string. */
+export function useUrlState() {
   const [params, setParams] = useSearchParams();
   const values: Partial<Record<string, string>> = Object.fromEntries(params);
   const linkWith = (changes: typeof values) => withQuery('', { ...values, ...changes }) || '?';
   return {
     values,
     linkWith,
-    /** Another filter makes another list, so it starts from the first page. */
+    /** Applies filters and returns to the first page, because the old cursor belongs to a different list. */
     filterBy: (changes: typeof values) => setParams(linkWith({ ...changes, cursor: undefined })),
   };
 }

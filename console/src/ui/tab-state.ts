@@ -1,4 +1,5 @@
-// Drafts and replies under way outlive their view. They stay in memory only, since their text has not been redacted.
+// This store lets drafts and streaming replies survive navigation. They stay in memory only, because their text has not
+// been redacted.
 import { useSyncExternalStore } from 'react';
 
 const values = new Map<string, unknown>();
@@ -9,8 +10,11 @@ function subscribe(listener: () => void) {
   return () => listeners.delete(listener);
 }
 
-/** State by name that lasts as long as the tab. Setting it to undefined forgets it. */
-export function useKept<Value>(name: string): [Value | undefined, (value: Value | undefined) => void] {
+/**
+ * Works like useState, but the value is stored under a name and lasts as long as the tab. Setting it to undefined
+ * deletes it.
+ */
+export function useTabState<Value>(name: string): [Value | undefined, (value: Value | undefined) => void] {
   const set = (value: Value | undefined) => {
     if (value === undefined) values.delete(name);
     else values.set(name, value);
@@ -20,11 +24,11 @@ export function useKept<Value>(name: string): [Value | undefined, (value: Value 
 }
 
 /** Keeps unsaved work between views, and makes the browser ask before a reload would lose it. */
-export const useUnsaved = <Value>(name: string) => useKept<Value>(`unsaved ${name}`);
+export const useUnsavedState = <Value>(name: string) => useTabState<Value>(`unsaved ${name}`);
 
 export const isUnsaved = (name: string): boolean => values.has(`unsaved ${name}`);
 
-export const forgetKept = (): void => values.clear();
+export const clearTabState = (): void => values.clear();
 
 addEventListener('beforeunload', (event) => {
   if ([...values.keys()].some((name) => name.startsWith('unsaved '))) event.preventDefault();

@@ -6,12 +6,12 @@ import { sourcesOf } from '../../../sessions/index.ts';
 
 export const DEMO_PROFILE = 'demo';
 
-export interface Rewindable {
-  /** In milliseconds. */
+export interface DemoClock {
+  /** How far the clock is behind the real time, in milliseconds. */
   behind: number;
 }
 
-/** These models do not exist. Their prices are made up, and so are the counts of their calls' tokens. */
+/** The prices of two models that do not exist. The prices and their calls' token counts are made up. */
 export const DEMO_PRICES = {
   'scripted-large': { input: 3, cachedInput: 0.3, output: 15 },
   'scripted-small': { input: 0.8, cachedInput: 0.08, output: 4 },
@@ -20,18 +20,21 @@ export const DEMO_PRICES = {
 interface ScriptedCall {
   model?: keyof typeof DEMO_PRICES;
   text: string;
-  /** The share of the input that a provider's cache is said to have had. */
+  /** The fraction of the input tokens to record as cache hits. */
   cached?: number;
   messageId?: string | undefined;
 }
 
-/** The people and the time of the demo's story. */
-export function stageOver(core: Core, project: string, clock: Rewindable) {
+/**
+ * Creates what the demo's steps share: clients for the owner and agents, control of the clock, and scripted model
+ * calls.
+ */
+export function createDemoContext(core: Core, project: string, clock: DemoClock) {
   const docket = docketOver(core);
   const asAgent = (actor: string, sessionId?: string) =>
     ({ profile: DEMO_PROFILE, role: 'agent', actor, sessionId }) as const;
   const agent = (actor: string, sessionId?: string) => docket.as(asAgent(actor, sessionId));
-  /** There is no model, so a call is recorded with a reply that was written beforehand. */
+  /** Records a model call with a reply that was written beforehand, because the demo has no model. */
   const call = (packet: Packet, { model = 'scripted-large', text, cached = 0, messageId }: ScriptedCall) => {
     const usage = usageOf({ input: packet.tokens, cached: packet.tokens * cached, output: o200k.count(text) });
     const to = { model, modelId: model, host: 'none', remote: false };
@@ -49,10 +52,10 @@ export function stageOver(core: Core, project: string, clock: Rewindable) {
     agent,
     call,
     owner: docket.as({ profile: DEMO_PROFILE, role: 'owner', actor: 'ana' }),
-    hoursAgo(hours: number) {
+    setHoursAgo(hours: number) {
       clock.behind = Math.round(hours * HOUR);
     },
-    /** One turn of a session. */
+    /** Records one turn of a session: the packet, the question, the reply and the model call. */
     async turn(sessionId: string, question: string, text: string, maxTokens = 1200) {
       const { context, sessions } = agent('coder', sessionId);
       const packet = await context.build({ summary: question, project, sessionId, maxTokens });
@@ -65,10 +68,10 @@ export function stageOver(core: Core, project: string, clock: Rewindable) {
   };
 }
 
-export type Stage = ReturnType<typeof stageOver>;
+export type DemoContext = ReturnType<typeof createDemoContext>;
 
-/** Lets an action end as the guard decides: waiting for an approval, or blocked. */
-export const leftWaiting = (attempt: Promise<unknown>): Promise<unknown> =>
+/** Awaits a guarded action, and ignores the errors that mean it needs approval or was blocked. */
+export const ignoreGuardRefusal = (attempt: Promise<unknown>): Promise<unknown> =>
   attempt.catch((error: unknown) => {
     if (!(error instanceof DocketError && ['approval_required', 'blocked'].includes(error.code))) throw error;
   });
