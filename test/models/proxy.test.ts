@@ -2,7 +2,7 @@ import { lookup } from 'node:dns';
 import { Agent, getGlobalDispatcher, ProxyAgent, setGlobalDispatcher } from 'undici';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { proxyFor } from '../../src/base/index.ts';
-import { download } from '../../src/models/semantic/local/model-files.ts';
+import { ensureDownloaded } from '../../src/models/semantic/local/download.ts';
 import { diagnose } from '../../src/setup/index.ts';
 import { password } from '../support/credentials.ts';
 import { bytesUnder, setUp } from '../support/docket.ts';
@@ -43,7 +43,7 @@ it.each([
   expect(Boolean(proxyFor({ proxy: 'http://proxy.test' }, address, { remote }))).toBe(applies);
 });
 
-it("carries a model's calls and doctor's probes, with a login that only the proxy sees", async () => {
+it("proxies a model's calls and doctor's probes, with a login that only the proxy sees", async () => {
   const proxy = await loopbackProxy({ login, refusals: [503] });
   const { owner, server, config } = await remoteModel(proxy.url, ['Hello'], { retries: 1 });
   expect((await owner.runner.ask('Hi', { onText() {} })).text).toBe('Hello');
@@ -73,12 +73,12 @@ it.each(['socks5://ana:SECRET@proxy.test', 'http://ana:SECRET%@proxy.test', 'htt
   },
 );
 
-it('carries embeddings, webhooks, clones and the redirects of downloads', async () => {
+it('proxies embeddings, webhooks, clones and the redirects of downloads', async () => {
   const proxy = await loopbackProxy({ login });
   const { retrieval, sent } = await scriptedEndpoint();
   retrieval.endpoint.baseUrl = asRemote(retrieval.endpoint.baseUrl);
   const hook = await loopback((_, response) => response.end());
-  const files = await loopback((_, response) => response.end('{}'));
+  const files = await loopback(({ path }, response) => response.end(path.endsWith('modules.json') ? '[]' : '{}'));
   const hub = await loopback(({ path }, response) =>
     response.writeHead(302, { location: asRemote(files.url) + path }).end(),
   );
@@ -92,7 +92,11 @@ it('carries embeddings, webhooks, clones and the redirects of downloads', async 
   await owner.sessions.append(id, [{ role: 'user', content: 'Hi' }]);
   await owner.sessions.export(id);
   await vi.waitFor(() => expect(hook.requests).toHaveLength(1));
-  await download('someone/model', { folders: { cache: scratch() }, retrieval: { hub: hub.url }, proxy: proxy.url });
+  await ensureDownloaded('someone/model', {
+    folders: { cache: scratch() },
+    retrieval: { hub: hub.url },
+    proxy: proxy.url,
+  });
   expect(new Set(proxy.targets)).toEqual(new Set([retrieval.endpoint.baseUrl, hook.url, files.url].map(hostOf)));
 
   const { message } = await owner.context
@@ -102,7 +106,7 @@ it('carries embeddings, webhooks, clones and the redirects of downloads', async 
   expect(message).not.toContain(password());
 });
 
-it("reaches a local model directly, past the configured proxy and the process's own", async () => {
+it("reaches a local model directly, bypassing the configured proxy and the process's own", async () => {
   const proxy = await loopbackProxy();
   useGlobalDispatcher(new ProxyAgent(proxy.url));
   const server = await scriptedModel(['Hello']);
