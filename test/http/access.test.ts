@@ -17,7 +17,7 @@ const FOR_AGENTS =
   memory.items memory.item memory.blame memory.search memory.learn memory.forget sessions.create sessions.list sessions.search sessions.get
   sessions.rename sessions.close sessions.append sessions.messages sessions.export packs.list packs.get packs.diff models.list
   models.complete runner.ask runner.chat runner.study runner.code runner.automation runner.resume tools.list tools.call
-  repository.fixDocstrings repository.fixHeaders repository.generateTests repository.generateCode guard.assess guard.authorize`.split(
+  history.events repository.fixDocstrings repository.fixHeaders repository.generateTests repository.generateCode guard.assess guard.authorize`.split(
     /\s+/,
   );
 
