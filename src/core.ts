@@ -32,7 +32,6 @@ import { assertUsableTools, resolveRunId, type Tool, type WorkflowServices } fro
 export interface Core extends WorkflowServices, CodeServices {
   learner: BackgroundLearner | undefined;
   tracing: Tracing;
-  resolveRunId: typeof resolveRunId;
   /** `services` may be a copy of the core with some of them replaced. */
   runAs(caller: Caller | (() => Caller), services?: Core): Run<Core>;
 }

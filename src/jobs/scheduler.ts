@@ -105,8 +105,9 @@ export class Scheduler {
     const { ledger } = this.#services;
     if (this.#sweep.after === undefined && ledger.clock() - this.#sweep.startedAt >= AUDIT.every)
       this.#sweep = { startedAt: ledger.clock(), after: '' };
-    if (this.#sweep.after === undefined || this.#options.signal.aborted) return;
-    const profile = await ledger.store.query((db) => profileAfter(db, this.#sweep.after));
+    const { after } = this.#sweep;
+    if (after === undefined || this.#options.signal.aborted) return;
+    const profile = await ledger.store.query((db) => profileAfter(db, after));
     this.#sweep.after = profile;
     if (profile === undefined) return;
     const { status } = await runJob(this.#services, callerIn(profile), AUDIT, { dryRun: true });

@@ -3,13 +3,21 @@
  * stored as the reply to a packet whose task id is a keyed hash of those turns. Every process therefore finds the same
  * reply, and erasing a source of the packet erases the reply too.
  */
+
 import * as z from 'zod';
 import { type Caller, DocketError, Lru, o200k, resolveModel } from '../base/index.ts';
-import { buildPacket, type Candidate, readCalls, readPacket, textOf } from '../context/index.ts';
+import {
+  buildPacket,
+  type Candidate,
+  type EndedCall,
+  endedCallsOfTasks,
+  readCalls,
+  readPacket,
+  textOf,
+} from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
 import { unfounded } from '../search/index.ts';
 import type { Notes, NotesPolicy, NotesRequest, NoteWriter, WrittenNotes } from '../sessions/index.ts';
-import { selectIn } from '../store/index.ts';
 import { jsonIn } from './replies.ts';
 import { type ModelServices, send } from './send.ts';
 
@@ -68,7 +76,7 @@ class DigestNotes {
     });
   }
 
-  async #notesOf(view: View, call: FinishedCall, maxTokens: number): Promise<Notes> {
+  async #notesOf(view: View, call: EndedCall, maxTokens: number): Promise<Notes> {
     return this.#checked.get(call.id) ?? this.#checked.set(call.id, await checkedReply(view, call, maxTokens), 1);
   }
 
@@ -147,27 +155,13 @@ const candidateOf = ({ lines, trust, packetId }: WrittenNotes): Candidate => ({
   references: [`packet:${packetId}`],
 });
 
-type FinishedCall = Awaited<ReturnType<typeof finishedCalls>>[number];
-
 /**
  * Finds the finished summarizer calls for some task ids, in the order in which they ended. Two processes may have asked
  * at once, and the earlier reply may already be in use.
  */
-async function finishedCalls({ db, profile }: View, taskIds: readonly string[]) {
-  const calls = await selectIn(taskIds, (batch) =>
-    db
-      .selectFrom('packets')
-      .innerJoin('model_calls as calls', (join) =>
-        join.onRef('calls.profile', '=', 'packets.profile').onRef('calls.packet_id', '=', 'packets.id'),
-      )
-      .select(['packets.task_id', 'calls.id', 'calls.packet_id', 'calls.seq', 'calls.created_at', 'calls.milliseconds'])
-      .where('packets.profile', '=', profile)
-      .where('packets.task_id', 'in', batch)
-      .where('packets.task_type', '=', TASK_TYPE)
-      .where('calls.status', '!=', 'sent')
-      .execute(),
-  );
-  const endOf = (call: (typeof calls)[number]) => call.created_at + (call.milliseconds ?? 0);
+async function finishedCalls(view: View, taskIds: readonly string[]): Promise<EndedCall[]> {
+  const calls = await endedCallsOfTasks(view, TASK_TYPE, taskIds);
+  const endOf = (call: EndedCall) => call.created_at + (call.milliseconds ?? 0);
   return calls.sort((a, b) => endOf(a) - endOf(b) || a.seq - b.seq);
 }
 
@@ -175,7 +169,7 @@ async function finishedCalls({ db, profile }: View, taskIds: readonly string[]) 
  * Keeps the notes that the packet's text supports and that fit the budget. The result depends only on stored data, so
  * all processes agree on it.
  */
-async function checkedReply(view: View, { id, packet_id: packetId }: FinishedCall, maxTokens: number): Promise<Notes> {
+async function checkedReply(view: View, { id, packet_id: packetId }: EndedCall, maxTokens: number): Promise<Notes> {
   const call = (await readCalls(view, [packetId])).find((one) => one.id === id);
   if (call?.status !== 'answered') return { packetId, problem: 'The call to the summarizer failed.' };
   const offered = notesIn(call.text);

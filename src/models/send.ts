@@ -22,7 +22,7 @@ import {
   type NewMessage,
   type NoteWriter,
   repeatsUnanswered,
-  sessionsOf,
+  sessionWithId,
   sourcesOf,
 } from '../sessions/index.ts';
 import { assertFitsWindow, assertPrivacyAllows } from './admission.ts';
@@ -96,10 +96,11 @@ export async function send(
   }
 
   const addToSession = async (journal: Journal, messages: readonly NewMessage[]) => {
-    const open = sessionsOf(journal).where('closed_at', 'is', null).where('erased_seq', 'is', null);
-    const session =
-      messages.length > 0 && (await open.where('id', '=', packet.task.sessionId ?? '').executeTakeFirst());
-    return session && !(await repeatsUnanswered(journal, session, messages))
+    const { sessionId } = packet.task;
+    const session = messages.length > 0 && sessionId !== null ? await sessionWithId(journal, sessionId) : undefined;
+    return session?.closed_at === null &&
+      session.erased_seq === null &&
+      !(await repeatsUnanswered(journal, session, messages))
       ? appendMessages(journal, config, session, messages)
       : [];
   };

@@ -1,4 +1,5 @@
 import type { Caller, Run } from '../base/index.ts';
+import type { View } from '../ledger/index.ts';
 import type { ModelServices } from '../models/index.ts';
 import type { Semantic } from '../search/index.ts';
 import type { SessionServices } from '../sessions/index.ts';
@@ -9,6 +10,8 @@ export interface WorkflowServices extends ModelServices, SessionServices {
   semantic: Semantic | undefined;
   /** The custom tools that were passed to `openDocket`. */
   tools: readonly Tool[];
+  /** Expands the start of a run's id, for the erasure of a run. */
+  resolveRunId(view: View, prefix: string): Promise<string>;
   /** Runs operations for another caller, with that caller's role check. */
   runAs(caller: Caller | (() => Caller)): Run<WorkflowServices>;
 }

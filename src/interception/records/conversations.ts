@@ -1,30 +1,31 @@
-import { sql } from 'kysely';
 import { sha256, sum } from '../../base/index.ts';
 import { type ModelCall, readCalls } from '../../context/index.ts';
 import type { Journal, ProfileKit, View } from '../../ledger/index.ts';
 import {
+  type ConversationRow,
+  conversationsWith,
   createSession,
-  messagesOf,
+  dropConversation,
+  latestReplyRows,
   readMessages,
   type SessionRow,
+  saveConversation,
   sessionWithId,
   titleOf,
 } from '../../sessions/index.ts';
-import { runCached, type Tables } from '../../store/index.ts';
 import { type Adopted, type Adoption, type RequestThread, sentTurns } from './adoption.ts';
 import type { MessageIdentity, RequestTurn } from './turn.ts';
 
 /** The session that a request continues, and how much of the request that session already has. */
 export interface ConversationMatch {
   session: SessionRow | undefined;
-  conversation: Tables['conversations'] | undefined;
+  conversation: ConversationRow | undefined;
   /** The index of the first turn that the session does not have yet. */
   firstNew: number;
 }
 
 /** A client may rewrite its last few exchanges. A request that differs further back starts a new conversation. */
 const MAX_REWIND_POINTS = 5;
-const MAX_MATCHES = 20;
 const LAST_REPLIES = 3;
 /** A reply with at least this many characters is enough to identify its conversation. */
 const DISTINCTIVE_REPLY_LENGTH = 200;
@@ -66,7 +67,7 @@ export async function findConversation(
   view: View,
   { turns, name, previousResponse, isContinued }: RequestThread,
 ): Promise<ConversationMatch> {
-  const { db, profile, kit } = view;
+  const { kit } = view;
   const ends = [turns.length];
   for (let at = turns.length - 1; at > 0 && ends.length < MAX_REWIND_POINTS; at--)
     if (isReply(turns[at]) !== isReply(turns[at - 1])) ends.push(at);
@@ -74,38 +75,30 @@ export async function findConversation(
   const firstReply = turns.findIndex(isReply);
 
   const named = name !== undefined && /^[0-9a-f]{24}$/.test(name) ? await sessionWithId(view, name) : undefined;
-  const rowsWith = (
-    column: 'session_id' | 'alias' | 'asked' | 'answered' | 'response' | 'last_exchange',
-    values: (string | number)[],
-  ) =>
-    values.length === 0
-      ? []
-      : runCached(db, `conversations by ${values.length} ${column}`, [profile, ...values], () =>
-          db
-            .selectFrom('conversations')
-            .selectAll()
-            .where('profile', '=', profile)
-            .where(column, 'in', values)
-            .limit(sql.lit(MAX_MATCHES)),
-        );
   const lookUp = async () => {
-    if (named) return rowsWith('session_id', [named.id]);
-    if (name !== undefined) return rowsWith('alias', [keyedHash(kit, 'alias', name)]);
-    if (previousResponse !== undefined) return rowsWith('response', [keyedHash(kit, 'response', previousResponse)]);
+    if (named) return conversationsWith(view, 'session_id', [named.id]);
+    if (name !== undefined) return conversationsWith(view, 'alias', [keyedHash(kit, 'alias', name)]);
+    if (previousResponse !== undefined)
+      return conversationsWith(view, 'response', [keyedHash(kit, 'response', previousResponse)]);
     // Many conversations start with the same message, so only a history that includes a reply is looked up in `asked`.
     const withReply = hashes.filter((_, at) => firstReply >= 0 && firstReply < (ends[at] ?? 0));
-    const exact = [...(await rowsWith('answered', hashes)), ...(await rowsWith('asked', withReply))];
+    const exact = [
+      ...(await conversationsWith(view, 'answered', hashes)),
+      ...(await conversationsWith(view, 'asked', withReply)),
+    ];
     if (exact.length > 0 || firstReply < 0) return exact;
     // The client has cleared, dropped or summarised earlier turns, so match on the last exchange. If two conversations
     // end the same way, neither is chosen.
     const end = turns.findLastIndex(isReply) + 1;
     const start = turns.slice(0, end).findLastIndex((turn) => !isReply(turn)) + 1;
-    const alike = await rowsWith('last_exchange', [exchangeHash(kit, turns.slice(0, start), turns.slice(start, end))]);
+    const alike = await conversationsWith(view, 'last_exchange', [
+      exchangeHash(kit, turns.slice(0, start), turns.slice(start, end)),
+    ]);
     return alike.length === 1 ? alike : [];
   };
   const rows = await lookUp();
 
-  const matchedTurnsOf = ({ asked, answered }: Tables['conversations']) =>
+  const matchedTurnsOf = ({ asked, answered }: ConversationRow) =>
     ends[hashes.findIndex((hash) => hash === answered || hash === asked)];
   const [conversation] = rows
     .filter(({ alias }) => name !== undefined || previousResponse !== undefined || alias === null)
@@ -126,12 +119,7 @@ export async function findConversation(
  * the last reply.
  */
 export async function lastCallsOf(view: View, { session }: ConversationMatch): Promise<ModelCall['toolCalls']> {
-  const rows = await messagesOf(view)
-    .where('session_id', '=', session?.id ?? '')
-    .where('role', '=', 'assistant')
-    .orderBy('number', 'desc')
-    .limit(LAST_REPLIES)
-    .execute();
+  const rows = session ? await latestReplyRows(view, session.id, LAST_REPLIES) : [];
   const replies = await readMessages(view, rows);
   const packetIds = (replies[0]?.usedSources ?? []).flatMap((source) => (source.type === 'packet' ? source.id : []));
   const stopped = (await readCalls(view, packetIds)).flatMap(({ toolCalls }) =>
@@ -151,8 +139,8 @@ export async function findOrCreateSession(
   return createSession(journal, { title: title ?? '', project }, id);
 }
 
-export const releaseName = ({ rows, kit }: Journal, name: string): Promise<void> =>
-  rows.delete('conversations', { alias: keyedHash(kit, 'alias', name) });
+export const releaseName = (journal: Journal, name: string): Promise<void> =>
+  dropConversation(journal, keyedHash(journal.kit, 'alias', name));
 
 /** Saves a conversation's latest state, so that `findConversation` recognises its next request. */
 export async function saveConversationState(
@@ -172,7 +160,7 @@ export async function saveConversationState(
     ...reply,
   };
   const alias = name === undefined ? null : keyedHash(kit, 'alias', name);
-  await journal.rows.upsert('conversations', { session_id: sessionId }, state, { alias });
+  await saveConversation(journal, sessionId, state, alias);
 }
 
 export const digestOf = ({ kit }: View, turns: readonly RequestTurn[]): number =>

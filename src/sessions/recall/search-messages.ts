@@ -43,7 +43,7 @@ export async function searchMessages(
     const reach = { scopes: [DAMAGED_SCOPE], limit, turns: 0 };
     for (const { row, message } of await gatherMessages(view, [unrecalledMessages(view)], DAMAGED, reach))
       if (message.sessionId === (onlyIn ?? message.sessionId) && !found.some((match) => match.row.id === row.id))
-        found.push({ row, message, hits: [] });
+        found.push({ row, message, hits: [], caveat: undefined });
   }
 
   const matches: (Message & { score: number; excerpt: string; caveat: string | null })[] = [];

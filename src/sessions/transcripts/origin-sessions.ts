@@ -38,7 +38,7 @@ export async function withServedPackets(
   messages: readonly NewMessage[],
 ): Promise<NewMessage[]> {
   const replies = messages.filter(({ role }) => role === 'assistant');
-  if (caller.sessionId !== sessionId || replies.length === 0) return [...messages];
+  if (journal.caller.sessionId !== sessionId || replies.length === 0) return [...messages];
   const [lastReply] = await latestReplyRows(journal, sessionId, 1);
   const packets = await packetsBuiltInSession(journal, {
     sessionId,

@@ -86,14 +86,14 @@ function repeatKey(event: SessionEvent): string | undefined {
   return event.kind === 'compaction' && event.folded ? `${event.folded.turns} ${event.folded.results}` : undefined;
 }
 
-const placeOf = ({ seq, createdAt }: Message) => ({ message: seq, at: createdAt });
+const positionOf = ({ seq, createdAt }: Message) => ({ message: seq, at: createdAt });
 
 const startOf = (text: string): string => firstLine(text.trim().replace(/\s+/g, ' '), MAX_TEXT_LENGTH);
 
 function promptsIn(messages: readonly Message[]): SessionEvent[] {
   const texts = spokenTexts(messages);
   return messages.flatMap((message, at): SessionEvent[] => {
-    if (message.content === DAMAGED) return [{ kind: 'damaged', ...placeOf(message), what: 'message' }];
+    if (message.content === DAMAGED) return [{ kind: 'damaged', ...positionOf(message), what: 'message' }];
     if (message.role !== 'tool' && AGENT_COMPACTION_SUMMARY.test(message.content))
       return [{ kind: 'compaction', ...positionOf(message) }];
     const text = message.role === 'user' && message.name !== SUBAGENT && startOf(texts[at] ?? '');
