@@ -7,7 +7,7 @@ import { scratch } from './support.mjs';
 
 const EMBEDDER = 'intfloat/e5-small-v2';
 const DIMENSIONS = 384;
-const MOST_RESULTS = 200;
+const MAX_RESULTS = 200;
 
 const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
@@ -49,7 +49,7 @@ export async function loadMem0(folder, retrieval) {
     );
     prefix = 'query: ';
     return async (query) => {
-      const { results } = await memory.search(query, { filters: { user_id: 'bench' }, topK: MOST_RESULTS });
+      const { results } = await memory.search(query, { filters: { user_id: 'bench' }, topK: MAX_RESULTS });
       return results.map((result) => result.memory);
     };
   };

@@ -9,8 +9,8 @@ import { redact } from '../dist/index.js';
 import { middle, usage } from './support.mjs';
 
 /** They take turns. A small project is scanned more often, so that the median is of compiled code for both. */
-const LEAST_ROUNDS = 15;
-const LEAST_MEGABYTES = 50;
+const MIN_ROUNDS = 15;
+const MIN_MEGABYTES = 50;
 
 /** CPU time does not count the other work of a busy machine. */
 async function cpuSecondsOf(work) {
@@ -52,7 +52,7 @@ export async function run(args) {
       (source) => lintSource({ source, options: { config, noPhysicFilePath: true } }),
     ];
     const rounds = [];
-    for (let round = 0; round < Math.max(LEAST_ROUNDS, LEAST_MEGABYTES / megabytes); round++) {
+    for (let round = 0; round < Math.max(MIN_ROUNDS, MIN_MEGABYTES / megabytes); round++) {
       const times = [];
       for (const scan of scans) {
         times.push(

@@ -4,11 +4,11 @@ import { parseArgs } from 'node:util';
 import { usage } from './support.mjs';
 
 const TASKS_PER_BASE = 40;
-const MOST_FILES = 4;
-const MOST_HUNKS = 16;
-const LONGEST_QUERY = 1500;
+const MAX_FILES = 4;
+const MAX_HUNKS = 16;
+const MAX_QUERY_LENGTH = 1500;
 /** Of the tasks at one base, this many may be about tests, docs or config alone. */
-const MOST_WITHOUT_SOURCE = 6;
+const MAX_WITHOUT_SOURCE = 6;
 
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|swift|rb|php|exs?|c|cc|cpp|h|hpp)$/;
 const TEST =
@@ -54,7 +54,7 @@ function readChanges(git) {
     const query = queryOf(message ?? '');
     const [title] = query.split('\n');
     const isUsable =
-      parent && gold.length > 0 && gold.length <= MOST_FILES && statuses.length <= 12 && title.split(' ').length >= 4;
+      parent && gold.length > 0 && gold.length <= MAX_FILES && statuses.length <= 12 && title.split(' ').length >= 4;
     if (!isUsable || UNINFORMATIVE.test(title)) return [];
     const tests = source.length > 0 ? edited.filter((path) => TEST.test(path)) : [];
     return { commit, parent, query, gold, tests, hasSource: source.length > 0 };
@@ -67,7 +67,7 @@ const queryOf = (message) =>
     .replace(/^Merge (pull request|PR) .*\n+/, '')
     .replace(/ ?\(#\d+\)/g, '')
     .replace(/^ *([\w-]+-(by|url|id):.*|-{3,})$/gim, '')
-    .slice(0, LONGEST_QUERY)
+    .slice(0, MAX_QUERY_LENGTH)
     .trim();
 
 function tasksAt(git, base, changes) {
@@ -75,11 +75,11 @@ function tasksAt(git, base, changes) {
   const tasks = [];
   for (const { commit, parent, query, gold, tests, hasSource } of changes) {
     if (tasks.length === TASKS_PER_BASE) break;
-    if (!hasSource && tasks.filter((task) => !task.hasSource).length === MOST_WITHOUT_SOURCE) continue;
+    if (!hasSource && tasks.filter((task) => !task.hasSource).length === MAX_WITHOUT_SOURCE) continue;
     if (!gold.every((path) => present.has(path))) continue;
     const goldLines = Object.fromEntries(gold.map((path) => [path, linesAtBase(git, base, parent, commit, path)]));
     const count = Object.values(goldLines).flat().length;
-    if (count === 0 || count > MOST_HUNKS) continue;
+    if (count === 0 || count > MAX_HUNKS) continue;
     tasks.push({ base, commit, query, gold, goldLines, tests: tests.filter((path) => present.has(path)), hasSource });
   }
   return tasks;

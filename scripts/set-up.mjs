@@ -49,7 +49,13 @@ function hashSources() {
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((path) => join(folder, path)))
     .filter((path) => /\.(tsx?|css|html|svg|json)$/.test(path) && !path.endsWith('.test.ts'));
   const hash = createHash('sha256');
-  for (const path of ['package.json', 'package-lock.json', 'tsdown.config.ts', 'scripts/fast-spread.ts', ...sources.sort()]) {
+  for (const path of [
+    'package.json',
+    'package-lock.json',
+    'tsdown.config.ts',
+    'scripts/fast-spread.ts',
+    ...sources.sort(),
+  ]) {
     hash.update(path).update(readFileSync(join(root, path)));
   }
   return hash.digest('hex');

@@ -8,17 +8,17 @@ import {
   type Folders,
   loadConfig,
   type ModelObjectInput,
-  type Run,
+  operationRunner,
+  type RunOperation,
   resolveFolders,
-  runner,
   Tracing,
   toDocketError,
   validate,
 } from './base/index.ts';
 import { type CodeServices, codeSource, type IndexProgress, projectOpener } from './code/index.ts';
-import { assertUsableSources, exposureWitness, type Source } from './context/index.ts';
+import { assertUsableSources, exposureRecorder, type Source } from './context/index.ts';
 import { documentSource } from './documents/index.ts';
-import { BackgroundLearner, learnsByItself } from './jobs/index.ts';
+import { BackgroundLearner, isAutoLearnOn } from './jobs/index.ts';
 import { lostProjectNotes } from './lineage/index.ts';
 import { memorySource } from './memory/index.ts';
 import { noteWriterFor, semanticModels } from './models/index.ts';
@@ -33,7 +33,7 @@ export interface Core extends WorkflowServices, CodeServices {
   learner: BackgroundLearner | undefined;
   tracing: Tracing;
   /** `services` may be a copy of the core with some of them replaced. */
-  runAs(caller: Caller | (() => Caller), services?: Core): Run<Core>;
+  runAs(caller: Caller | (() => Caller), services?: Core): RunOperation<Core>;
 }
 
 export interface DocketOptions {
@@ -116,7 +116,7 @@ async function wire(
   });
   const code = codeSource({ open: openCode, semantic });
   const memory = config.features.memory ? [memorySource(ledger, config, semantic)] : [];
-  const doorkeeper = { admit: admission(config, ledger), witness: exposureWitness(ledger) };
+  const hooks = { admit: admission(config, ledger), witness: exposureRecorder(ledger) };
   const writeNotes = noteWriterFor(config, () => core);
   const core: Core = {
     config,
@@ -130,7 +130,7 @@ async function wire(
     openCode,
     outbox: new Outbox(ledger, config),
     exportOnClose: (journal, session) => exportClosedSession(journal, core.outbox, session),
-    learner: learnsByItself(config) ? new BackgroundLearner(() => core) : undefined,
+    learner: isAutoLearnOn(config) ? new BackgroundLearner(() => core) : undefined,
     sources: [
       ...memory,
       code,
@@ -140,7 +140,7 @@ async function wire(
       ...added,
     ],
     runAs: (caller, services = core) =>
-      runner(services, typeof caller === 'function' ? caller : () => caller, doorkeeper, core.tracing),
+      operationRunner(services, typeof caller === 'function' ? caller : () => caller, hooks, core.tracing),
   };
   return core;
 }

@@ -3,7 +3,7 @@ import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { readKeys, termHasher, termsOfWord } from '../src/base/index.ts';
 import { verifyPack } from '../src/index.ts';
-import { keyFor } from '../src/ledger/profiles.ts';
+import { keyFor } from '../src/ledger/profile-services.ts';
 import { tokenOf } from '../src/search/term-vector.ts';
 import { githubToken } from './support/credentials.ts';
 import { describeOnBoth } from './support/databases.ts';

@@ -28,7 +28,7 @@ const OWNER_OF = new Map(
 const WHOLE_STORE = /^(store\/|ledger\/(upgrade|erasures)\.ts)/;
 
 const QUERY_CALLS =
-  'selectFrom|insertInto|updateTable|deleteFrom|\\w+Join|rows\\s*\\.\\w+|insertRows|updateRows|rowsAmong|resolveId|verifiedRows|rowPerEntry';
+  'selectFrom|insertInto|updateTable|deleteFrom|\\w+Join|rows\\s*\\.\\w+|insertRows|updateRows|selectByValues|resolveId|verifiedRows|rowPerEntry';
 const QUERY = new RegExp(`\\b(?:${QUERY_CALLS})(?:<\\w+>)?\\(\\s*(?:[\\w.#]+,\\s*)?'(\\w+)`, 'g');
 const RAW_SQL = /\bsql(?:<[^`]*?>)?`[^`]*`/g;
 

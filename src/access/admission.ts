@@ -1,4 +1,4 @@
-import { type Caller, type Config, DocketError, type Doorkeeper, isRecord, matchesName } from '../base/index.ts';
+import { type Caller, type Config, DocketError, isRecord, matchesName, type OperationHooks } from '../base/index.ts';
 import { AUDIT_READ, type Ledger } from '../ledger/index.ts';
 
 /** Returns the names of the projects that the config registers for a profile. */
@@ -27,7 +27,7 @@ export function registeredProject(config: Config, profile: string, given: string
  * API key may do, because such a caller is not on this machine.
  */
 export const admission =
-  (config: Config, ledger: Ledger): Doorkeeper['admit'] =>
+  (config: Config, ledger: Ledger): OperationHooks['admit'] =>
   async (caller, { name, acts, unaudited }, input) => {
     if (caller.role === 'auditor' && !unaudited) await recordRead(ledger, caller, name);
     if (!caller.key) return input;

@@ -3,11 +3,11 @@ import {
   type Config,
   isoTime,
   nameSchema,
-  operationsOver,
+  operationFactory,
   type Page,
   pageQueryShape,
   pageSchema,
-  type Run,
+  type RunOperation,
   roleSchema,
   toPage,
 } from '../base/index.ts';
@@ -22,7 +22,7 @@ interface Services {
   ledger: Ledger;
 }
 
-const operation = operationsOver<Services>();
+const operation = operationFactory<Services>();
 
 const create = operation({
   name: 'keys.create',
@@ -122,12 +122,14 @@ export interface ProfilesApi {
   list(filter?: z.input<typeof profiles.input>): Promise<Page<ProfileSummary>>;
 }
 
-export const keysApi = (run: Run<Services>): KeysApi => ({
+export const keysApi = (run: RunOperation<Services>): KeysApi => ({
   create: (input) => run(create, input),
   list: (page = {}) => run(list, page),
   revoke: (id) => run(revoke, { id }),
 });
 
-export const profilesApi = (run: Run<Services>): ProfilesApi => ({ list: (filter = {}) => run(profiles, filter) });
+export const profilesApi = (run: RunOperation<Services>): ProfilesApi => ({
+  list: (filter = {}) => run(profiles, filter),
+});
 
 export const ACCESS_OPERATIONS = [create, list, revoke, profiles, whoami];

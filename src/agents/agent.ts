@@ -1,7 +1,7 @@
 import type { AgentName } from '../sessions/index.ts';
 import type { HookAnswer, HookEvent } from './hooks/events.ts';
 
-export type Scope = 'project' | 'user';
+export type InstallScope = 'project' | 'user';
 
 /** A program and its arguments. */
 export interface Launch {
@@ -13,7 +13,7 @@ export type AgentEnvironment = Readonly<Record<string, string | undefined>>;
 
 /** Where Docket is to be installed, and how the agent can start it. */
 export interface InstallTarget {
-  scope: Scope;
+  scope: InstallScope;
   /** The project's folder. Files of the user's scope never name it. */
   project: string;
   /** The user's home folder. */

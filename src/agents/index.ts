@@ -1,4 +1,4 @@
-export type { InstallTarget, Scope } from './agent.ts';
+export type { InstallScope, InstallTarget } from './agent.ts';
 export { agentNamed } from './formats/index.ts';
 export { answerEvent } from './hooks/answer-event.ts';
 export { examineAgents } from './install/examine.ts';

@@ -8,14 +8,14 @@ import { isoDate, parseTime, readTime, TIME_HINT } from './times.ts';
 export type TimeZone = string | number;
 
 /** A period in milliseconds since 1970. `since` is inclusive and `until` is exclusive. */
-export interface Period {
+export interface TimeRange {
   since: number;
   until: number;
 }
 
-export const isWithin = (time: number, { since, until }: Period): boolean => since <= time && time < until;
+export const isWithin = (time: number, { since, until }: TimeRange): boolean => since <= time && time < until;
 
-export const overlaps = (a: Period, b: Period): boolean => a.since < b.until && b.since < a.until;
+export const overlaps = (a: TimeRange, b: TimeRange): boolean => a.since < b.until && b.since < a.until;
 
 function isZoneName(timeZone: string): boolean {
   try {
@@ -41,7 +41,7 @@ export const fromWallTime = (wall: number, zone: TimeZone): number =>
   wall - offsetAt(wall - offsetAt(wall, zone) * MINUTE, zone) * MINUTE;
 
 /** Returns the local date of an instant, such as "2030-01-31". */
-export const dayIn = (time: number, zone: TimeZone): string => isoDate(toWallTime(time, zone));
+export const localDateOf = (time: number, zone: TimeZone): string => isoDate(toWallTime(time, zone));
 
 /** Checks a time but keeps it as text, because "2030-01-31" names an instant only once the user's zone is known. */
 export const writtenTimeSchema = z
@@ -57,7 +57,7 @@ export function instantOf(written: WrittenTime, zone: TimeZone): number {
 }
 
 /** Converts the end of a period to an instant. A date without a time includes that whole day. */
-export const endOf = (written: WrittenTime, zone: TimeZone): number =>
+export const periodEndOf = (written: WrittenTime, zone: TimeZone): number =>
   typeof written === 'string' && !written.includes(':')
     ? fromWallTime(instantOf(written, 0) + DAY, zone)
     : instantOf(written, zone);
@@ -66,4 +66,4 @@ const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Frida
 
 /** Formats a date with its weekday, which a model cannot work out reliably: "Tuesday, 2030-01-01". */
 export const dayWithWeekday = (time: number, zone: TimeZone): string =>
-  `${WEEKDAYS[new Date(toWallTime(time, zone)).getUTCDay()]}, ${dayIn(time, zone)}`;
+  `${WEEKDAYS[new Date(toWallTime(time, zone)).getUTCDay()]}, ${localDateOf(time, zone)}`;

@@ -29,7 +29,7 @@ export function largest<Item>(items: Iterable<Item>, amountOf: (item: Item) => n
  * Returns the `count` items that score highest, best first. Only those are sorted with a comparator, which is the slow
  * part.
  */
-export function bestOf<Item>(
+export function topScoring<Item>(
   items: readonly Item[],
   count: number,
   scoreOf: (item: Item) => number,

@@ -1,12 +1,12 @@
 import { isRecord } from './collections.ts';
 import { DocketError, messageOf } from './errors.ts';
 import { readTextFile } from './text.ts';
-import type { Origin } from './validate.ts';
+import type { ValueOrigin } from './validate.ts';
 
 /** The contents of a YAML or JSON file, with what `validate` needs to report line numbers. */
 export interface ParsedDocument {
   value: unknown;
-  origin: Origin;
+  origin: ValueOrigin;
 }
 
 const PATH_LISTS = ['forbidden', 'localOnly', 'exclude'];

@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv } from 'node:crypto';
-import { freshBytes } from './ids.ts';
+import { pooledRandomBytes } from './ids.ts';
 
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 
@@ -8,7 +8,7 @@ const [NONCE_BYTES, TAG_BYTES] = [12, 16];
  * authenticated but not stored, so a ciphertext that is moved to another row no longer decrypts.
  */
 export function encrypt(key: Buffer, plain: Buffer, context: string): Buffer {
-  const nonce = freshBytes(NONCE_BYTES);
+  const nonce = pooledRandomBytes(NONCE_BYTES);
   const cipher = createCipheriv('aes-256-gcm', key, nonce).setAAD(Buffer.from(context));
   return Buffer.concat([nonce, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
 }

@@ -5,7 +5,7 @@ const POOL_BYTES = 4096;
 let pool = Buffer.alloc(0);
 
 /** Returns random bytes for ids and salts. They come from a pool, because a few bytes cost as much as thousands. */
-export function freshBytes(count: number): Buffer {
+export function pooledRandomBytes(count: number): Buffer {
   if (pool.length < count) pool = randomBytes(Math.max(count, POOL_BYTES));
   const bytes = pool.subarray(0, count);
   pool = pool.subarray(count);
@@ -13,7 +13,7 @@ export function freshBytes(count: number): Buffer {
 }
 
 /** Returns a new id. Ids are random, so nothing may be ordered by them. Users can shorten one to any unique prefix. */
-export const newId = (): string => freshBytes(12).toString('hex');
+export const newId = (): string => pooledRandomBytes(12).toString('hex');
 
 export const shortId = (id: string): string => id.slice(0, 8);
 

@@ -52,8 +52,8 @@ export {
   memorySpan,
   PACKET_ID,
   retrievalSpan,
-  type Span,
   startSpan,
+  type TraceSpan,
   traceHeaders,
 } from './tracing/spans.ts';
 export * from './tracing/tracing.ts';

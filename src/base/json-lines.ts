@@ -9,7 +9,7 @@ export interface JsonLine {
 export function parseJsonLines(text: string, name: string): JsonLine[] {
   return text.split('\n').flatMap((json, index) => {
     if (json.trim() === '') return [];
-    const value = parseJsonOrNothing(json);
+    const value = tryParseJson(json);
     if (value === undefined)
       throw new DocketError('invalid_input', `Invalid ${name}, line ${index + 1}: it is not JSON`);
     return { line: index + 1, value };
@@ -21,9 +21,9 @@ export function parseJsonLines(text: string, name: string): JsonLine[] {
  * JSON cannot be JSON Lines, so a syntax error in it is thrown with its line number.
  */
 export const parseWholeJson = (text: string, name: string): unknown =>
-  /^\s*[[{]\s*\n/.test(text) ? parseJson(text, name) : parseJsonOrNothing(text);
+  /^\s*[[{]\s*\n/.test(text) ? parseJson(text, name) : tryParseJson(text);
 
-export function parseJsonOrNothing(json: string): unknown {
+export function tryParseJson(json: string): unknown {
   try {
     return JSON.parse(json);
   } catch {

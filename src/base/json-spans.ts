@@ -74,11 +74,11 @@ export const stringsIn = (node: JsonNode): JsonNode[] =>
  * Returns the splice that sets a string node to `text`. An unchanged string gets none, so it keeps its original
  * escapes.
  */
-export const respell = ({ start, end, text: old }: JsonNode, text: string): Splice[] =>
+export const replaceString = ({ start, end, text: old }: JsonNode, text: string): Splice[] =>
   text === old ? [] : [{ start, end, text: JSON.stringify(text) }];
 
 /** Applies splices that do not overlap to a text. */
-export function spliced(text: string, splices: readonly Splice[]): string {
+export function applySplices(text: string, splices: readonly Splice[]): string {
   let [result, done] = ['', 0];
   for (const splice of splices.toSorted((a, b) => a.start - b.start)) {
     result += text.slice(done, splice.start) + splice.text;

@@ -27,7 +27,7 @@ export interface Live {
 }
 
 /** Splits the options of a library method into the operation's input and the options that are never stored. */
-export function liveAnd<Options extends Live>(options: Options): [Omit<Options, keyof Live>, Live] {
+export function splitLiveOptions<Options extends Live>(options: Options): [Omit<Options, keyof Live>, Live] {
   const { signal, onText, onProgress, confirm, grantSecret, ...input } = options;
   return [input, { signal, onText, onProgress, confirm, grantSecret }];
 }

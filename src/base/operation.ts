@@ -28,13 +28,13 @@ export interface Operation<Services, Input extends z.ZodType, Output extends z.Z
 }
 
 /** Returns an identity function that infers the types of an operation which uses the given services. */
-export function operationsOver<Services>() {
+export function operationFactory<Services>() {
   return <Input extends z.ZodType, Output extends z.ZodType>(operation: Operation<Services, Input, Output>) =>
     operation;
 }
 
 /** A function that runs operations on behalf of one caller. */
-export type Run<Services> = <Input extends z.ZodType, Output extends z.ZodType>(
+export type RunOperation<Services> = <Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Services, Input, Output>,
   input: z.input<Input>,
   live?: Live,
@@ -46,7 +46,7 @@ export type AnyOperation<Services> = Operation<Services, z.ZodType, z.ZodType>;
 const RANK: Record<Role, number> = { auditor: -1, agent: 0, system: 1, owner: 2 };
 
 /** The checks that run before and after every operation, whichever surface calls it. */
-export interface Doorkeeper {
+export interface OperationHooks {
   /** Runs before the handler. Throws to refuse the call, or returns the input that the handler gets. */
   admit<Input>(
     caller: Caller,
@@ -54,10 +54,10 @@ export interface Doorkeeper {
     input: Input,
   ): Promise<Input>;
   /** Receives each result that holds stored text, before the caller does. */
-  witness: Witness;
+  witness: ReadRecorder;
 }
 
-export type Witness = (caller: Caller, operation: string, result: unknown) => Promise<void>;
+export type ReadRecorder = (caller: Caller, operation: string, result: unknown) => Promise<void>;
 
 /** Throws `forbidden` unless the caller's role may call the operation. */
 export function assertRole({ role }: Caller, operation: Pick<AnyOperation<never>, 'name' | 'role' | 'readOnly'>): void {
@@ -69,12 +69,12 @@ export function assertRole({ role }: Caller, operation: Pick<AnyOperation<never>
 }
 
 /** Returns the function that runs operations: it checks the role, validates the input and calls the handler. */
-export function runner<Services>(
+export function operationRunner<Services>(
   services: Services,
   nextCaller: () => Caller,
-  { admit, witness }: Doorkeeper,
+  { admit, witness }: OperationHooks,
   tracing?: Tracing,
-): Run<Services> {
+): RunOperation<Services> {
   return async (operation, input, live = {}) => {
     const caller = nextCaller();
     assertRole(caller, operation);

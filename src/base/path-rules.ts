@@ -28,7 +28,7 @@ export function problemWithRule(rule: string): string | undefined {
  * Returns the rules together with their corrected forms. An absolute path into `folder` is made relative to it. A rule
  * that starts with `!` lets files in, so it is never corrected.
  */
-export const withIntendedRules = (rules: readonly string[], folder?: string): string[] =>
+export const withCorrectedRules = (rules: readonly string[], folder?: string): string[] =>
   rules.flatMap((rule) => [...new Set([rule, ...intendedPaths(rule).map((path) => relativeTo(folder, path))])]);
 
 function intendedPaths(rule: string): string[] {

@@ -4,9 +4,9 @@ import * as z from 'zod';
 import type { Config } from './config/schema.ts';
 import { DocketError, messageOf } from './errors.ts';
 import { newId } from './ids.ts';
-import { parseJsonOrNothing } from './json-lines.ts';
+import { tryParseJson } from './json-lines.ts';
 import { mainFolderOf } from './repositories.ts';
-import { readLinesIfAny } from './text.ts';
+import { tryReadLines } from './text.ts';
 
 const recordSchema = z.object({
   /** Identifies the repository's .git by its inode and creation time. A move keeps both, and no copy has both. */
@@ -118,7 +118,7 @@ export class ProjectRegistry {
   }
 
   #read(name: string): RepositoryRecord | undefined {
-    return recordSchema.safeParse(parseJsonOrNothing(readLinesIfAny(join(this.#folder ?? '', name)).join(''))).data;
+    return recordSchema.safeParse(tryParseJson(tryReadLines(join(this.#folder ?? '', name)).join(''))).data;
   }
 
   /** Processes that discover a repository at the same moment write the same record, so the rename needs no lock. */

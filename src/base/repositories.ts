@@ -1,23 +1,23 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { DocketError } from './errors.ts';
-import { readLinesIfAny } from './text.ts';
+import { tryReadLines } from './text.ts';
 
 /** Returns `folder` and its parents, up to `top` or to the root of the file system. */
-export function foldersUp(folder: string, top?: string): string[] {
+export function folderAndParents(folder: string, top?: string): string[] {
   const parent = dirname(folder);
-  return folder === top || parent === folder ? [folder] : [folder, ...foldersUp(parent, top)];
+  return folder === top || parent === folder ? [folder] : [folder, ...folderAndParents(parent, top)];
 }
 
 /** Returns the root of the git work tree that contains `folder`, if there is one. */
 export const repositoryOf = (folder: string): string | undefined =>
-  foldersUp(folder).find((above) => existsSync(join(above, '.git')));
+  folderAndParents(folder).find((above) => existsSync(join(above, '.git')));
 
 // Git sets these variables inside a hook, where they would point every call at that hook's repository.
 const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
 
 /** Lists the environment variables that a call of git may inherit. */
-export const inheritedByGit = (): [name: string, value: string | undefined][] =>
+export const gitEnvironment = (): [name: string, value: string | undefined][] =>
   Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name));
 
 /**
@@ -25,14 +25,14 @@ export const inheritedByGit = (): [name: string, value: string | undefined][] =>
  * it.
  */
 export function gitFolderOf(top: string): string {
-  const [pointer] = readLinesIfAny(join(top, '.git'));
+  const [pointer] = tryReadLines(join(top, '.git'));
   return resolve(top, pointer?.replace(/^gitdir: /, '') ?? '.git');
 }
 
 /** Returns the git folder that all work trees of a repository share. */
 export function commonGitFolder(top: string): string {
   const gitFolder = gitFolderOf(top);
-  return resolve(gitFolder, readLinesIfAny(join(gitFolder, 'commondir'))[0] ?? '.');
+  return resolve(gitFolder, tryReadLines(join(gitFolder, 'commondir'))[0] ?? '.');
 }
 
 /** Returns the main work tree of the folder's repository, or else the folder itself, which need not exist. */
@@ -42,14 +42,14 @@ export function mainFolderOf(folder: string): string {
   const top = repositoryOf(root);
   if (!top) return root;
   const common = commonGitFolder(top);
-  return basename(common) === '.git' && !unlinkedWorkTree(top) ? dirname(common) : top;
+  return basename(common) === '.git' && !isUnregisteredWorkTree(top) ? dirname(common) : top;
 }
 
 /**
  * Whether a folder's .git points to a repository that does not list it as a work tree. Anybody can write such a
  * pointer.
  */
-export function unlinkedWorkTree(folder: string): boolean {
+export function isUnregisteredWorkTree(folder: string): boolean {
   const top = repositoryOf(folder);
   if (!top) return false;
   const common = commonGitFolder(top);
@@ -60,7 +60,7 @@ export function unlinkedWorkTree(folder: string): boolean {
 function linkedTrees(common: string): string[] {
   const registry = join(common, 'worktrees');
   return (existsSync(registry) ? readdirSync(registry) : []).flatMap((name) =>
-    readLinesIfAny(join(registry, name, 'gitdir'))
+    tryReadLines(join(registry, name, 'gitdir'))
       .slice(0, 1)
       .map((line) => dirname(resolve(registry, name, line))),
   );
@@ -78,7 +78,7 @@ export function workTreesOf(folder: string): string[] {
  * Returns the path of `project` in the work tree that contains `given`. Throws unless git has registered that work
  * tree.
  */
-export function inWorktree(project: string, given: string): string {
+export function pathInWorkTree(project: string, given: string): string {
   const top = repositoryOf(project);
   const other = existsSync(resolve(project, given))
     ? repositoryOf(realpathSync.native(resolve(project, given)))

@@ -9,7 +9,7 @@ export function shareOfBest<Item>(items: readonly Item[], amountOf: (item: Item)
 }
 
 /** Returns the weighted sum of the signals. */
-export function weigh<Name extends string>(
+export function weighSignals<Name extends string>(
   signals: Record<NoInfer<Name>, number>,
   weights: Record<Name, number>,
 ): number {

@@ -13,8 +13,8 @@ const SCRIPT_RUN = String.raw`((?:(?!\p{P})[${UNSPACED}])+)|(?:(?![${UNSPACED}])
 const ASCII_PART = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
 const ACCENTS = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/g;
 const PLAIN_LETTERS: Record<string, string> = { ß: 'ss', ø: 'o', ł: 'l', đ: 'd', æ: 'ae', œ: 'oe', ı: 'i', ς: 'σ' };
-const LONGEST_IDENTIFIER = 80;
-const LONGEST_QUERY = 100_000;
+const MAX_IDENTIFIER_LENGTH = 80;
+const MAX_QUERY_LENGTH = 100_000;
 
 let scriptRun: RegExp | undefined;
 
@@ -31,9 +31,9 @@ export const splitIdentifier = (word: string): string[] =>
 export function termConverter<Value extends {}>(convert: (term: string) => Value): (word: string) => Value[] {
   const convertPart = memoize((part: string) => convert(stemmer(part)), 50_000);
   return (word) => {
-    if (!ASCII.test(word)) return termsBeyondAscii(word).map((term) => convert(term));
-    if (word.length > LONGEST_IDENTIFIER || word.endsWith('+') || word.endsWith('#'))
-      return [convert(word.slice(0, LONGEST_IDENTIFIER).toLowerCase())];
+    if (!ASCII.test(word)) return nonAsciiTerms(word).map((term) => convert(term));
+    if (word.length > MAX_IDENTIFIER_LENGTH || word.endsWith('+') || word.endsWith('#'))
+      return [convert(word.slice(0, MAX_IDENTIFIER_LENGTH).toLowerCase())];
     const parts = word.match(ASCII_PART) ?? [];
     const values: Value[] = [];
     for (const part of parts) values.push(convertPart(part));
@@ -48,7 +48,7 @@ export function termConverter<Value extends {}>(convert: (term: string) => Value
  */
 export const termsOfWord: (word: string) => string[] = termConverter((term) => term);
 
-function termsBeyondAscii(word: string): string[] {
+function nonAsciiTerms(word: string): string[] {
   scriptRun ??= new RegExp(SCRIPT_RUN, 'gu');
   const folded = word.normalize('NFKD').replace(ACCENTS, '').normalize('NFC');
   return [...folded.matchAll(scriptRun)].flatMap(([run, unspaced]) => {
@@ -58,28 +58,30 @@ function termsBeyondAscii(word: string): string[] {
       .toLowerCase()
       .replace(/[ßøłđæœıς]/g, (letter) => PLAIN_LETTERS[letter] ?? letter)
       .split('_')
-      .flatMap((part) => (part ? stemmer(part.slice(0, LONGEST_IDENTIFIER)) : []));
+      .flatMap((part) => (part ? stemmer(part.slice(0, MAX_IDENTIFIER_LENGTH)) : []));
   });
 }
 
-const rememberedTerms = memoize(termsOfWord, 50_000);
+const cachedTerms = memoize(termsOfWord, 50_000);
 
 /** Counts how often each term occurs in a text. */
 export function countTerms(text: string): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const word of splitWords(text)) for (const term of rememberedTerms(word)) increment(counts, term);
+  for (const word of splitWords(text)) for (const term of cachedTerms(word)) increment(counts, term);
   return counts;
 }
 
 /** Shortens a very long query, such as a pasted log, to its start and end, where people put their question. */
-export const queryIn = (text: string): string =>
-  text.length <= LONGEST_QUERY ? text : `${text.slice(0, LONGEST_QUERY / 2)}\n${text.slice(-LONGEST_QUERY / 2)}`;
+export const shortenQuery = (text: string): string =>
+  text.length <= MAX_QUERY_LENGTH
+    ? text
+    : `${text.slice(0, MAX_QUERY_LENGTH / 2)}\n${text.slice(-MAX_QUERY_LENGTH / 2)}`;
 
 /** Counts the terms to search for. */
-export const countQueryTerms = (query: string): Map<string, number> => countTellingTerms(queryIn(query));
+export const countQueryTerms = (query: string): Map<string, number> => countContentTerms(shortenQuery(query));
 
 /** Counts a text's terms without its stop words, unless it consists only of stop words. */
-export function countTellingTerms(text: string): Map<string, number> {
+export function countContentTerms(text: string): Map<string, number> {
   const telling = splitWords(text.replaceAll('’', "'")).filter((word) => !STOP_WORDS.has(word.toLowerCase()));
   const counts = countTerms(telling.join(' '));
   return counts.size > 0 ? counts : countTerms(text);

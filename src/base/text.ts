@@ -53,7 +53,7 @@ export function requireText(bytes: Buffer, name: string): string {
 export const readTextFile = (path: string): string => requireText(readBytes(path), path);
 
 /** Returns the lines of a small optional file, or none if it is missing or unreadable. */
-export function readLinesIfAny(path: string): string[] {
+export function tryReadLines(path: string): string[] {
   try {
     return statSync(path).isFile() ? (decodeText(readFileSync(path))?.split('\n') ?? []) : [];
   } catch {

@@ -6,7 +6,7 @@ import { assertNotTooDeep } from './nesting.ts';
 import { formatNumber } from './text.ts';
 
 /** Describes where a value came from, for error messages. */
-export interface Origin {
+export interface ValueOrigin {
   /** The name of the value, such as "task" or a file's name. */
   what: string;
   /** Returns the line number of a key, if the value came from a file. */
@@ -19,7 +19,11 @@ const MAX_KEY_LENGTH = 200;
 const MANY_VALUES = 1000;
 
 /** Parses `value`, or throws one error that names each wrong key. Values are never quoted: they may be secrets. */
-export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, origin: Origin): z.output<Schema> {
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  origin: ValueOrigin,
+): z.output<Schema> {
   const isLarge = assertNotTooDeep(value, origin.what) > MANY_VALUES;
   const early = isLarge ? firstProblemInLists(schema, value) : undefined;
   if (early) throw validationError(early, origin);
@@ -29,7 +33,7 @@ export function validate<Schema extends z.ZodType>(schema: Schema, value: unknow
   throw validationError(result.error.issues, origin);
 }
 
-function validationError(issues: readonly z.core.$ZodIssue[], origin: Origin): DocketError {
+function validationError(issues: readonly z.core.$ZodIssue[], origin: ValueOrigin): DocketError {
   const problems = issues.slice(0, MAX_PROBLEMS).flatMap((issue) => describe(issue, origin));
   const count = sum(issues, (issue) => (issue.code === 'unrecognized_keys' ? issue.keys.length : 1));
   const more = count > MAX_PROBLEMS ? `; and ${count - MAX_PROBLEMS} more` : '';
@@ -61,7 +65,7 @@ export const limitedList = <Entry extends z.ZodType>(
     return entries;
   }, list.max(maxLength));
 
-function describe(issue: z.core.$ZodIssue, { lineOf }: Origin): string[] {
+function describe(issue: z.core.$ZodIssue, { lineOf }: ValueOrigin): string[] {
   const located = (path: PropertyKey[], problem: string): string => {
     const line = lineOf?.(path);
     return line === undefined ? problem : `${problem} (line ${line})`;

@@ -125,7 +125,7 @@ function offerOutline({ request, index, rules }: Workspace, others: readonly Off
 
 async function explain(project: OpenProject, path: string): Promise<PathVerdict | 'offered' | undefined> {
   const { workspace } = project;
-  const cause = workspace.rules.bars(path) ?? workspace.causeOf(path);
+  const cause = workspace.rules.blockingCause(path) ?? workspace.causeOf(path);
   if (cause) return leftOut(path, cause);
   if (!workspace.index.files.some((file) => file.path === path)) {
     const isFolder = workspace.entries.some((entry) => entry.path.startsWith(`${path}/`));

@@ -1,6 +1,6 @@
 import { type Config, canonicalJson, type Folders } from '../base/index.ts';
-import { projectPolicy, staysLocal } from '../context/index.ts';
-import type { ProfileKit } from '../ledger/index.ts';
+import { isLocalOnlyProject, projectPolicy } from '../context/index.ts';
+import type { ProfileServices } from '../ledger/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import { type ExclusionCause, leftOut } from './files/left-out.ts';
 import { readNestedConfigs } from './files/nested-configs.ts';
@@ -30,11 +30,11 @@ export interface FolderPolicy {
  */
 export async function folderPolicy(
   { config, folders }: { config: Config; folders: Folders },
-  kit: ProfileKit,
+  profileServices: ProfileServices,
   folder: string,
   only?: string,
 ): Promise<FolderPolicy> {
-  const { project, tighten } = await projectPolicy(folder, kit);
+  const { project, tighten } = await projectPolicy(folder, profileServices);
   if (!project) throw new Error('A folder always gives a project');
   const entries: { path: string; cause: ExclusionCause | undefined }[] =
     only === undefined ? await walkProject(project) : [{ path: only, cause: undefined }];
@@ -43,13 +43,13 @@ export async function folderPolicy(
   const rules = pathRules(everything, project, nested, config, folders);
   return {
     files: entries.map(({ path, cause }) => {
-      const ruled = rules.bars(path);
+      const ruled = rules.blockingCause(path);
       // Exclude patterns only limit which files are discovered, so they do not apply to a file that the user named.
       const blockingCause = only !== undefined && ruled === 'excluded' ? undefined : (ruled ?? cause);
       return {
         path,
         exclusion: blockingCause && leftOut(path, blockingCause),
-        localOnly: staysLocal(project) || rules.isLocalOnly(path),
+        localOnly: isLocalOnlyProject(project) || rules.isLocalOnly(path),
       };
     }),
     redact: await tighten(nested),

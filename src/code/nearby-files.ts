@@ -65,11 +65,11 @@ export async function withNearbyFiles<Result>(
       ...files,
       rules: {
         ...rules,
-        bars: (path) => rules.bars(findConfigsAbove(path)),
+        blockingCause: (path) => rules.blockingCause(findConfigsAbove(path)),
         isLocalOnly: (path) => rules.isLocalOnly(findConfigsAbove(path)),
       },
       paths: emptyList,
-      barred: emptyList,
+      restricted: emptyList,
     });
     if (needsList) break;
     if (foundConfigs.length === known) return result;

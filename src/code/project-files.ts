@@ -17,7 +17,7 @@ export interface ProjectFiles {
   /** Lists the files in scope that git does not ignore, including localOnly files. */
   paths(): string[];
   /** Lists the forbidden or the localOnly files, including those that git ignores. */
-  barred(key: 'forbidden' | 'localOnly'): BarredFile[];
+  restricted(key: 'forbidden' | 'localOnly'): RestrictedFile[];
   /**
    * Resolves a path's links and makes it relative to the project's root. The path need not exist. Throws if it leads
    * outside the project.
@@ -26,7 +26,7 @@ export interface ProjectFiles {
 }
 
 /** A file that is forbidden or localOnly. */
-export interface BarredFile {
+export interface RestrictedFile {
   /** The file's path from the project's root. */
   path: string;
   /** The path that git ignores, which is the file itself or a folder above it. Undefined if the file is not ignored. */
@@ -67,7 +67,7 @@ export function createProjectFiles(
     }),
   );
   const byKey = {
-    forbidden: once(() => everyFile().filter(({ path }) => rules.bars(path) === 'forbidden')),
+    forbidden: once(() => everyFile().filter(({ path }) => rules.blockingCause(path) === 'forbidden')),
     localOnly: once(() => everyFile().filter(({ path }) => rules.isLocalOnly(path))),
   };
   return {
@@ -76,7 +76,7 @@ export function createProjectFiles(
     redact,
     rules,
     paths: once(() => listProject(project, entries, rules, config.maxFileBytes).files.map(({ path }) => path)),
-    barred: (key) => byKey[key](),
+    restricted: (key) => byKey[key](),
     locate(given) {
       const path = given.includes('\0')
         ? undefined

@@ -117,7 +117,7 @@ export class Workspace {
   /** Returns why the path must not be read even if the task names it, or undefined if it may be read. */
   blockingCause(path: string): ExclusionCause | undefined {
     return (
-      this.rules.bars(path) ??
+      this.rules.blockingCause(path) ??
       this.#blocked.get(path) ??
       (this.causeOf(path) === 'docketIgnored' ? 'docketIgnored' : undefined)
     );

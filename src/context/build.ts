@@ -1,12 +1,12 @@
-import { type Caller, type Config, genAiSpan, inSpan, openProjectIfHere, PACKET_ID } from '../base/index.ts';
+import { type Caller, type Config, genAiSpan, inSpan, openProjectIfLocal, PACKET_ID } from '../base/index.ts';
 import type { Ledger } from '../ledger/index.ts';
 import { compile } from './compile.ts';
-import { givenSource, readParent } from './given.ts';
 import type { Packet } from './packet.ts';
 import { recordPacket, textsOf } from './packet-store.ts';
 import { planTask } from './resolve-task.ts';
 import type { Source } from './source.ts';
 import type { TaskFields } from './task.ts';
+import { readParent, taskInputsSource } from './task-inputs.ts';
 
 export interface ContextServices {
   config: Config;
@@ -41,8 +41,8 @@ export async function draftPacket(
   const parent =
     parentId === undefined ? undefined : await ledger.read(caller.profile, (view) => readParent(view, parentId));
   const ofSession = await projectOfSession(ledger, caller, input.sessionId ?? caller.sessionId);
-  const plan = await planTask(input, config, caller, await ledger.kitOf(caller.profile), { parent, ofSession });
-  const compiled = await compile(plan, [...sources, givenSource(input, parent)], caller, ledger.clock());
+  const plan = await planTask(input, config, caller, await ledger.servicesOf(caller.profile), { parent, ofSession });
+  const compiled = await compile(plan, [...sources, taskInputsSource(input, parent)], caller, ledger.clock());
   return {
     items: compiled.draft.items,
     receipt: compiled.draft.receipt,
@@ -56,5 +56,5 @@ export async function draftPacket(
 async function projectOfSession(ledger: Ledger, { profile }: Caller, id: string | null) {
   if (id === null) return undefined;
   const project = await ledger.read(profile, (view) => view.lookups.projectOfSession(view, id));
-  return openProjectIfHere(project && ledger.projects.folderOf(project));
+  return openProjectIfLocal(project && ledger.projects.folderOf(project));
 }

@@ -1,5 +1,5 @@
-import { genAiSpan, PACKET_ID, type Span, startSpan } from '../base/index.ts';
-import type { Destination, OpenCall, Outcome } from './calls.ts';
+import { genAiSpan, PACKET_ID, startSpan, type TraceSpan } from '../base/index.ts';
+import type { CallOutcome, Destination, OpenCall } from './calls.ts';
 
 /**
  * Maps Docket's names for wire formats, and the AI SDK's provider names, to the names of OpenTelemetry's GenAI
@@ -16,7 +16,7 @@ const providerNameOf = (api: string): string =>
   PROVIDERS.find(([start]) => start.test(api))?.[1] ?? api.replace(/[.-].*/, '');
 
 /** Starts the span of a model call. `api` is the wire format, or the provider of a model object. */
-export function startCallSpan(call: OpenCall, to: Destination, api: string, sessionId: string | null): Span {
+export function startCallSpan(call: OpenCall, to: Destination, api: string, sessionId: string | null): TraceSpan {
   const { model } = call.meter.account;
   const [, address, port] = to.host === api ? [] : (/^\[?(.*?)\]?(?::(\d+))?$/.exec(to.host) ?? []);
   const start = genAiSpan(to.generates === false ? 'request' : 'chat', model, {
@@ -32,7 +32,7 @@ export function startCallSpan(call: OpenCall, to: Destination, api: string, sess
   return startSpan({ ...start, kind: 'CLIENT' });
 }
 
-export function endCallSpan(span: Span, { status, usage }: Pick<Outcome, 'status' | 'usage'>): void {
+export function endCallSpan(span: TraceSpan, { status, usage }: Pick<CallOutcome, 'status' | 'usage'>): void {
   span.set({
     'gen_ai.usage.input_tokens': usage.inputTokens ?? undefined,
     'gen_ai.usage.output_tokens': usage.outputTokens ?? undefined,

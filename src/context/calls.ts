@@ -6,7 +6,7 @@ import type { Packet } from './packet.ts';
 import type { Reasoning } from './reasoning.ts';
 import { type Meter, startMeter, stopMeter } from './spending/meter.ts';
 import { toMoney } from './spending/prices.ts';
-import { LARGEST_COUNT, usageOf, usageSchema } from './spending/usage.ts';
+import { MAX_COUNT, usageOf, usageSchema } from './spending/usage.ts';
 
 export const toolCallSchema = z.object({
   id: z.string(),
@@ -60,7 +60,7 @@ export interface Destination {
   generates?: boolean;
 }
 
-export interface Outcome extends Pick<ModelCall, 'text' | 'truncated' | 'toolCalls' | 'usage' | 'problem'> {
+export interface CallOutcome extends Pick<ModelCall, 'text' | 'truncated' | 'toolCalls' | 'usage' | 'problem'> {
   status: Exclude<ModelCall['status'], 'sent'>;
   /** The reasoning is kept only for a reply with tool calls, because the next packet must send it back. */
   reasoning?: Reasoning | undefined;
@@ -133,14 +133,14 @@ export async function recordCall(
 export async function recordOutcome(
   journal: Journal,
   call: OpenCall,
-  outcome: Outcome,
+  outcome: CallOutcome,
   messageId: string | undefined,
 ): Promise<void> {
   const { payloads, now, nextSeq } = journal;
   const { status, usage, toolCalls, problem, reasoning, truncated } = outcome;
   const text = await payloads.putOne(outcome.text, nextSeq);
   const payload = await payloads.putOne(JSON.stringify({ text, toolCalls, problem, reasoning, truncated }), nextSeq);
-  const milliseconds = Math.min(Math.max(0, now - call.created_at), LARGEST_COUNT);
+  const milliseconds = Math.min(Math.max(0, now - call.created_at), MAX_COUNT);
   const level = levelSchema.options.findLast((one) => toolCalls.some((call) => call.level === one));
   const details = { milliseconds, model: call.model, packetId: call.packet_id, ...usage, ...(level && { level }) };
   const charged = await stopMeter(journal, call.meter, outcome);

@@ -6,7 +6,7 @@ import {
   type Caller,
   type Config,
   DocketError,
-  inheritedByGit,
+  gitEnvironment,
   makePrivateFolder,
   messageOf,
   proxyFor,
@@ -128,7 +128,7 @@ function git(folder: string, url: Remote, args: readonly string[]): Promise<stri
 }
 
 function environmentFor({ protocol, address, withCredentials, proxy }: Remote): NodeJS.ProcessEnv {
-  const inherited = inheritedByGit().filter(([name]) => !TRACING.test(name) && !(proxy && /^no_proxy$/i.test(name)));
+  const inherited = gitEnvironment().filter(([name]) => !TRACING.test(name) && !(proxy && /^no_proxy$/i.test(name)));
   const env: NodeJS.ProcessEnv = {
     ...(!process.env.GIT_SSH && { GIT_SSH_COMMAND: 'ssh -o BatchMode=yes -o ConnectTimeout=30' }),
     ...Object.fromEntries(inherited),

@@ -1,20 +1,28 @@
-import { type Caller, DocketError, lowestTrust, memoize, type Project, prefixBetween, queryIn } from '../base/index.ts';
+import {
+  type Caller,
+  DocketError,
+  lowestTrust,
+  memoize,
+  type Project,
+  prefixBetween,
+  shortenQuery,
+} from '../base/index.ts';
 import { fit } from './fit.ts';
-import { trustOfTask } from './given.ts';
 import { type PacketDraft, type PacketItem, packetHash, type Receipt } from './packet.ts';
 import { itemsOf, receiptOf } from './receipt.ts';
 import { render } from './render.ts';
-import type { Plan } from './resolve-task.ts';
+import type { TaskPlan } from './resolve-task.ts';
 import { gatherSections } from './sections.ts';
 import { Selection } from './selection.ts';
 import type { Source } from './source.ts';
+import { trustOfTask } from './task-inputs.ts';
 
-export interface Compiled {
+export interface CompiledPacket {
   draft: PacketDraft;
   /** The names under which `lineage.impact` finds the packet, such as `file:PATH`. */
   references: string[];
   /** The packet and any reply to it must not be sent to a remote model. */
-  stays: boolean;
+  localOnly: boolean;
   /** The number of the parent packet's parts that come before the draft's own parts. */
   continues?: number;
 }
@@ -25,12 +33,17 @@ const TEXTS_PER_BUILD = 5000;
  * Compiles a task to a packet. It asks the sources for candidates, applies the policy, fits the budget, and renders the
  * text and the receipt.
  */
-export async function compile(given: Plan, sources: readonly Source[], caller: Caller, now: number): Promise<Compiled> {
+export async function compile(
+  given: TaskPlan,
+  sources: readonly Source[],
+  caller: Caller,
+  now: number,
+): Promise<CompiledPacket> {
   const { task, project, redact, tighten, counter } = given;
   // A pasted log that exceeds the budget by itself will be refused, so the sources are not asked to search for its
   // words.
-  const isHopeless = queryIn(task.summary) !== task.summary && counter.count(task.summary) > task.maxTokens;
-  const sections = await gatherSections(isHopeless ? [] : sources, {
+  const isOverBudget = shortenQuery(task.summary) !== task.summary && counter.count(task.summary) > task.maxTokens;
+  const sections = await gatherSections(isOverBudget ? [] : sources, {
     task,
     caller,
     now,
@@ -86,7 +99,7 @@ export async function compile(given: Plan, sources: readonly Source[], caller: C
       ),
       ...receipt.redactions.map(({ fingerprint }) => `secret:${fingerprint}`),
     ],
-    stays: plan.isPinned || receipt.localOnly,
+    localOnly: plan.isLocalByPolicy || receipt.localOnly,
   };
 }
 
@@ -104,8 +117,11 @@ function withPathsFromTop(references: string[], project: Project | undefined): s
  * Throws if the task only names files and the policy has removed them all. The empty packet would otherwise look like a
  * result.
  */
-function assertNotRefused({ task }: Plan, items: readonly PacketItem[], { excluded }: Receipt): void {
-  const barred = excluded.find(({ named, reason }) => named && ['forbidden_path', 'local_only'].includes(reason));
-  if (!barred || task.summary || items.some(({ path, kind }) => path || kind === 'tree')) return;
-  throw new DocketError('forbidden', `Nothing that the task names may be shown. ${barred.path}: ${barred.detail}`);
+function assertNotRefused({ task }: TaskPlan, items: readonly PacketItem[], { excluded }: Receipt): void {
+  const restricted = excluded.find(({ named, reason }) => named && ['forbidden_path', 'local_only'].includes(reason));
+  if (!restricted || task.summary || items.some(({ path, kind }) => path || kind === 'tree')) return;
+  throw new DocketError(
+    'forbidden',
+    `Nothing that the task names may be shown. ${restricted.path}: ${restricted.detail}`,
+  );
 }

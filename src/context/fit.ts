@@ -13,7 +13,7 @@ interface Choice {
 // Counting tokens is the costly step, so filling stops once little of the budget is left and many candidates in a row
 // do not fit.
 const MISSES_IN_A_ROW = 40;
-const SCRAP_TOKENS = 200;
+const MIN_USEFUL_TOKENS = 200;
 const CHARACTERS_PER_TOKEN = 4;
 
 /**
@@ -66,7 +66,7 @@ function fill(selection: Selection, allowance: Cost, room: Cost, choices: Choice
     if (selection.chosen.has(candidate) || selection.isCovered(candidate)) continue;
     const cost = selection.costOf(candidate);
     if (cost.tokens > allowance.tokens) {
-      if (++misses >= MISSES_IN_A_ROW && allowance.tokens < SCRAP_TOKENS) return;
+      if (++misses >= MISSES_IN_A_ROW && allowance.tokens < MIN_USEFUL_TOKENS) return;
     } else if (cost.items <= allowance.items) {
       selection.add(candidate);
       choices.push({ selection, candidate, cost });

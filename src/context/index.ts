@@ -1,12 +1,12 @@
 export { buildPacket, type ContextServices, draftPacket } from './build.ts';
 export { endCallSpan, startCallSpan } from './call-span.ts';
 export {
+  type CallOutcome,
   callSchema,
   type Destination,
   linkReplies,
   type ModelCall,
   type OpenCall,
-  type Outcome,
   readCalls,
   readReasoning,
   recordCall,
@@ -17,7 +17,6 @@ export {
 export type { PacketComparison } from './compare.ts';
 export { formatOf } from './formats.ts';
 export { isGitUrl } from './git-url.ts';
-export { readParent } from './given.ts';
 export { summariesOf } from './list-packets.ts';
 export { fenced, frame, oneLine } from './markdown.ts';
 export { buildWithSources, CONTEXT_OPERATIONS, type ContextApi, contextApi } from './operations.ts';
@@ -65,11 +64,11 @@ export {
   recordPacket,
 } from './packet-store.ts';
 export { isSigned, maskReasoning, type ProviderMetadata, type Reasoning, type ReasoningBlock } from './reasoning.ts';
-export { isSavedPacket } from './recognise.ts';
-export { counterFor, projectPolicy, staysLocal, tidySummary } from './resolve-task.ts';
+export { counterFor, isLocalOnlyProject, normalizeSummary, projectPolicy } from './resolve-task.ts';
+export { isSavedPacket } from './saved-packet.ts';
 export { assertUsableSources, DOCUMENTS_SECTION } from './sections.ts';
 export {
-  exposureWitness,
+  exposureRecorder,
   holdsExternal,
   recordExposure,
   servedPackets,
@@ -102,5 +101,6 @@ export {
   taskTextSchema,
   toolNameSchema,
 } from './task.ts';
-export { needsApprovalToLeave, resolveTaskType } from './task-types.ts';
+export { readParent } from './task-inputs.ts';
+export { needsApprovalForRemote, resolveTaskType } from './task-types.ts';
 export type { Explanation } from './why.ts';

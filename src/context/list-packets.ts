@@ -1,6 +1,6 @@
 import { type Caller, firstLine, isoTime, type Page, toPage } from '../base/index.ts';
 import { DAMAGED, ERASED, marksDamage, type View, type WithDamagedEntries } from '../ledger/index.ts';
-import { namedByStart, newestFirst, selectIn, type Tables } from '../store/index.ts';
+import { matchesIdPrefix, newestFirst, selectIn, type Tables } from '../store/index.ts';
 import { callsOf } from './calls.ts';
 import type { PacketSummary } from './packet.ts';
 import { readManifestUnlessDamaged } from './packet-store.ts';
@@ -20,7 +20,7 @@ interface PacketFilter {
 const SUMMARY_LENGTH = 200;
 const READ_AT_ONCE = 500;
 /** Tasks have no index, so a search reads them. After this many it ends its page, whose cursor leads on. */
-const MOST_SEARCHED = 10_000;
+const MAX_SEARCHED = 10_000;
 /** A search of contents reads whole packets, so it covers this many times fewer for each page. */
 const CONTENTS_COST = 10;
 
@@ -31,15 +31,15 @@ export async function listPackets(
 ): Promise<WithDamagedEntries<Page<PacketSummary>>> {
   const { taskId, taskType, sessionId, query, contents = false, limit } = filter;
   let packets = view.db.selectFrom('packets').selectAll().where('profile', '=', view.profile);
-  if (taskId) packets = packets.where('task_id', '=', view.kit.redact(taskId).text);
+  if (taskId) packets = packets.where('task_id', '=', view.profileServices.redact(taskId).text);
   if (taskType) packets = packets.where('task_type', '=', taskType);
-  if (sessionId) packets = packets.where(namedByStart('session_id', sessionId));
+  if (sessionId) packets = packets.where(matchesIdPrefix('session_id', sessionId));
   const read = async (page: Pick<PacketFilter, 'limit' | 'cursor'>) =>
     toPage(await newestFirst(packets, page).execute(), page.limit);
 
   let page: Page<PacketRow> = query ? { items: [], nextCursor: null } : await read(filter);
   const damagedEntries: number[] = [];
-  for (let searched = 0, { cursor } = filter; query && searched < MOST_SEARCHED; searched += READ_AT_ONCE) {
+  for (let searched = 0, { cursor } = filter; query && searched < MAX_SEARCHED; searched += READ_AT_ONCE) {
     const { items, nextCursor } = await read({ limit: READ_AT_ONCE / (contents ? CONTENTS_COST : 1), cursor });
     const { matched, damaged } = await matching(view, caller, items, query, contents);
     damagedEntries.push(...damaged);
@@ -58,7 +58,7 @@ export async function listPackets(
 const folded = (text: string): string => text.normalize('NFKC').toLowerCase();
 
 async function matching(view: View, { role, remote }: Caller, rows: PacketRow[], query: string, contents: boolean) {
-  const words = folded(view.kit.redact(query).text).trim().split(/\s+/);
+  const words = folded(view.profileServices.redact(query).text).trim().split(/\s+/);
   const idStart = /^[0-9a-f]{8,24}$/.exec(words.join(' '))?.[0];
   const textOf = await view.payloads.get(rows.flatMap((row) => row.summary_id ?? []));
   const hasWords = (text: string) => {

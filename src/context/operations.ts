@@ -3,11 +3,11 @@ import {
   type Caller,
   type Folders,
   nameSchema,
-  operationsOver,
+  operationFactory,
   type Page,
   pageQueryShape,
   pageSchema,
-  type Run,
+  type RunOperation,
 } from '../base/index.ts';
 import {
   damagedEntriesShape,
@@ -32,7 +32,7 @@ import { type Explanation, explainPath, explanationSchema } from './why.ts';
 
 type Services = ContextServices & { folders: Folders };
 
-const operation = operationsOver<Services>();
+const operation = operationFactory<Services>();
 
 const readFor = (ledger: Ledger, caller: Caller, id: string): Promise<Packet> =>
   ledger.read(caller.profile, (view) => readPacketFor(view, caller, id));
@@ -105,7 +105,12 @@ const why = operation({
   output: explanationSchema,
   async handle({ ledger, sources }, caller, { id, path }) {
     const packet = await readFor(ledger, caller, id);
-    return explainPath(packet, path, { sources, caller, kit: await ledger.kitOf(caller.profile), now: ledger.clock() });
+    return explainPath(packet, path, {
+      sources,
+      caller,
+      profileServices: await ledger.servicesOf(caller.profile),
+      now: ledger.clock(),
+    });
   },
 });
 
@@ -132,7 +137,7 @@ const redact = operation({
     findings: z.array(z.object({ kind: z.string(), start: z.int(), end: z.int(), fingerprint: z.string().optional() })),
   }),
   async handle({ ledger }, { profile }, { text, project }) {
-    return (await projectPolicy(project, await ledger.kitOf(profile))).redact(text);
+    return (await projectPolicy(project, await ledger.servicesOf(profile))).redact(text);
   },
 });
 
@@ -151,7 +156,7 @@ export interface ContextApi {
   redact(text: string, options?: { project?: string }): Promise<Redaction>;
 }
 
-export const contextApi = (run: Run<Services>): ContextApi => ({
+export const contextApi = (run: RunOperation<Services>): ContextApi => ({
   build: (task) => run(build, task),
   get: (id) => run(get, { id }),
   list: (filter = {}) => run(list, filter),
@@ -163,7 +168,7 @@ export const contextApi = (run: Run<Services>): ContextApi => ({
 
 /** Runs `context.build`, with all its checks, over sources that `adapt` has wrapped. */
 export const buildWithSources = (
-  run: Run<ContextServices>,
+  run: RunOperation<ContextServices>,
   task: TaskInput,
   adapt: (source: Source) => Source,
 ): Promise<Packet> =>

@@ -1,5 +1,5 @@
 /** This file recognises the results of Docket's own memory tools when they come back in a client's history. */
-import { isRecord, parseJsonOrNothing } from '../base/index.ts';
+import { isRecord, tryParseJson } from '../base/index.ts';
 
 /**
  * These results consist of Docket's fixed words and ids, so another tool with the same name cannot pass its own text as
@@ -17,6 +17,6 @@ const isTrustedEntry = (entry: unknown): boolean =>
 /** Checks whether a tool result comes from one of Docket's memory tools and holds nothing external. */
 export function isOwnToolResult(tool: string | null | undefined, content: string): boolean {
   if (tool === 'propose_memory' || tool === 'forget_memory') return OUTCOME.test(content);
-  const entries = tool === 'search_memory' ? parseJsonOrNothing(content) : undefined;
+  const entries = tool === 'search_memory' ? tryParseJson(content) : undefined;
   return Array.isArray(entries) && entries.every(isTrustedEntry);
 }

@@ -63,9 +63,12 @@ export async function erasedPackets({ db, profile }: View): Promise<string[]> {
 }
 
 /** Returns the entry numbers of the packets that held any of these references, such as `file:PATH` or `memory:ID`. */
-export async function packetsHolding({ db, profile, kit }: View, references: readonly string[]): Promise<Set<number>> {
+export async function packetsHolding(
+  { db, profile, profileServices }: View,
+  references: readonly string[],
+): Promise<Set<number>> {
   const rows = await selectIn(
-    references.map((reference) => referenceHash(kit, reference)),
+    references.map((reference) => referenceHash(profileServices, reference)),
     (batch) =>
       db
         .selectFrom('packet_references')

@@ -1,4 +1,4 @@
-import type { Period } from '../base/index.ts';
+import type { TimeRange } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import { createdIn, DAY_COLUMN, ROW_COUNT, sumOf } from '../store/index.ts';
 
@@ -20,7 +20,7 @@ const withheldIf = (observed: 0 | 1) => sumOf(`case when observed = ${observed} 
 /** Adds up the packets and calls of a period. The two lists of ids hold at most `maxListed` each. */
 export async function packetFiguresOf(
   { db, profile }: View,
-  period: Period,
+  period: TimeRange,
   maxListed: number,
 ): Promise<PacketFigures> {
   const packets = db.selectFrom('packets').where(createdIn(profile, period));

@@ -9,7 +9,7 @@ import {
   type View,
 } from '../ledger/index.ts';
 import { resolveId } from '../store/index.ts';
-import type { Compiled } from './compile.ts';
+import type { CompiledPacket } from './compile.ts';
 import { type Packet, type PacketDraft, type Part, packetHash, textOf } from './packet.ts';
 import { referenceHash } from './served.ts';
 import type { Task } from './task.ts';
@@ -53,17 +53,17 @@ const isPlain = ([name, value]: [string, unknown]): boolean =>
 
 export const PACKET_ROWS = rowPerEntry('packets', ['packet.built']);
 
-export const textsOf = ({ draft }: Pick<Compiled, 'draft'>): string[] => [
+export const textsOf = ({ draft }: Pick<CompiledPacket, 'draft'>): string[] => [
   draft.task.summary,
   ...draft.parts.map(({ body }) => body),
 ];
 
 export async function recordPacket(
   journal: Journal,
-  { draft, references, stays, continues }: Compiled,
+  { draft, references, localOnly, continues }: CompiledPacket,
   policy: string,
 ): Promise<Packet> {
-  const { profile, payloads, caller, kit, now } = journal;
+  const { profile, payloads, caller, profileServices, now } = journal;
   const { text: _, task, ...rest } = draft;
   const id = newId();
   const seq = journal.nextSeq;
@@ -114,11 +114,11 @@ export async function recordPacket(
       session_id: task.sessionId,
       parent_id: draft.parentId,
       summary_id: manifest.task.summary,
-      stays: Number(stays),
+      stays: Number(localOnly),
       created_at: now,
     },
   ]);
-  const targets = [...new Set(references.map((reference) => referenceHash(kit, reference)))];
+  const targets = [...new Set(references.map((reference) => referenceHash(profileServices, reference)))];
   await journal.rows.insert(
     'packet_references',
     targets.map((target) => ({ profile, target, seq })),

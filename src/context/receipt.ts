@@ -2,7 +2,7 @@ import { groupBy, increment, plural, sum } from '../base/index.ts';
 import { findPlaceholders, type Redactor } from '../redact/index.ts';
 import { type Exclusion, type ItemOrigin, type PacketItem, type Receipt, textOf } from './packet.ts';
 import type { Rendering } from './render.ts';
-import type { Plan } from './resolve-task.ts';
+import type { TaskPlan } from './resolve-task.ts';
 import { SECTIONS_WITHOUT_ITEMS } from './sections.ts';
 import type { Cost, Selection } from './selection.ts';
 import type { Candidate } from './source.ts';
@@ -10,7 +10,7 @@ import type { Candidate } from './source.ts';
 const RUNNERS_UP = 25;
 const EXAMPLES_PER_REASON = 10;
 
-export function itemsOf({ shown }: Rendering, { redact, counter }: Plan): PacketItem[] {
+export function itemsOf({ shown }: Rendering, { redact, counter }: TaskPlan): PacketItem[] {
   const bySection = groupBy(shown.entries(), ([, { part }]) => part.section);
   return [...bySection.values()].flatMap((entries) =>
     entries
@@ -36,7 +36,7 @@ export function receiptOf(
   rendering: Rendering,
   items: PacketItem[],
   selections: readonly Selection[],
-  plan: Plan,
+  plan: TaskPlan,
 ): Receipt {
   const { counter, redact, task } = plan;
   const left = {
@@ -49,7 +49,7 @@ export function receiptOf(
     ...examplesOf(ruledOut(selection, plan), leftOut),
   ]);
   const bySection = groupBy(rendering.shown.entries(), ([, { part }]) => part.section);
-  const starved = items.length === 0 && leftOut.has('budget') ? ['The budget has no room for any match.'] : [];
+  const noRoomNotes = items.length === 0 && leftOut.has('budget') ? ['The budget has no room for any match.'] : [];
   const itemTokens = new Map(items.map(({ part, tokens }) => [part, tokens]));
   const folded = selections.find(({ section }) => section.offer.folded)?.section.offer.folded;
   const unscanned = rendering.shown.filter(({ part }) => part.replay?.metadata).length;
@@ -69,7 +69,9 @@ export function receiptOf(
     localOnly: selections.some(holdsLocalOnly),
     ...(unscanned > 0 && { unscanned }),
     ...(folded && { folded }),
-    notes: [...new Set([...plan.notes, ...starved, ...selections.flatMap(notesOf)])].map((note) => redact(note).text),
+    notes: [...new Set([...plan.notes, ...noRoomNotes, ...selections.flatMap(notesOf)])].map(
+      (note) => redact(note).text,
+    ),
   };
 }
 
@@ -97,7 +99,7 @@ function runnersUp(selection: Selection, left: Cost, leftOut: Map<string, number
   return listed;
 }
 
-function ruledOut({ section: { offer } }: Selection, { task }: Plan): Exclusion[] {
+function ruledOut({ section: { offer } }: Selection, { task }: TaskPlan): Exclusion[] {
   const withheld = task.local ? [] : offer.candidates.filter(({ localOnly }) => localOnly);
   return [...(offer.excluded ?? []), ...withheld.map((candidate) => exclusionOf(candidate, 'local_only'))];
 }

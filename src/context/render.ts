@@ -3,7 +3,7 @@ import type { Redactor } from '../redact/index.ts';
 import { type Framed, formatOf } from './formats.ts';
 import type { Frame } from './markdown.ts';
 import { type Part, textOf } from './packet.ts';
-import type { Plan } from './resolve-task.ts';
+import type { TaskPlan } from './resolve-task.ts';
 import { SECTIONS_WITHOUT_ITEMS, TASK_SECTION } from './sections.ts';
 import type { Selection } from './selection.ts';
 import type { Candidate } from './source.ts';
@@ -19,7 +19,11 @@ export interface Rendering {
 /**
  * Renders the chosen candidates as parts and text. All content passes through here, so this is where it is redacted.
  */
-export function render(selections: readonly Selection[], { task, redact, counter }: Plan, taskTrust: Trust): Rendering {
+export function render(
+  selections: readonly Selection[],
+  { task, redact, counter }: TaskPlan,
+  taskTrust: Trust,
+): Rendering {
   const format = formatOf(task);
   const shown: Rendering['shown'] = selections.flatMap((selection) => {
     const { section } = selection;

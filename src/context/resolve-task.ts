@@ -15,54 +15,54 @@ import {
   resolveModel,
   type TokenCounter,
 } from '../base/index.ts';
-import type { ProfileKit } from '../ledger/index.ts';
+import type { ProfileServices } from '../ledger/index.ts';
 import { assertMayClone } from './clone.ts';
 import { isGitUrl } from './git-url.ts';
-import type { Parent } from './given.ts';
 import { assertNotOversized } from './oversized-task.ts';
 import type { SourceRequest } from './source.ts';
 import { NO_BUDGET, type Task, type TaskFields } from './task.ts';
+import type { ParentPacket } from './task-inputs.ts';
 import { resolveTaskType } from './task-types.ts';
 
-interface Policy extends Pick<SourceRequest, 'project' | 'redact' | 'tighten'> {
+interface TaskPolicy extends Pick<SourceRequest, 'project' | 'redact' | 'tighten'> {
   policyHash(): string;
 }
 
 /** A task and the policy in force for it. */
-export interface Plan extends Policy {
+export interface TaskPlan extends TaskPolicy {
   task: Task;
   counter: TokenCounter;
-  parent: Parent | undefined;
+  parent: ParentPacket | undefined;
   /** Whether the policy forbids sending the packet to a remote model, whatever the task asks for. */
-  isPinned: boolean;
+  isLocalByPolicy: boolean;
   /** Notes for the receipt on where the policy overruled the task. */
   notes: string[];
 }
 
 /** The parent packet and the session that a task builds on. Their policies apply to the task too. */
-export interface Background {
-  parent: Parent | undefined;
+export interface TaskBackground {
+  parent: ParentPacket | undefined;
   /** The project of the task's session. The packet gets that session's turns even if the task names another project. */
   ofSession: Project | undefined;
 }
 
-export const staysLocal = (project: Project | undefined): boolean =>
+export const isLocalOnlyProject = (project: Project | undefined): boolean =>
   project?.configs.some(({ config }) => config.privacy) ?? false;
 
 export async function planTask(
   input: TaskFields,
   config: Config,
   caller: Caller,
-  kit: ProfileKit,
-  { parent, ofSession }: Background,
-): Promise<Plan> {
+  profileServices: ProfileServices,
+  { parent, ofSession }: TaskBackground,
+): Promise<TaskPlan> {
   assertAnswerable(input);
   // Trust is tracked by session, so a packet must be recorded under its caller's session.
   if (caller.sessionId && input.sessionId && caller.sessionId !== input.sessionId) {
     throw new DocketError('invalid_input', "The task names another session than its caller's");
   }
   if (input.project !== undefined && isGitUrl(input.project)) assertMayClone(caller);
-  const policy = await projectPolicy(input.project, kit);
+  const policy = await projectPolicy(input.project, profileServices);
   const { project } = policy;
   const isOther = ofSession !== undefined && ofSession.root !== project?.root;
   const redact = isOther ? await policy.tighten(ofSession.configs) : policy.redact;
@@ -76,22 +76,25 @@ export async function planTask(
     });
   }
 
-  const pinnedBecause = [
-    type.neverLeaves && `a ${typeName} task never leaves this machine`,
-    staysLocal(project) && "the project's docket.yaml says so",
-    staysLocal(ofSession) && "the docket.yaml of its session's project says so",
-    parent?.stays && 'its parent must stay on this machine',
+  const localByPolicyBecause = [
+    type.alwaysLocal && `a ${typeName} task never leaves this machine`,
+    isLocalOnlyProject(project) && "the project's docket.yaml says so",
+    isLocalOnlyProject(ofSession) && "the docket.yaml of its session's project says so",
+    parent?.localOnly && 'its parent must stay on this machine',
   ].find(Boolean);
-  const mustStayBecause = [
-    pinnedBecause,
+  const localOnlyBecause = [
+    localByPolicyBecause,
     input.local && 'it may hold localOnly content',
     parent?.privacy === 'local_only' && 'its parent is',
   ].find(Boolean);
   const asked = input.privacy ?? config.privacy;
-  if (caller.remote && pinnedBecause && asked === 'remote_allowed') {
-    throw new DocketError('remote_not_allowed', `The packet would leave this machine, and must not: ${pinnedBecause}`);
+  if (caller.remote && localByPolicyBecause && asked === 'remote_allowed') {
+    throw new DocketError(
+      'remote_not_allowed',
+      `The packet would leave this machine, and must not: ${localByPolicyBecause}`,
+    );
   }
-  const privacy = mustStayBecause ? 'local_only' : asked;
+  const privacy = localOnlyBecause ? 'local_only' : asked;
 
   const wanted = input.maxTokens ?? type.maxTokens;
   const maxTokens = Math.min(wanted, model?.maxInputTokens ?? wanted);
@@ -101,7 +104,7 @@ export async function planTask(
   const mask = (text: string): string => redact(text).text;
   const subject = {
     type: typeName,
-    summary: mask(tidySummary(input.summary ?? '')),
+    summary: mask(normalizeSummary(input.summary ?? '')),
     files: (input.files ?? []).map(mask),
     diff: input.diff === true ? 'HEAD' : input.diff ? mask(input.diff) : null,
     tree: input.tree ?? false,
@@ -112,7 +115,9 @@ export async function planTask(
   const task: Task = {
     ...subject,
     // A task without an id gets one from its content, so that repeats of the task can be listed together.
-    id: input.taskId ? kit.redact(input.taskId).text : `task-${kit.hashTerm(canonicalJson(subject)).toString(36)}`,
+    id: input.taskId
+      ? profileServices.redact(input.taskId).text
+      : `task-${profileServices.hashTerm(canonicalJson(subject)).toString(36)}`,
     project: project?.root ?? null,
     privacy,
     local: input.local ?? (!caller.remote && privacy === 'local_only' && model !== undefined && !model.remote),
@@ -130,7 +135,7 @@ export async function planTask(
     recallTools: input.recallTools ?? false,
     model: input.model ?? null,
   };
-  const notes = privacy === asked ? [] : [`The packet is local_only, because ${mustStayBecause}.`];
+  const notes = privacy === asked ? [] : [`The packet is local_only, because ${localOnlyBecause}.`];
   if ((input.maxTokens !== undefined || input.all) && task.maxTokens < wanted) {
     notes.push(
       `The budget is ${formatNumber(task.maxTokens)} tokens: the model's context window less the room for its reply.`,
@@ -141,14 +146,14 @@ export async function planTask(
     redact,
     task,
     parent,
-    isPinned: Boolean(pinnedBecause),
+    isLocalByPolicy: Boolean(localByPolicyBecause),
     counter,
     notes,
   };
 }
 
 /** Opens the project, if there is one, and adds its rules to the profile's. */
-export async function projectPolicy(path: string | undefined, kit: ProfileKit): Promise<Policy> {
+export async function projectPolicy(path: string | undefined, profileServices: ProfileServices): Promise<TaskPolicy> {
   if (path !== undefined && isGitUrl(path)) {
     throw new DocketError('invalid_input', 'Only the building of a packet takes a git URL as its project', {
       hint: "Build one with docket context --project URL --json, and name the clone's folder, which is its task.project.",
@@ -156,16 +161,18 @@ export async function projectPolicy(path: string | undefined, kit: ProfileKit): 
   }
   const project = path === undefined ? undefined : await openProject(path);
   const inForce: { config: ProjectConfig }[] = [];
-  const tighten: Policy['tighten'] = async (configs) => {
+  const tighten: TaskPolicy['tighten'] = async (configs) => {
     inForce.push(...configs);
-    return inForce.length > 0 ? kit.redactorWith(inForce.map(({ config }) => config.redaction)) : kit.redact;
+    return inForce.length > 0
+      ? profileServices.redactorWith(inForce.map(({ config }) => config.redaction))
+      : profileServices.redact;
   };
-  const policyHash = () => kit.policyHash(inForce.length > 0 ? inForce : undefined);
+  const policyHash = () => profileServices.policyHash(inForce.length > 0 ? inForce : undefined);
   return { project, redact: await tighten(project?.configs ?? []), tighten, policyHash };
 }
 
 /** Normalises a task's text, so that it is the same from a flag, a pipe or a file saved on any system. */
-export const tidySummary = (summary: string): string => summary.replaceAll('\r\n', '\n').normalize('NFC').trim();
+export const normalizeSummary = (summary: string): string => summary.replaceAll('\r\n', '\n').normalize('NFC').trim();
 
 function assertAnswerable({ summary, project, files, diff, tree, target, map, all }: TaskFields): void {
   const namesCode = Boolean(files?.length || diff || tree || target || map || all);

@@ -1,7 +1,7 @@
 import { groupBy, increment, sum } from '../base/index.ts';
 import { type Format, formatOf } from './formats.ts';
 import type { Frame } from './markdown.ts';
-import type { Plan } from './resolve-task.ts';
+import type { TaskPlan } from './resolve-task.ts';
 import { SECTIONS_WITHOUT_ITEMS, type Section } from './sections.ts';
 import type { Candidate } from './source.ts';
 
@@ -27,7 +27,7 @@ export class Selection {
   constructor(
     section: Section,
     candidates: readonly Candidate[],
-    { counter, redact, task }: Plan,
+    { counter, redact, task }: TaskPlan,
     covered: Set<string | undefined>,
   ) {
     this.section = section;

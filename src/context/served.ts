@@ -1,8 +1,9 @@
-import { type Caller, HOUR, isRecord, lowestTrust, sha256, type Trust, type Witness } from '../base/index.ts';
-import type { Journal, Ledger, ProfileKit, View } from '../ledger/index.ts';
+import { type Caller, HOUR, isRecord, lowestTrust, type ReadRecorder, sha256, type Trust } from '../base/index.ts';
+import type { Journal, Ledger, ProfileServices, View } from '../ledger/index.ts';
 import { selectIn } from '../store/index.ts';
 
-export const referenceHash = (kit: ProfileKit, reference: string): number => kit.hashTerm(`\0${reference}`);
+export const referenceHash = (profileServices: ProfileServices, reference: string): number =>
+  profileServices.hashTerm(`\0${reference}`);
 
 /** Builds a reference from a message's text, for a message that a client has sent and that has no id yet. */
 export const textReference = (text: string): string => `text:${sha256(text)}`;
@@ -22,7 +23,10 @@ export interface ServedPackets {
  * Queries the packets that may have influenced an actor: those of its session or, if it has no session, those of the
  * last hour.
  */
-export function servedPackets({ db, profile, kit, now }: View, { actor, sessionId }: Caller): ServedPackets {
+export function servedPackets(
+  { db, profile, profileServices, now }: View,
+  { actor, sessionId }: Caller,
+): ServedPackets {
   const own = db.selectFrom('packets').where('packets.profile', '=', profile).where('actor', '=', actor);
   const served = sessionId ? own.where('session_id', '=', sessionId) : own.where('created_at', '>', now - HOUR);
   const packetTrust = async () =>
@@ -45,7 +49,7 @@ export function servedPackets({ db, profile, kit, now }: View, { actor, sessionI
       return rows.map(({ id }) => id);
     },
     async holding(references) {
-      const byHash = new Map(references.map((reference) => [referenceHash(kit, reference), reference]));
+      const byHash = new Map(references.map((reference) => [referenceHash(profileServices, reference), reference]));
       const rows = await selectIn(byHash.keys(), (batch) =>
         db
           .selectFrom('packet_references')
@@ -78,8 +82,8 @@ export async function recordExposure(
  * Records an exposure when an operation shows an agent external text. Otherwise an agent could read such text through a
  * search and stay trusted.
  */
-export const exposureWitness =
-  (ledger: Ledger): Witness =>
+export const exposureRecorder =
+  (ledger: Ledger): ReadRecorder =>
   async (caller, operation, result) => {
     if (caller.role === 'agent' && holdsExternal(result))
       await ledger.write(caller, (journal) => recordExposure(journal, operation));

@@ -52,11 +52,11 @@ const TITLE_REQUEST =
 const TITLE_INSTRUCTION =
   /You are a title generator|indicates a new conversation topic|\b(?:generate|coming up with|write) a [^.\n]{0,40}\btitle\b[^.\n]{0,100}\b(?:conversation|session|thread|user prompt)\b|single-line task title/i;
 /** An agent's main prompt is far longer than a request for a title, and may mention titles in passing. */
-const LONGEST_TITLE_INSTRUCTION = 4000;
+const MAX_TITLE_INSTRUCTION_LENGTH = 4000;
 
 export function asksForTitle({ role, content }: Utterance): boolean {
   if (role === 'user') return TITLE_REQUEST.test(content.slice(0, 300).trimStart());
-  return role === 'system' && content.length <= LONGEST_TITLE_INSTRUCTION && TITLE_INSTRUCTION.test(content);
+  return role === 'system' && content.length <= MAX_TITLE_INSTRUCTION_LENGTH && TITLE_INSTRUCTION.test(content);
 }
 
 /** Returns what a person or a model said in a message, without what a program added. A tool's result stays as it is. */

@@ -4,9 +4,9 @@ export interface TaskType {
   maxTokens: number;
   maxItems?: number | undefined;
   /** Packets of this type are local_only, whatever the task or the config says. */
-  neverLeaves?: boolean;
+  alwaysLocal?: boolean;
   /** Packets of this type go to a remote model only with an approval. */
-  leavesByApproval?: boolean;
+  remoteNeedsApproval?: boolean;
 }
 
 const GENERAL: TaskType = { maxTokens: 8000 };
@@ -16,16 +16,16 @@ const BUILT_IN = new Map<string, TaskType>([
   ['docstring.fix', { maxTokens: 5000, maxItems: 5 }],
   ['header.fix', { maxTokens: 5000, maxItems: 5 }],
   ['test.generate', { maxTokens: 16_000 }],
-  ['code.generate', { maxTokens: 24_000, leavesByApproval: true }],
-  ['refactor', { maxTokens: 24_000, leavesByApproval: true }],
+  ['code.generate', { maxTokens: 24_000, remoteNeedsApproval: true }],
+  ['refactor', { maxTokens: 24_000, remoteNeedsApproval: true }],
   ['memory.learn', GENERAL],
   ['memory.summarise', GENERAL],
   ['session.digest', GENERAL],
-  ['security.audit', { ...GENERAL, neverLeaves: true }],
-  ['secrets.scan', { ...GENERAL, neverLeaves: true }],
+  ['security.audit', { ...GENERAL, alwaysLocal: true }],
+  ['secrets.scan', { ...GENERAL, alwaysLocal: true }],
 ]);
 
-export const needsApprovalToLeave = (name: string): boolean => BUILT_IN.get(name)?.leavesByApproval ?? false;
+export const needsApprovalForRemote = (name: string): boolean => BUILT_IN.get(name)?.remoteNeedsApproval ?? false;
 
 /**
  * Looks up a task type. The user's config can set its default budget or add a type, and `budget` replaces that default.

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, posix, relative } from 'node:path';
 import * as z from 'zod';
 import { type Caller, normalisePath, o200k } from '../base/index.ts';
-import type { ProfileKit } from '../ledger/index.ts';
+import type { ProfileServices } from '../ledger/index.ts';
 import { type Packet, packetSchema, shownPathOf } from './packet.ts';
 import { projectPolicy } from './resolve-task.ts';
 import type { PathVerdict, Source } from './source.ts';
@@ -22,14 +22,14 @@ export const explanationSchema = z.object({
 });
 export type Explanation = z.infer<typeof explanationSchema>;
 
-interface Inquiry {
+interface ExplainRequest {
   sources: readonly Source[];
   caller: Caller;
-  kit: ProfileKit;
+  profileServices: ProfileServices;
   now: number;
 }
 
-export async function explainPath(packet: Packet, given: string, inquiry: Inquiry): Promise<Explanation> {
+export async function explainPath(packet: Packet, given: string, inquiry: ExplainRequest): Promise<Explanation> {
   const path = relativePath(given, packet.task.project);
   const items = packet.items.filter((item) => item.path === path);
   const excluded = packet.receipt.excluded.filter((exclusion) => exclusion.path === path);
@@ -51,11 +51,11 @@ function relativePath(given: string, project: string | null): string {
 async function applyRules(
   { task, receipt }: Packet,
   path: string,
-  { sources, caller, kit, now }: Inquiry,
+  { sources, caller, profileServices, now }: ExplainRequest,
 ): Promise<PathVerdict> {
   if (task.project === null) return { reason: 'no_project', detail: 'the task named no project' };
   if (!existsSync(task.project)) return { reason: 'not_found', detail: "the project's folder is gone" };
-  const { project, redact, tighten } = await projectPolicy(task.project, kit);
+  const { project, redact, tighten } = await projectPolicy(task.project, profileServices);
   for (const source of sources) {
     const verdict = await source.explain?.(
       { task, caller, now, project, redact, tighten, countTokens: o200k.count },

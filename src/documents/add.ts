@@ -36,13 +36,13 @@ interface Upload extends DocumentFlags {
  */
 export async function addBytes({ ledger }: DocumentServices, caller: Caller, upload: Upload): Promise<AddedDocument> {
   const { bytes, trusted, localOnly, policy, folderId } = upload;
-  const kit = await ledger.kitOf(caller.profile);
-  const redact = policy?.redact ?? kit.redact;
+  const profileServices = await ledger.servicesOf(caller.profile);
+  const redact = policy?.redact ?? profileServices.redact;
   const name = redact(validate(documentNameSchema, upload.name, { what: "document's name" }).normalize('NFC')).text;
   const format = upload.format ?? formatOfName(name) ?? formatOfBytes(bytes);
   // The rules are part of the hash, so that a new masking rule is also applied to unchanged files.
-  const settings = JSON.stringify([format, trusted, localOnly, kit.policyHash(), policy?.maskingRules]);
-  const inputHash = keyedHash(kit, sha256(bytes), settings);
+  const settings = JSON.stringify([format, trusted, localOnly, profileServices.policyHash(), policy?.maskingRules]);
+  const inputHash = keyedHash(profileServices, sha256(bytes), settings);
   if (folderId) {
     const known = await ledger.read(caller.profile, (view) => documentNamed(view, name));
     if (known?.input_hash === inputHash && known.folder_id === folderId)
@@ -85,8 +85,8 @@ export async function addFile(
     throw new DocketError('invalid_input', `${path} is a folder`, {
       hint: 'Add a folder with documents.sync({ path }).',
     });
-  const kit = await services.ledger.kitOf(caller.profile);
-  const policyOf = (file: string) => folderPolicy(services, kit, dirname(file), basename(file));
+  const profileServices = await services.ledger.servicesOf(caller.profile);
+  const policyOf = (file: string) => folderPolicy(services, profileServices, dirname(file), basename(file));
   // A link is forbidden if either its target or its own path is.
   const [policy, ofLink] = [await policyOf(real), await policyOf(path)];
   const verdicts = [...policy.files, ...ofLink.files];

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import type { Page, Run } from '../base/index.ts';
+import type { Page, RunOperation } from '../base/index.ts';
 import type { DocumentFolder } from './folders.ts';
 import type {
   AddedDocument,
@@ -56,7 +56,7 @@ function asJson(input: DocumentInput): z.input<typeof add.input> {
   return { ...input, content: undefined, base64 };
 }
 
-export const documentsApi = (run: Run<DocumentServices>): DocumentsApi => ({
+export const documentsApi = (run: RunOperation<DocumentServices>): DocumentsApi => ({
   add: (input) => run(add, asJson(input)),
   sync: (folder = {}) => run(sync, folder),
   list: (filter = {}) => run(list, filter),

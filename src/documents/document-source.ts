@@ -1,4 +1,4 @@
-import { queryIn, splitWords, termsOfWord } from '../base/index.ts';
+import { shortenQuery, splitWords, termsOfWord } from '../base/index.ts';
 import { type Candidate, DOCUMENTS_SECTION, type Exclusion, type Source, semanticUseOf } from '../context/index.ts';
 import { type FoundPassage, findPassages } from './find-passages.ts';
 import { citationOf, type DocumentServices, documentReference } from './model.ts';
@@ -21,7 +21,7 @@ export function documentSource(services: Pick<DocumentServices, 'ledger' | 'conf
     async offer(request) {
       const { task, caller } = request;
       if (!(task.documents ?? task.memory)) return [];
-      const text = queryIn(task.summary);
+      const text = shortenQuery(task.summary);
       const found = await findPassages(services, {
         text,
         limit: Math.max(DEFAULT_CANDIDATES, Math.ceil(task.maxTokens / TOKENS_PER_CANDIDATE)),

@@ -5,7 +5,7 @@ import {
   closenessAmong,
   type Hit,
   labelled,
-  prepareWidening,
+  prepareSemanticSearch,
   type Question,
   readQuestion,
   rerankBest,
@@ -65,7 +65,7 @@ export async function findPassages(
 
   const models = await semantic?.modelsFor(use);
   const reaches = profiles.map((profile) => ({ profile, corpus: DOCUMENT_PASSAGES, scopes: undefined, markDamaged }));
-  const widen = models && (await prepareWidening(ledger, models.embedder, text, reaches));
+  const widen = models && (await prepareSemanticSearch(ledger, models.embedder, text, reaches));
   const isRelevantMatch = relevanceTestFor(question, inProject);
   const matches: RankedPassage[] = [];
   for (const profile of profiles) {
@@ -97,7 +97,7 @@ const hasDocuments = async (view: View): Promise<boolean> =>
 
 /** Drops the inherited matches whose document has the same name as one of the profile's own, which overrides it. */
 async function withoutOverridden(view: View, inherited: readonly RankedPassage[]): Promise<RankedPassage[]> {
-  const hashOf = ({ name }: RankedPassage) => nameHashOf(view.kit, name);
+  const hashOf = ({ name }: RankedPassage) => nameHashOf(view.profileServices, name);
   const rows = await selectIn(inherited.map(hashOf), (hashes) =>
     documentsOf(view).where('name_hash', 'in', hashes).where('status', '=', 'live').execute(),
   );

@@ -30,15 +30,15 @@ export async function follow(
   given: DocumentFlags & { path: string; name: string | undefined; defaultName: string },
   isGone: (path: string) => boolean,
 ): Promise<DocumentFolder> {
-  const { profile, kit } = journal;
+  const { profile, profileServices } = journal;
   const { path } = given;
-  if (kit.redact(path).text !== path)
+  if (profileServices.redact(path).text !== path)
     throw new DocketError('invalid_input', "The folder's path holds a secret, so it cannot be stored", {
       hint: 'Rename the folder, or add its files one by one.',
     });
   const all = await followedFolders(journal);
   const samePath = all.find((folder) => folder.path === path);
-  const name = kit.redact(given.name ?? samePath?.name ?? given.defaultName).text;
+  const name = profileServices.redact(given.name ?? samePath?.name ?? given.defaultName).text;
   const sameName = all.find((folder) => folder.name === name && folder !== samePath);
   if (sameName && (samePath || !isGone(sameName.path)))
     throw new DocketError('conflict', `The name ${name} belongs to the folder ${sameName.path}`, {

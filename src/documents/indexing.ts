@@ -11,7 +11,7 @@ export const livePassages = (view: View): Collection => new Collection(view, COL
 /** Describes the texts that a write will store and index, so that this work can be prepared before its transaction. */
 export function readAheadForPassages(passages: readonly { text: string }[]): ReadAhead {
   const texts = passages.map(({ text }) => text);
-  return { texts, prepare: (kit) => countAhead(kit, COLLECTION, texts) };
+  return { texts, prepare: (profileServices) => countAhead(profileServices, COLLECTION, texts) };
 }
 
 type Cited = Pick<DocumentPassage, 'name' | 'heading' | 'text'>;

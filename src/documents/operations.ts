@@ -2,10 +2,10 @@ import * as z from 'zod';
 import {
   type Caller,
   DocketError,
-  operationsOver,
+  operationFactory,
   pageQueryShape,
   pageSchema,
-  queryIn,
+  shortenQuery,
   toPage,
 } from '../base/index.ts';
 import { DOCUMENT_FORMATS } from '../convert/index.ts';
@@ -37,7 +37,7 @@ import {
 import { syncFolders, syncReportSchema } from './sync.ts';
 import { versionsOf, withdraw } from './versions.ts';
 
-const operation = operationsOver<DocumentServices>();
+const operation = operationFactory<DocumentServices>();
 
 const pathSchema = z
   .string()
@@ -189,9 +189,9 @@ export const search = operation({
   input: z.strictObject({ query: z.string(), limit: z.int().min(1).max(1000).default(10), ...damageShape }),
   output: z.array(matchSchema),
   async handle(services, caller, { query, limit, markDamaged }) {
-    const { redact } = await services.ledger.kitOf(caller.profile);
+    const { redact } = await services.ledger.servicesOf(caller.profile);
     const found = await findPassages(services, {
-      text: queryIn(redact(query).text),
+      text: shortenQuery(redact(query).text),
       // Fetch extra matches, since the relevance threshold and localOnly remove some.
       limit: limit * 2 + 20,
       inProject: false,

@@ -1,6 +1,6 @@
 import { type Caller, DocketError, hmac, isoTime, type Page } from '../base/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
-import type { ProfileKit, View } from '../ledger/index.ts';
+import type { ProfileServices, View } from '../ledger/index.ts';
 import { resolveId, selectIn } from '../store/index.ts';
 import type { DocumentPassage, DocumentRow, PassageRow, StoredDocument } from './model.ts';
 
@@ -14,18 +14,19 @@ export const passageRows = ({ db, profile }: View) =>
 export const currentPassages = (view: View, documentId: string) =>
   passageRows(view).where('document_id', '=', documentId).where('position', 'is not', null).orderBy('position');
 
-export const keyedHash = (kit: ProfileKit, ...parts: string[]): string =>
-  hmac(kit.payloadKey, ['document', ...parts].join('\0')).toString('hex', 0, 16);
+export const keyedHash = (profileServices: ProfileServices, ...parts: string[]): string =>
+  hmac(profileServices.payloadKey, ['document', ...parts].join('\0')).toString('hex', 0, 16);
 
 /** Hashes a document's name. The name is normalised first, because macOS and Linux use different Unicode forms. */
-export const nameHashOf = (kit: ProfileKit, name: string): string => keyedHash(kit, 'name', name.normalize('NFC'));
+export const nameHashOf = (profileServices: ProfileServices, name: string): string =>
+  keyedHash(profileServices, 'name', name.normalize('NFC'));
 
 export const documentNamed = (view: View, name: string): Promise<DocumentRow | undefined> =>
-  documentsOf(view).where('name_hash', '=', nameHashOf(view.kit, name)).executeTakeFirst();
+  documentsOf(view).where('name_hash', '=', nameHashOf(view.profileServices, name)).executeTakeFirst();
 
 /** Finds a document by its name, its id or a prefix of its id. The result may be a removed or erased document. */
 export async function findDocument(view: View, given: string): Promise<DocumentRow> {
-  const named = await documentNamed(view, view.kit.redact(given).text);
+  const named = await documentNamed(view, view.profileServices.redact(given).text);
   if (named) return named;
   const id = await resolveId(view, 'documents', given, 'document');
   return documentsOf(view).where('id', '=', id).executeTakeFirstOrThrow();

@@ -42,11 +42,17 @@ export async function syncFolders(
 ): Promise<SyncReport> {
   const { ledger } = services;
   const report: SyncReport = { added: [], updated: [], unchanged: 0, removed: [], failed: [], skipped: [] };
-  const kit = await ledger.kitOf(caller.profile);
+  const profileServices = await ledger.servicesOf(caller.profile);
   if (path === undefined) {
     for (const folder of await ledger.read(caller.profile, followedFolders))
       await attempt(report, `${folder.name}/`, async () =>
-        syncFolder(services, caller, folder, await folderPolicy(services, kit, await realPath(folder.path)), report),
+        syncFolder(
+          services,
+          caller,
+          folder,
+          await folderPolicy(services, profileServices, await realPath(folder.path)),
+          report,
+        ),
       );
     return report;
   }
@@ -55,7 +61,7 @@ export async function syncFolders(
     throw new DocketError('invalid_input', `${path} is not a folder`, {
       hint: 'Add a file with documents.add({ path }).',
     });
-  const policy = await folderPolicy(services, kit, real);
+  const policy = await folderPolicy(services, profileServices, real);
   const given = { ...flags, path: real, name, defaultName: basename(real) };
   const folder = await ledger.write(caller, (journal) => follow(journal, given, (other) => !existsSync(other)));
   await syncFolder(services, caller, folder, policy, report);
@@ -79,7 +85,7 @@ async function syncFolder(
   report: SyncReport,
 ): Promise<void> {
   const { ledger } = services;
-  const kit = await ledger.kitOf(caller.profile);
+  const profileServices = await ledger.servicesOf(caller.profile);
   const rows = await ledger.read(caller.profile, (view) =>
     documentsOf(view).where('name_hash', 'is not', null).execute(),
   );
@@ -89,7 +95,7 @@ async function syncFolder(
 
   for (const file of policy.files) {
     const name = policy.redact(`${folder.name}/${file.path}`.normalize('NFC').trim()).text;
-    const hash = nameHashOf(kit, name);
+    const hash = nameHashOf(profileServices, name);
     const known = byName.get(hash);
     const skip = (reason: string, why: string) =>
       report.skipped.push({ name, reason, message: `Skipped ${name}: ${why}` });

@@ -49,7 +49,7 @@ export async function storeVersion(
   journal: Journal,
   version: NewVersion,
 ): Promise<{ row: DocumentRow; created: boolean }> {
-  const { profile, kit, now, nextSeq: seq } = journal;
+  const { profile, profileServices, now, nextSeq: seq } = journal;
   const { name, format, pages, cuts } = version;
   const before = await documentNamed(journal, name);
   const refOf = await journal.payloads.put([name, ...cuts.flatMap(({ heading, text }) => [heading, text])], seq);
@@ -62,7 +62,7 @@ export async function storeVersion(
     seq,
     status: 'live',
     name_id: refOf(name).id,
-    name_hash: nameHashOf(kit, name),
+    name_hash: nameHashOf(profileServices, name),
     ...origin,
     format,
     version: (before?.version ?? 0) + 1,

@@ -9,5 +9,5 @@ export { syntaxProblem } from './edits/syntax-problem.ts';
 export { replaceFile } from './files/atomic-write.ts';
 export { type EditableFile, newEditable, readEditable, writeEditable } from './files/editable-file.ts';
 export { commentLine, isSameLanguage } from './headers/comment-syntax.ts';
-export { mendHeader, needsSummary } from './headers/header.ts';
+export { needsSummary, updateHeader } from './headers/header.ts';
 export { afterPreamble } from './headers/preamble.ts';

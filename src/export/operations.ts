@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { type Caller, DocketError, isoTime, operationsOver, type Run } from '../base/index.ts';
+import { type Caller, DocketError, isoTime, operationFactory, type RunOperation } from '../base/index.ts';
 import type { WorkflowServices } from '../workflows/index.ts';
 import { PARTS, type PartName, type ProfileExportLine } from './parts.ts';
 import { recordReaders } from './records.ts';
 
-const operation = operationsOver<WorkflowServices>();
+const operation = operationFactory<WorkflowServices>();
 
 const lineOf = (line: ProfileExportLine): string => `${JSON.stringify(line)}\n`;
 
@@ -78,7 +78,7 @@ export interface ExportApi {
   export(): Promise<AsyncIterable<string>>;
 }
 
-export const exportApi = (run: Run<WorkflowServices>): ExportApi => ({
+export const exportApi = (run: RunOperation<WorkflowServices>): ExportApi => ({
   export: () => run(exportProfile, {}),
   exportPlan: () => run(plan, {}),
 });

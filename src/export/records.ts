@@ -1,6 +1,6 @@
 // Each page is read in its own transaction, so that an export uses constant memory and does not block the store.
 import { keysApi } from '../access/index.ts';
-import { type Caller, DocketError, type Page, type Run, runner } from '../base/index.ts';
+import { type Caller, DocketError, operationRunner, type Page, type RunOperation } from '../base/index.ts';
 import { contextApi, readManifest } from '../context/index.ts';
 import { documentsApi, storedPassages } from '../documents/index.ts';
 import { guardApi } from '../guard/index.ts';
@@ -55,7 +55,7 @@ async function packetAsStored(view: View, id: string): Promise<object> {
 /** Returns a function for each part of an export, which reads that part's records. */
 export function recordReaders(services: WorkflowServices, caller: Caller): Record<PartName, () => Records> {
   // The export as a whole has been authorised and recorded, so its individual reads skip both steps.
-  const run: Run<WorkflowServices> = runner(services, () => caller, {
+  const run: RunOperation<WorkflowServices> = operationRunner(services, () => caller, {
     admit: async (_, __, input) => input,
     witness: async () => {},
   });

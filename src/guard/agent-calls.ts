@@ -1,7 +1,7 @@
 // A coding agent runs its own tools and prompts its own user. The guard only rates the calls that a hook passes to it.
 import { lstatSync } from 'node:fs';
 import type { ProjectFiles } from '../code/index.ts';
-import { assess, type GuardEnvironment, type Intent, pathMatcher } from './assess.ts';
+import { type ActionIntent, assess, type GuardEnvironment, pathMatcher } from './assess.ts';
 import type { Assessment } from './assessment-schema.ts';
 import { isDisposable } from './disposable.ts';
 import { operationsOfToolCall } from './risk/index.ts';
@@ -37,8 +37,8 @@ export async function assessAgentCall(
   setting: GuardEnvironment,
   { name, input, command }: AgentCall,
   { files, folder, mayShow, omitsReasons }: AgentCallContext,
-): Promise<Intent & { assessment: Assessment }> {
-  const intent: Intent = {
+): Promise<ActionIntent & { assessment: Assessment }> {
+  const intent: ActionIntent = {
     action: command === undefined ? { kind: 'tool', name, arguments: input } : { kind: 'shell', command },
     tool: name,
     files,
@@ -61,7 +61,7 @@ export async function assessAgentCall(
       // The agent's model is usually remote, so localOnly files count as forbidden.
       isAlsoForbidden: pathMatcher(setting, files, 'localOnly'),
       restrictedFiles: () =>
-        [...files.barred('forbidden'), ...files.barred('localOnly')].filter(({ path }) => mayShow(path)),
+        [...files.restricted('forbidden'), ...files.restricted('localOnly')].filter(({ path }) => mayShow(path)),
     });
   // The rater's callbacks cannot wait for git, so a first pass collects the deleted folders to ask git about.
   const deleted = new Set<string>();

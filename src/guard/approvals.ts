@@ -150,7 +150,7 @@ export async function requestApproval(journal: Journal, config: Config, rated: R
 
 export async function describeApproval(view: View, row: ApprovalRow): Promise<Approval> {
   const documentOf = await readAttached<RatedAction>(view, [row.payload_id]);
-  const [document, missing] = [documentOf(row.payload_id), documentOf.standIn(row.payload_id)];
+  const [document, missing] = [documentOf(row.payload_id), documentOf.placeholderOf(row.payload_id)];
   const { score = 0, tags = [], reasons = [], action = missing, description = missing } = document ?? {};
   return {
     id: row.id,

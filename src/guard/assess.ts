@@ -8,7 +8,7 @@ import {
   type Level,
   normalisePath,
   type Trust,
-  withIntendedRules,
+  withCorrectedRules,
 } from '../base/index.ts';
 import { type ProjectFiles, pathWithin, realPathOf } from '../code/index.ts';
 import { isForbiddenPath } from '../redact/index.ts';
@@ -25,7 +25,7 @@ export interface RemoteSend {
 }
 
 /** An action that a caller wants to take, with the context that is needed to rate it. */
-export interface Intent {
+export interface ActionIntent {
   action: Action | RemoteSend;
   /** The tool that would perform the action. */
   tool?: string | undefined;
@@ -58,10 +58,10 @@ const levelOf = (score: number): Level =>
   LEVELS[LEVEL_THRESHOLDS.filter((threshold) => score >= threshold).length] ?? 'block';
 
 /** Returns the operation types by which a rule's or a grant's `op` can match the action, broadest first. */
-export const operationsOf = ({ action, operations = [] }: Intent): string[] =>
+export const operationsOf = ({ action, operations = [] }: ActionIntent): string[] =>
   action.kind === 'file' ? ['file', `file.${action.operation}`] : [action.kind, ...operations];
 
-export const toolOf = ({ action, tool }: Intent): string | undefined =>
+export const toolOf = ({ action, tool }: ActionIntent): string | undefined =>
   tool ?? (action.kind === 'tool' ? action.name : undefined);
 
 /** A caller's overrides of the default context for a rating. */
@@ -71,7 +71,7 @@ interface Adjustments extends Omit<RatingContext, 'project' | 'home' | 'isForbid
 
 export async function assess(
   environment: GuardEnvironment,
-  intent: Intent,
+  intent: ActionIntent,
   adjustments: Adjustments = {},
 ): Promise<Assessment> {
   const { action, files, trust } = intent;
@@ -119,7 +119,7 @@ function ratingContextOf(
     home: homedir(),
     allowedCommands: environment.config.guard.allowCommands,
     repository: files && repositoryAt(files.project.root),
-    restrictedFiles: () => files?.barred('forbidden') ?? [],
+    restrictedFiles: () => files?.restricted('forbidden') ?? [],
     isForbidden: (path) =>
       own.some((start) => path.startsWith(start)) || isForbidden(path) || Boolean(isAlsoForbidden?.(path)),
     ...adjustments,
@@ -135,12 +135,12 @@ export function pathMatcher(
   files: ProjectFiles | undefined,
   key: 'forbidden' | 'localOnly',
 ): (path: string) => boolean {
-  const globs = withIntendedRules(config[key]);
+  const globs = withCorrectedRules(config[key]);
   const matchesGlob = globs.length > 0 ? globMatcher(globs, { ignoreCase: true }) : () => false;
   const matches = (absolute: string): boolean => {
     const inner = files && pathWithin(files.project.root, absolute);
     if (files && inner)
-      return key === 'forbidden' ? files.rules.bars(inner) === 'forbidden' : files.rules.isLocalOnly(inner);
+      return key === 'forbidden' ? files.rules.blockingCause(inner) === 'forbidden' : files.rules.isLocalOnly(inner);
     const names = normalisePath(absolute).split('/').filter(Boolean);
     return (
       (key === 'forbidden' && isForbiddenPath(names.join('/'))) ||

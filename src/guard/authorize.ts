@@ -11,7 +11,7 @@ import {
   requestApproval,
   useApproval,
 } from './approvals.ts';
-import { assess, type GuardEnvironment, type Intent, operationsOf, rankOf, toolOf } from './assess.ts';
+import { type ActionIntent, assess, type GuardEnvironment, operationsOf, rankOf, toolOf } from './assess.ts';
 import { type Assessment, assessmentSchema } from './assessment-schema.ts';
 import { useGrant } from './grants.ts';
 import { recordPattern, watchForRetry } from './patterns.ts';
@@ -20,7 +20,7 @@ export interface GuardServices extends GuardEnvironment {
   ledger: Ledger;
 }
 
-export interface Request extends Intent {
+export interface AuthorizationRequest extends ActionIntent {
   /** What a person needs to see besides the action to know what will happen, such as a diff. */
   preview?: string | undefined;
   /** Any other text that an approval must be bound to, such as a file's whole content. */
@@ -57,7 +57,7 @@ export const DECIDED = 'guard.decided';
 export async function authorize(
   services: GuardServices,
   caller: Caller,
-  request: Request,
+  request: AuthorizationRequest,
   live: Live,
   onDecision?: (decision: Decision) => void,
 ): Promise<Decision> {
@@ -91,7 +91,7 @@ export async function authorize(
 async function ruleOn(
   journal: Journal,
   { config }: GuardServices,
-  request: Request,
+  request: AuthorizationRequest,
   rated: RatedAction,
   grantSecret: string | undefined,
 ): Promise<Ruling> {
@@ -142,11 +142,11 @@ async function record(
 async function ratedActionOf(
   services: GuardServices,
   { profile, actor, role }: Caller,
-  request: Request,
+  request: AuthorizationRequest,
 ): Promise<RatedAction> {
   const { action, files, preview, confidence, runId = null } = request;
-  const kit = await services.ledger.kitOf(profile);
-  const mask = (text: string) => (files ?? kit).redact(text).text;
+  const profileServices = await services.ledger.servicesOf(profile);
+  const mask = (text: string) => (files ?? profileServices).redact(text).text;
   const assessment = request.assessment ?? (await assess(services, request));
   const project = files?.project.root;
   // `JSON.stringify` comes first, because it escapes lone surrogates.
@@ -161,7 +161,7 @@ async function ratedActionOf(
   return {
     ...assessment,
     reasons: assessment.reasons.map(mask),
-    hash: hmac(kit.sealKey, `action ${exact}`).toString('hex'),
+    hash: hmac(profileServices.sealKey, `action ${exact}`).toString('hex'),
     action: mask(describeAction(action)),
     description: [
       `${action.kind === 'shell' ? 'run: ' : ''}${describeAction(action)}`,
@@ -176,7 +176,7 @@ async function ratedActionOf(
   };
 }
 
-function describeAction(action: Request['action']): string {
+function describeAction(action: AuthorizationRequest['action']): string {
   switch (action.kind) {
     case 'shell':
       return action.command;
@@ -193,7 +193,7 @@ function describeAction(action: Request['action']): string {
 
 function refusalOf(
   { id, action, outcome, level, score, reasons, approvalId }: Decision,
-  request: Request,
+  request: AuthorizationRequest,
 ): DocketError {
   const details = { decisionId: id, approvalId, level, score, reasons };
   const why = reasons.slice(0, 3).join(' ');

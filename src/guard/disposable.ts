@@ -20,7 +20,7 @@ export async function isDisposable(files: ProjectFiles, absolute: string): Promi
   } catch {
     return false;
   }
-  return ![...files.barred('forbidden'), ...files.barred('localOnly')].some((file) =>
+  return ![...files.restricted('forbidden'), ...files.restricted('localOnly')].some((file) =>
     `${file.path}/`.startsWith(`${path}/`),
   );
 }

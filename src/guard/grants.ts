@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { hmac, isoTime, type Level, levelSchema, newId, operationTypeSchema, SECOND } from '../base/index.ts';
 import { type Journal, type View, verifiedRows } from '../ledger/index.ts';
 import { resolveId, type Tables } from '../store/index.ts';
-import { type Intent, operationsOf, rankOf, toolOf } from './assess.ts';
+import { type ActionIntent, operationsOf, rankOf, toolOf } from './assess.ts';
 
 type GrantRow = Tables['grants'];
 
@@ -51,8 +51,8 @@ export const describeGrant = (row: GrantRow): Grant => ({
   expiresAt: isoTime(row.expires_at),
 });
 
-const hashSecret = ({ kit }: View, id: string, secret: string): string =>
-  hmac(kit.sealKey, `grant ${id} ${secret}`).toString('hex');
+const hashSecret = ({ profileServices }: View, id: string, secret: string): string =>
+  hmac(profileServices.sealKey, `grant ${id} ${secret}`).toString('hex');
 
 export async function createGrant(
   journal: Journal,
@@ -113,7 +113,7 @@ export async function expireGrants(journal: Journal): Promise<GrantRow[]> {
  */
 export async function useGrant(
   journal: Journal,
-  intent: Intent,
+  intent: ActionIntent,
   level: Level,
   secret: string | undefined,
 ): Promise<string | undefined> {

@@ -2,14 +2,14 @@ import * as z from 'zod';
 import {
   type Caller,
   type Live,
-  liveAnd,
   lowestTrust,
   nameSchema,
-  operationsOver,
+  operationFactory,
   type Page,
   pageQueryShape,
   pageSchema,
-  type Run,
+  type RunOperation,
+  splitLiveOptions,
   toPage,
 } from '../base/index.ts';
 import { openProjectFiles } from '../code/index.ts';
@@ -26,7 +26,7 @@ import {
   expireApprovals,
   openApproval,
 } from './approvals.ts';
-import { assess, type Intent } from './assess.ts';
+import { type ActionIntent, assess } from './assess.ts';
 import { type Assessment, assessmentSchema } from './assessment-schema.ts';
 import { authorize, type Decision, decisionSchema, type GuardServices } from './authorize.ts';
 import {
@@ -43,7 +43,7 @@ import { assertPassphrase, hasPassphrase, setPassphrase } from './passphrase.ts'
 import { listPatterns, type Pattern, patternKindSchema, patternSchema, watchConfidence } from './patterns.ts';
 import { type Action, actionSchema } from './risk/index.ts';
 
-const operation = operationsOver<GuardServices>();
+const operation = operationFactory<GuardServices>();
 
 const byId = z.strictObject({ id: nameSchema });
 const passphraseSchema = z.string().max(1000);
@@ -62,7 +62,7 @@ async function intentOf(
   services: GuardServices,
   caller: Caller,
   { action, project, packetId }: z.output<typeof intentSchema>,
-): Promise<Intent> {
+): Promise<ActionIntent> {
   const { ledger } = services;
   const trust = await ledger.read(caller.profile, async (view) =>
     lowestTrust([
@@ -74,7 +74,9 @@ async function intentOf(
     action,
     trust,
     files:
-      project === undefined ? undefined : await openProjectFiles(services, await ledger.kitOf(caller.profile), project),
+      project === undefined
+        ? undefined
+        : await openProjectFiles(services, await ledger.servicesOf(caller.profile), project),
   };
 }
 
@@ -87,7 +89,7 @@ const assessOne = operation({
   output: assessmentSchema,
   async handle(services, caller, input) {
     const assessment = await assess(services, await intentOf(services, caller, input));
-    const { redact } = await services.ledger.kitOf(caller.profile);
+    const { redact } = await services.ledger.servicesOf(caller.profile);
     return { ...assessment, reasons: assessment.reasons.map((reason) => redact(reason).text) };
   },
 });
@@ -281,9 +283,9 @@ export interface GuardApi {
   patterns(filter?: z.input<typeof patterns.input>): Promise<WithDamagedEntries<Page<Pattern>>>;
 }
 
-export const guardApi = (run: Run<GuardServices>): GuardApi => ({
+export const guardApi = (run: RunOperation<GuardServices>): GuardApi => ({
   assess: (action, options) => run(assessOne, { ...options, action }),
-  authorize: (action, options) => run(authorizeOne, ...liveAnd({ ...options, action })),
+  authorize: (action, options) => run(authorizeOne, ...splitLiveOptions({ ...options, action })),
   grant: (input) => run(grant, input),
   grants: (filter = {}) => run(grants, filter),
   revokeGrant: (id) => run(revoke, { id }),

@@ -127,7 +127,7 @@ async function patternsOf(view: View, entries: readonly LedgerEntry[]): Promise<
     sessionId: caller.sessionId,
     runId: typeof runId === 'string' ? runId : null,
     actor: caller.actor,
-    action: documentOf(payload?.id ?? 0)?.action ?? documentOf.standIn(payload?.id ?? 0),
+    action: documentOf(payload?.id ?? 0)?.action ?? documentOf.placeholderOf(payload?.id ?? 0),
     details,
     createdAt: at,
   }));

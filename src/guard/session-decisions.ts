@@ -23,7 +23,7 @@ export async function decisionsOfSession(
     entries.flatMap(({ payload }) => payload?.id ?? []),
   );
   const decisions = entries.map(({ seq, at, payload, details: { level, outcome, approvalId } }) => {
-    const { action = documentOf.standIn(payload?.id ?? 0), reasons = [] } = documentOf(payload?.id ?? 0) ?? {};
+    const { action = documentOf.placeholderOf(payload?.id ?? 0), reasons = [] } = documentOf(payload?.id ?? 0) ?? {};
     return {
       seq,
       at,

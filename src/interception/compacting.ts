@@ -2,7 +2,7 @@
  * Builds the outgoing request when `compact` is on. The history is shortened to fit the budget, and memory is placed
  * where it invalidates the least of the provider's prompt cache.
  */
-import { type Caller, dayIn, sum } from '../base/index.ts';
+import { type Caller, localDateOf, sum } from '../base/index.ts';
 import type { ModelServices } from '../models/index.ts';
 import { zoneOf } from '../sessions/index.ts';
 import type { InterceptionSettings } from './policy.ts';
@@ -62,7 +62,7 @@ export async function compactRequest(
 
   const { sessionId, since } = await services.ledger.read(caller.profile, async (view) => {
     const { session } = await findConversation(view, thread);
-    return { sessionId: session?.id, since: dayIn(session?.created_at ?? view.now, await zoneOf(view)) };
+    return { sessionId: session?.id, since: localDateOf(session?.created_at ?? view.now, await zoneOf(view)) };
   });
   const { writeNotes } = services;
   const isInSettings = (text: string) =>

@@ -1,6 +1,6 @@
 export { argumentsOf, inspectCall } from './inspect-call.ts';
 export { Interceptor } from './interceptor.ts';
-export { barredPathsOf, fileNamerOf } from './policy.ts';
+export { fileNamerOf, pathRestrictionsOf } from './policy.ts';
 export { aiSdk } from './protocols/ai-sdk.ts';
 export type { GatewayRefusal } from './protocols/protocol.ts';
 export { protocolForErrors, routeOf } from './protocols/routes.ts';
@@ -9,5 +9,5 @@ export type { ReplyEvent } from './reply/reply-reader.ts';
 export { recordOutcomes } from './reply/review.ts';
 export { projectReaderOf } from './secrets/project-reader.ts';
 export { RequestMasker } from './secrets/request-masker.ts';
-export { Restorer } from './secrets/restorer.ts';
-export { noticeOf, withoutBarredParts } from './withholding.ts';
+export { SecretRestorer } from './secrets/restorer.ts';
+export { withholdingNoticeOf, withoutRestrictedParts } from './withholding.ts';

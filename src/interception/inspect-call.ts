@@ -1,4 +1,4 @@
-import { parseJsonOrNothing } from '../base/index.ts';
+import { tryParseJson } from '../base/index.ts';
 import { effectsOfToolCall, type NestedCall, type PathSearch, readToolScript } from '../guard/index.ts';
 import type { PathPolicy } from './policy.ts';
 import { firstRestricted, type Withheld } from './withholding.ts';
@@ -31,14 +31,14 @@ const EDITOR = /edit|replace|patch|insert|diff/i;
 const PROCESS_TOOL = /(^|[_.])(write_stdin|wait|BashOutput|TaskOutput)$/;
 
 /** Parses a call's arguments as JSON. Arguments that are not JSON are returned as text, which some tools take. */
-export const argumentsOf = (json: string): unknown => parseJsonOrNothing(json) ?? json;
+export const argumentsOf = (json: string): unknown => tryParseJson(json) ?? json;
 
 /**
  * Works out which files a tool call touches, and what must be withheld from its result. `folder` is where an earlier
  * call has left the agent's shell.
  */
 export async function inspectCall(
-  { barred: restrictionOf, restrictedFiles, allowsEnvFiles }: PathPolicy & { allowsEnvFiles?: boolean },
+  { restrictionOf, restrictedFiles, allowsEnvFiles }: PathPolicy & { allowsEnvFiles?: boolean },
   { name, arguments: json }: { name: string; arguments: string },
   folder = '.',
 ): Promise<InspectedCall> {
@@ -49,9 +49,9 @@ export async function inspectCall(
   // it came from.
   const printsUnnamed = SEARCH.test(json) ? SEARCH_WITHOUT_PATHS.test(json) : PRINTS_FILES.test(json);
   const search: PathSearch = {
-    isBarred: restrictionOf,
+    isRestricted: restrictionOf,
     allowsEnvFiles,
-    barredFiles: printsUnnamed ? restrictedFiles : undefined,
+    restrictedFiles: printsUnnamed ? restrictedFiles : undefined,
   };
   const effects = await effectsOfToolCall(name, args, search);
   const keepsFolder = name === SHELL_THAT_KEEPS_FOLDER;

@@ -16,11 +16,11 @@ import { type CompactedRequest, compactRequest } from './compacting.ts';
 import { inspectCall } from './inspect-call.ts';
 import { destinationOf, type OutgoingRequest, threadKeysOf } from './outgoing-request.ts';
 import {
-  barredPathsOf,
   fileNamerOf,
   type InterceptionPolicy,
   type InterceptionSettings,
   type PathRestrictions,
+  pathRestrictionsOf,
 } from './policy.ts';
 import { aiSdk } from './protocols/ai-sdk.ts';
 import type { ProviderRoute } from './protocols/protocol.ts';
@@ -29,7 +29,7 @@ import { RecentPackets } from './records/adopted-packet.ts';
 import type { Adopted, RequestThread } from './records/adoption.ts';
 import { findConversation, lastCallsOf } from './records/conversations.ts';
 import { type AddedMemory, memoryFor, questionIn } from './records/memory.ts';
-import { noteBarredCall, restrictedAmong } from './records/restricted-calls.ts';
+import { recordRestrictedCall, restrictedAmong } from './records/restricted-calls.ts';
 import { type RecordingOptions, settingTurnOf } from './records/turn.ts';
 import { InterceptedReply } from './reply/intercepted-reply.ts';
 import { ReplyReview } from './reply/review.ts';
@@ -39,7 +39,7 @@ import type { ReadRequest } from './request/types.ts';
 import { writeRequest } from './request/write-request.ts';
 import { projectReaderOf } from './secrets/project-reader.ts';
 import { RestoredSecrets } from './secrets/restored-secrets.ts';
-import { Restorer } from './secrets/restorer.ts';
+import { SecretRestorer } from './secrets/restorer.ts';
 
 export interface InterceptorOptions {
   /** The name of the surface, which is recorded as the task type of its packets. */
@@ -79,7 +79,7 @@ export class Interceptor {
   constructor(services: ModelServices, options: InterceptorOptions) {
     this.#services = services;
     this.#options = options;
-    this.#restrictions = barredPathsOf(services, options.files);
+    this.#restrictions = pathRestrictionsOf(services, options.files);
   }
 
   /** Masks or refuses a request, and records it on the ledger. Nothing may be sent before this method has returned. */
@@ -87,14 +87,14 @@ export class Interceptor {
     const { settings, files, taskType, indexed } = this.#options;
     const { observe, metadataOnly } = settings;
     const { route, isSigned } = request;
-    const kit = await this.#services.ledger.kitOf(caller.profile);
-    const recording = { config: this.#services.config, kit, metadataOnly };
+    const profileServices = await this.#services.ledger.servicesOf(caller.profile);
+    const recording = { config: this.#services.config, profileServices, metadataOnly };
     const project = files?.project.root;
     const policy: InterceptionPolicy = {
       settings,
-      redact: (files ?? kit).redact,
-      barred: this.#restrictions,
-      restrictedFiles: files && (() => [...files.barred('forbidden'), ...files.barred('localOnly')]),
+      redact: (files ?? profileServices).redact,
+      restrictionOf: this.#restrictions,
+      restrictedFiles: files && (() => [...files.restricted('forbidden'), ...files.restricted('localOnly')]),
       nameOf: fileNamerOf(project),
     };
 
@@ -144,7 +144,7 @@ export class Interceptor {
       notes: receiptNotesOf(settings, unenforced),
     });
     for (const id of read.thread ? read.openRestrictedCalls : [])
-      await noteBarredCall(this.#services.ledger, caller.profile, id);
+      await recordRestrictedCall(this.#services.ledger, caller.profile, id);
     const api = route.protocol === aiSdk ? destination.host : route.protocol.name;
     const span = startCallSpan(adopted.call, destination, api, adopted.sessionId);
     return {
@@ -229,7 +229,7 @@ export class Interceptor {
     const services = this.#services;
     const { files } = this.#options;
     const { profile } = caller;
-    const readFile = files && projectReaderOf(files, policy.barred, services.config.maxFileBytes);
+    const readFile = files && projectReaderOf(files, policy.restrictionOf, services.config.maxFileBytes);
     return new ReplyReview({
       services,
       caller,
@@ -237,7 +237,7 @@ export class Interceptor {
       files,
       adopted,
       known: read.known,
-      restorer: new Restorer(policy.settings.observe ? [] : read.secrets, policy, readFile),
+      restorer: new SecretRestorer(policy.settings.observe ? [] : read.secrets, policy, readFile),
       hasSeenPlaceholder:
         isContinued(read.thread) ||
         read.secrets.length > 0 ||
@@ -245,7 +245,7 @@ export class Interceptor {
       onCall: async (call, restored) => {
         for (const secret of restored) this.#restored.add(profile, secret);
         if (read.thread && (await inspectCall(policy, call)).withheld)
-          await noteBarredCall(services.ledger, profile, call.id);
+          await recordRestrictedCall(services.ledger, profile, call.id);
       },
     });
   }

@@ -1,6 +1,6 @@
 import { isAbsolute, posix } from 'node:path';
 import { type Config, type Folders, normalisePath } from '../base/index.ts';
-import { type BarredFile, type ProjectFiles, pathWithin } from '../code/index.ts';
+import { type ProjectFiles, pathWithin, type RestrictedFile } from '../code/index.ts';
 import { pathMatcher } from '../guard/index.ts';
 import type { Redactor } from '../redact/index.ts';
 
@@ -9,7 +9,7 @@ export type RestrictionReason = 'forbidden' | 'local_only';
 /** Returns the reason why a path's content must not reach a model, or undefined if the path is unrestricted. */
 export type PathRestrictions = (path: string) => RestrictionReason | undefined;
 
-export function barredPathsOf(
+export function pathRestrictionsOf(
   setting: { config: Config; folders: Folders },
   files: ProjectFiles | undefined,
 ): PathRestrictions {
@@ -31,9 +31,9 @@ export type InterceptionSettings = Config['gateway'];
 
 /** The part of a policy that keeps forbidden and localOnly files from a model. */
 export interface PathPolicy {
-  barred: PathRestrictions;
+  restrictionOf: PathRestrictions;
   /** Lists the project's current forbidden and localOnly files. It is set only if the project is on this machine. */
-  restrictedFiles?: (() => BarredFile[]) | undefined;
+  restrictedFiles?: (() => RestrictedFile[]) | undefined;
 }
 
 /** The rules that apply to one profile in one project. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { memoize, parseJsonOrNothing, parseSpans, respell, spliced, stringsIn } from '../base/index.ts';
+import { applySplices, memoize, parseSpans, replaceString, stringsIn, tryParseJson } from '../base/index.ts';
 import type { PathRestrictions, RestrictionReason } from './policy.ts';
 
 /** A part of a tool's output that was withheld from the model. */
@@ -15,7 +15,7 @@ export interface Withheld {
 const REASONS = { forbidden: 'a forbidden path', local_only: 'marked localOnly' };
 
 /** Returns the line that the model sees in place of the withheld content. */
-export const noticeOf = ({ part, path, reason }: Withheld): string =>
+export const withholdingNoticeOf = ({ part, path, reason }: Withheld): string =>
   path === undefined
     ? `[Docket withheld this ${part}: the call read a path that is forbidden or marked localOnly.]`
     : `[Docket withheld this ${part}: ${path} is ${REASONS[reason]}.]`;
@@ -42,7 +42,7 @@ const MAX_FOLDERS = 4;
  * Removes the lines of restricted files from the output of a search or a diff. The result depends only on the text, so
  * a resent history keeps the same bytes.
  */
-export function withoutBarredParts(
+export function withoutRestrictedParts(
   output: string,
   { isSearch, reads, folder: start }: { isSearch: boolean; reads: readonly string[]; folder?: string | undefined },
   restrictionOf: PathRestrictions,
@@ -61,7 +61,7 @@ export function withoutBarredParts(
   const noticeFor: NoticeFinder = (part, paths) => {
     const found = firstRestricted(part, paths, (path) => reasonFor(path) || undefined);
     if (found) withheld.push(found);
-    return found && noticeOf(found);
+    return found && withholdingNoticeOf(found);
   };
   const filter = (text: string) => {
     let rest = hasDiff ? withoutRestrictedDiffs(text, noticeFor) : text;
@@ -69,10 +69,10 @@ export function withoutBarredParts(
     return isSearch ? withoutRestrictedMatches(rest, noticeFor) : rest;
   };
   // Some agents wrap what a command printed in JSON.
-  if (!/^[{[]/.test(output) || output.startsWith(RIPGREP_JSON) || parseJsonOrNothing(output) === undefined)
+  if (!/^[{[]/.test(output) || output.startsWith(RIPGREP_JSON) || tryParseJson(output) === undefined)
     return { text: filter(output), withheld };
-  const splices = stringsIn(parseSpans(output)).flatMap((node) => respell(node, filter(node.text ?? '')));
-  return { text: spliced(output, splices), withheld };
+  const splices = stringsIn(parseSpans(output)).flatMap((node) => replaceString(node, filter(node.text ?? '')));
+  return { text: applySplices(output, splices), withheld };
 }
 
 const DIFF_HEAD = /diff --(?:git|cc|combined) /;
@@ -131,7 +131,7 @@ const NUMBERED = /^\s*(?:L|Line )?\d+ ?[:|-]/;
 
 function pathsOfLine(line: string): string[] {
   const quoted = PATH_IN_RIPGREP_JSON.exec(line)?.[1];
-  if (quoted) return [String(parseJsonOrNothing(quoted))];
+  if (quoted) return [String(tryParseJson(quoted))];
   const [whole, ...paths] = PATHS_OF_MATCH.exec(line) ?? [];
   if (whole === line && paths[1] === undefined && !line.match(LINE_NUMBER)) return [];
   const start = /^\S/.test(line) ? (paths[0] ?? line.slice(0, MAX_HEADER_LENGTH)) : '';

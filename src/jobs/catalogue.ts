@@ -42,7 +42,7 @@ export interface JobOutcome {
   isIdle?: boolean;
 }
 
-export interface Job {
+export interface ScheduledJob {
   name: string;
   description: string;
   /** The time between two runs, in milliseconds. */
@@ -64,7 +64,7 @@ const NEVER = Number.POSITIVE_INFINITY;
 const nowIf = (hasWork: boolean): number => (hasWork ? 0 : NEVER);
 
 const whenMemoryHasWork =
-  (next: (view: View, config: Config) => Promise<number>): Job['workAt'] =>
+  (next: (view: View, config: Config) => Promise<number>): ScheduledJob['workAt'] =>
   async ({ ledger, config }, profile) =>
     config.features.memory ? ledger.read(profile, (view) => next(view, config)) : NEVER;
 
@@ -73,7 +73,7 @@ const whenMemoryHasWork =
  * receipts do not count as such entries.
  */
 const afterAChange =
-  (name: string): Job['workAt'] =>
+  (name: string): ScheduledJob['workAt'] =>
   ({ ledger }, profile) =>
     ledger.read(profile, async (view) => {
       const latest = await lastEntry(view, '!=', 'job.run');
@@ -90,7 +90,7 @@ function upkeep<Plan extends UpkeepPlan>(
   message: string,
   plan: (view: View, config: Config) => Promise<Plan>,
   improve?: (services: JobServices, caller: Caller, plan: Plan) => Promise<string[]>,
-): Job['run'] {
+): ScheduledJob['run'] {
   return async (services, caller, dryRun) => {
     const { ledger, config } = services;
     if (!config.features.memory) return { status: 'skipped', summary: 'features.memory is off' };
@@ -121,7 +121,7 @@ async function summariseByModel(services: JobServices, caller: Caller, { days }:
   return problems;
 }
 
-const audit: Job['run'] = async ({ ledger, config }, { profile }) => {
+const audit: ScheduledJob['run'] = async ({ ledger, config }, { profile }) => {
   const { fault, size } = await verifyLedger(ledger, profile);
   const memoryProblems = await ledger
     .read(profile, (view) => auditMemory(view, config))
@@ -137,7 +137,7 @@ const audit: Job['run'] = async ({ ledger, config }, { profile }) => {
   };
 };
 
-export const AUDIT: Job = {
+export const AUDIT: ScheduledJob = {
   name: 'audit',
   description: 'Checks memory, its index and the ledger',
   every: 6 * HOUR,
@@ -145,7 +145,7 @@ export const AUDIT: Job = {
   run: audit,
 };
 
-const retention: Job['run'] = async (services, caller, dryRun) => {
+const retention: ScheduledJob['run'] = async (services, caller, dryRun) => {
   const hold = await services.ledger.read(caller.profile, holdInForce);
   if (hold) return { status: 'skipped', summary: `the profile is under the legal hold ${shortId(hold.id)}` };
   const { sessions, items, packets, runs } = await erase(
@@ -166,7 +166,7 @@ const retention: Job['run'] = async (services, caller, dryRun) => {
  * Retention runs for all profiles at once, because scrubbing the database files costs as much after one erasure as
  * after many.
  */
-const RETENTION: Job = {
+const RETENTION: ScheduledJob = {
   name: 'retention',
   description: 'Erases what is past its retention period',
   every: DAY,
@@ -177,7 +177,7 @@ const RETENTION: Job = {
   run: retention,
 };
 
-const sendCheckpoint: Job['run'] = async ({ ledger, outbox }, caller, dryRun) => {
+const sendCheckpoint: ScheduledJob['run'] = async ({ ledger, outbox }, caller, dryRun) => {
   const waiting = await ledger.write(caller, async (journal) => {
     const checkpoint = (await readHead(journal)).checkpoint();
     const earlier = await outbox.waiting(journal);
@@ -191,7 +191,7 @@ const sendCheckpoint: Job['run'] = async ({ ledger, outbox }, caller, dryRun) =>
   return { status: 'ran', summary: dryRun ? 'a checkpoint to send' : 'a checkpoint queued for the webhook' };
 };
 
-export const LEARN: Job = {
+export const LEARN: ScheduledJob = {
   name: 'learn',
   description: 'Learns facts from the sessions that are closed or idle',
   every: MINUTE,
@@ -209,7 +209,7 @@ export const LEARN: Job = {
   },
 };
 
-const SYNC_DOCUMENTS: Job = {
+const SYNC_DOCUMENTS: ScheduledJob = {
   name: 'documents',
   description: 'Syncs documents with the folders that they were added from',
   every: 15 * MINUTE,
@@ -230,14 +230,14 @@ const SYNC_DOCUMENTS: Job = {
   },
 };
 
-export const learnsByItself = ({ memory, features }: Config): boolean => memory.autoLearn && features.memory;
+export const isAutoLearnOn = ({ memory, features }: Config): boolean => memory.autoLearn && features.memory;
 
 /** Returns the jobs that the config enables. */
-export function jobsIn(config: Config): Job[] {
+export function enabledJobs(config: Config): ScheduledJob[] {
   const { retention: periods, webhook } = config;
   const every = Math.round((webhook?.checkpointHours ?? 0) * 3600) * SECOND;
   return [
-    ...(learnsByItself(config) ? [LEARN] : []),
+    ...(isAutoLearnOn(config) ? [LEARN] : []),
     ...STANDARD_JOBS,
     SYNC_DOCUMENTS,
     ...(Object.values(periods).some(Boolean) ? [RETENTION] : []),
@@ -255,7 +255,7 @@ export function jobsIn(config: Config): Job[] {
   ];
 }
 
-const STANDARD_JOBS: readonly Job[] = [
+const STANDARD_JOBS: readonly ScheduledJob[] = [
   {
     name: 'compact',
     description: 'Removes expired working items',

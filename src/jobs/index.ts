@@ -1,4 +1,4 @@
-export { learnsByItself } from './catalogue.ts';
+export { isAutoLearnOn } from './catalogue.ts';
 export { BackgroundLearner } from './learner.ts';
 export { JOB_OPERATIONS, type JobStatus, type JobsApi, jobsApi } from './operations.ts';
 export type { JobReceipt } from './run-job.ts';

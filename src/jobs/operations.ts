@@ -3,11 +3,11 @@ import {
   DocketError,
   isoTime,
   nameSchema,
-  operationsOver,
+  operationFactory,
   type Page,
   pageQueryShape,
   pageSchema,
-  type Run,
+  type RunOperation,
   SECOND,
 } from '../base/index.ts';
 import {
@@ -23,11 +23,11 @@ import {
   type WithDamagedEntries,
 } from '../ledger/index.ts';
 import { withOneScrub } from '../lineage/index.ts';
-import { AUDIT, type Job, type JobServices, jobsIn } from './catalogue.ts';
+import { AUDIT, enabledJobs, type JobServices, type ScheduledJob } from './catalogue.ts';
 import { jobStates } from './job-states.ts';
 import { type JobReceipt, jobReceiptSchema, nextRunAfter, runAfterPeriod, runJob, runJobIfDue } from './run-job.ts';
 
-const operation = operationsOver<JobServices>();
+const operation = operationFactory<JobServices>();
 
 const jobStatusSchema = z.object({
   name: z.string(),
@@ -41,8 +41,8 @@ const jobStatusSchema = z.object({
 });
 export type JobStatus = z.infer<typeof jobStatusSchema>;
 
-function jobNamed(name: string, { config }: JobServices): Job {
-  const jobs = jobsIn(config);
+function jobNamed(name: string, { config }: JobServices): ScheduledJob {
+  const jobs = enabledJobs(config);
   const job = jobs.find((other) => other.name === name.replace('summarize', 'summarise'));
   if (job) return job;
   throw new DocketError('not_found', `There is no job "${name}"`, {
@@ -82,7 +82,7 @@ const list = operation({
       const seqs = states.flatMap(({ last_seq }) => last_seq ?? []);
       const { intact, damagedEntries = [] } = separateDamaged(await readEntries(view, seqs, input.markDamaged));
       const receipts = await receiptsOf(markingDamage(view, input), intact);
-      return jobsIn(config).map((job) => {
+      return enabledJobs(config).map((job) => {
         const { name, description, every, erases = false } = job;
         const { last_at = null, last_seq, leased_until = 0 } = states.find((state) => state.name === name) ?? {};
         const dueAt = isoTime(last_at === null ? view.now : nextRunAfter(job, last_at));
@@ -119,7 +119,7 @@ const runDue = operation({
   async handle(services, caller) {
     const receipts: (JobReceipt | undefined)[] = [];
     await withOneScrub(services, async (deferring) => {
-      for (const job of jobsIn(services.config)) receipts.push(await runJobIfDue(deferring, caller, job));
+      for (const job of enabledJobs(services.config)) receipts.push(await runJobIfDue(deferring, caller, job));
     });
     // Tampering adds no ledger entry, so an unchanged profile is audited too. Only a failed audit stores a receipt.
     receipts.push(await runAfterPeriod(services, caller, AUDIT, ({ status }) => status === 'ran'));
@@ -156,7 +156,7 @@ export interface JobsApi {
   receipts(query?: z.input<typeof receipts.input>): Promise<WithDamagedEntries<Page<JobReceipt>>>;
 }
 
-export const jobsApi = (run: Run<JobServices>): JobsApi => ({
+export const jobsApi = (run: RunOperation<JobServices>): JobsApi => ({
   list: () => run(list, {}),
   run: (name, options) => run(runOne, { ...options, name }),
   runDue: () => run(runDue, {}),

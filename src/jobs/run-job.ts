@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Caller, isoTime, MINUTE, messageOf, newId } from '../base/index.ts';
 import type { Journal } from '../ledger/index.ts';
-import type { Job, JobOutcome, JobServices } from './catalogue.ts';
+import type { JobOutcome, JobServices, ScheduledJob } from './catalogue.ts';
 import { jobStates } from './job-states.ts';
 
 export const jobReceiptSchema = z.object({
@@ -24,17 +24,17 @@ export type JobReceipt = z.infer<typeof jobReceiptSchema>;
 const LEASE = 30 * MINUTE;
 const MAX_LISTED = 100;
 
-export const nextRunAfter = ({ every, isAligned }: Job, lastAt: number): number =>
+export const nextRunAfter = ({ every, isAligned }: ScheduledJob, lastAt: number): number =>
   lastAt + every - (isAligned ? lastAt % every : 0);
 
-const isDue = (job: Job, lastAt: number | null | undefined, now: number): boolean =>
+const isDue = (job: ScheduledJob, lastAt: number | null | undefined, now: number): boolean =>
   nextRunAfter(job, lastAt ?? -job.every) <= now;
 
 /** Runs a job with the `system` role, regardless of the caller's role. A dry run takes no lease and stores nothing. */
 export async function runJob(
   services: JobServices,
   requester: Caller,
-  job: Job,
+  job: ScheduledJob,
   { dryRun = false } = {},
 ): Promise<JobReceipt> {
   const run = new JobRun(services, requester, job, dryRun);
@@ -44,7 +44,7 @@ export async function runJob(
 }
 
 /** Returns the time at which a job's period has passed and it has work, or Infinity if that never happens. */
-export async function dueAt(services: JobServices, profile: string, job: Job): Promise<number> {
+export async function dueAt(services: JobServices, profile: string, job: ScheduledJob): Promise<number> {
   const state = await services.ledger.read(profile, (view) =>
     jobStates(view).where('name', '=', job.name).executeTakeFirst(),
   );
@@ -57,7 +57,11 @@ export async function dueAt(services: JobServices, profile: string, job: Job): P
  * Runs a job if it is due. Returns undefined if it is not due, if another process is running it, or if it found nothing
  * to do.
  */
-export async function runJobIfDue(services: JobServices, requester: Caller, job: Job): Promise<JobReceipt | undefined> {
+export async function runJobIfDue(
+  services: JobServices,
+  requester: Caller,
+  job: ScheduledJob,
+): Promise<JobReceipt | undefined> {
   const hasWork = (await dueAt(services, requester.profile, job)) <= services.ledger.clock();
   return hasWork ? runAfterPeriod(services, requester, job) : undefined;
 }
@@ -66,7 +70,7 @@ export async function runJobIfDue(services: JobServices, requester: Caller, job:
 export async function runAfterPeriod(
   services: JobServices,
   requester: Caller,
-  job: Job,
+  job: ScheduledJob,
   isIdle = (outcome: JobOutcome) => outcome.isIdle === true,
 ): Promise<JobReceipt | undefined> {
   const run = new JobRun(services, requester, job, false);
@@ -82,11 +86,11 @@ class JobRun {
   readonly #id = newId();
   readonly #services: JobServices;
   readonly #caller: Caller;
-  readonly #job: Job;
+  readonly #job: ScheduledJob;
   readonly #dryRun: boolean;
   readonly #startedAt: number;
 
-  constructor(services: JobServices, requester: Caller, job: Job, dryRun: boolean) {
+  constructor(services: JobServices, requester: Caller, job: ScheduledJob, dryRun: boolean) {
     this.#services = services;
     this.#caller = { ...requester, role: 'system', actor: `job:${job.name}`, sessionId: null };
     this.#job = job;
@@ -126,7 +130,7 @@ class JobRun {
 
   record(outcome: JobOutcome): Promise<JobReceipt> {
     return this.#services.ledger.write(this.#caller, async (journal) => {
-      const receipt = this.receiptOf({ ...outcome, summary: journal.kit.redact(outcome.summary).text });
+      const receipt = this.receiptOf({ ...outcome, summary: journal.profileServices.redact(outcome.summary).text });
       const json = JSON.stringify(receipt);
       const payload = await journal.payloads.putOne(json, journal.nextSeq);
       const seq = journal.append({

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Caller, callerFactory, DAY, type DocketError, MINUTE, toDocketError } from '../base/index.ts';
 import { ledgerSizeOf, profileAfter } from '../ledger/index.ts';
 import { withOneScrub } from '../lineage/index.ts';
-import { AUDIT, type Job, type JobServices, jobsIn } from './catalogue.ts';
+import { AUDIT, enabledJobs, type JobServices, type ScheduledJob } from './catalogue.ts';
 import { dueAt, type JobReceipt, runAfterPeriod, runJob } from './run-job.ts';
 import { profilesToVisit, REPLAN_AFTER, savePlan } from './schedule.ts';
 
@@ -77,8 +77,8 @@ export class Scheduler {
     const { ledger, config } = services;
     const makePlan = async () => {
       const size = await ledger.store.query((db) => ledgerSizeOf(db, profile));
-      const jobs: { job: Job; at: number }[] = [];
-      for (const job of jobsIn(config)) jobs.push({ job, at: await dueAt(services, profile, job) });
+      const jobs: { job: ScheduledJob; at: number }[] = [];
+      for (const job of enabledJobs(config)) jobs.push({ job, at: await dueAt(services, profile, job) });
       return { size, jobs };
     };
     const plan = await makePlan();
@@ -92,7 +92,7 @@ export class Scheduler {
     await savePlan(ledger, config, profile, size, wakeAt);
   }
 
-  async #run(services: JobServices, profile: string, job: Job): Promise<void> {
+  async #run(services: JobServices, profile: string, job: ScheduledJob): Promise<void> {
     const receipt = await runAfterPeriod(services, callerIn(profile), job);
     if (receipt) this.#options.onReceipt?.(receipt, profile);
   }

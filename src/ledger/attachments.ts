@@ -9,7 +9,7 @@ import type { View } from './view.ts';
  * The JSON documents that are attached to one run or guard decision. They are erased together, and also when one of the
  * listed packets or sessions is erased.
  */
-export interface Attached {
+export interface Attachments {
   owner: string;
   payloads: number[];
   packets: string[];
@@ -54,7 +54,7 @@ interface AttachedReader<Document> {
   /** Returns undefined for a document that was erased, or is marked as damaged. */
   (id: number): Document | undefined;
   /** Returns the placeholder to show for a document that was erased or is damaged. */
-  standIn(id: number): string;
+  placeholderOf(id: number): string;
 }
 
 export async function readAttached<Document>(view: View, ids: Iterable<number>): Promise<AttachedReader<Document>> {
@@ -63,7 +63,7 @@ export async function readAttached<Document>(view: View, ids: Iterable<number>):
     const json = textOf(id);
     return json === ERASED || json === DAMAGED ? undefined : JSON.parse(json).document;
   };
-  return Object.assign(read, { standIn: (id: number) => (textOf(id) === DAMAGED ? DAMAGED : ERASED) });
+  return Object.assign(read, { placeholderOf: (id: number) => (textOf(id) === DAMAGED ? DAMAGED : ERASED) });
 }
 
 /** Returns the numbers of the entries that attached a document on behalf of a session, in order. */
@@ -83,7 +83,7 @@ export async function attachedInSession({ db, profile }: View, sessionId: string
   return rows.map(({ seq }) => seq);
 }
 
-export async function storedAttachments({ db, profile }: View): Promise<Attached[]> {
+export async function storedAttachments({ db, profile }: View): Promise<Attachments[]> {
   const rows = await db.selectFrom('attachments').selectAll().where('profile', '=', profile).execute();
   return [...groupBy(rows, ({ owner }) => owner)].map(([owner, own]) => ({
     owner,

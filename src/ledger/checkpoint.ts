@@ -27,7 +27,7 @@ export const publicKeyHex = memoize(
 );
 
 /** Builds the fields of a checkpoint that its signature covers. */
-export function statementOf(
+export function signedFieldsOf(
   keys: Keys,
   profile: string,
   frontier: Frontier,
@@ -45,13 +45,13 @@ export function statementOf(
 }
 
 export function signCheckpoint(keys: Keys, profile: string, frontier: Frontier, at: number): Checkpoint {
-  const statement = statementOf(keys, profile, frontier, at);
+  const statement = signedFieldsOf(keys, profile, frontier, at);
   const signature = sign(null, Buffer.from(canonicalJson(statement)), keys.signingKey);
   return { ...statement, signature: signature.toString('hex') };
 }
 
 /** Checks the signature against the key that the checkpoint itself names. The caller must check whose key that is. */
-export const isSigned = (checkpoint: Checkpoint): boolean => isSignedBy(checkpoint.publicKey, checkpoint);
+export const hasValidSignature = (checkpoint: Checkpoint): boolean => isSignedBy(checkpoint.publicKey, checkpoint);
 
 /** Returns the fingerprint that people compare and pin, which is the SHA-256 of the public key's 32 bytes. */
 export const fingerprintOf = (publicKey: string): string => sha256(Buffer.from(publicKey, 'hex'));

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compress, expand } from './compression.ts';
+import { compress, decompress } from './compression.ts';
 
 test('any text comes back whole, and is never stored larger', () => {
   fc.assert(
@@ -8,7 +8,7 @@ test('any text comes back whole, and is never stored larger', () => {
       const text = Buffer.from(piece.repeat(times));
       const stored = compress(text);
       expect(stored.length).toBeLessThanOrEqual(text.length);
-      expect(expand(stored).equals(text)).toBe(true);
+      expect(decompress(stored).equals(text)).toBe(true);
     }),
     { seed: 1 },
   );

@@ -4,8 +4,8 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 const MARK = Buffer.of(0xff);
 
 /** A text is stored compressed only if that saves this many bytes, since every read must then inflate it. */
-const LEAST_SAVING = 100;
-const SHORTEST = 160;
+const MIN_SAVING = 100;
+const MIN_LENGTH = 160;
 
 /**
  * The preset dictionary for deflate, with strings that manifests and entries often repeat. It is part of the stored
@@ -41,17 +41,17 @@ const dictionary = Buffer.from(
 // The default buffers take longer to set up than a short text takes to compress.
 const FOR_SHORT = { dictionary, windowBits: 13, memLevel: 5, chunkSize: 2048 };
 const FOR_LONG = { dictionary, level: 3 };
-const LONGEST_SHORT = 4096;
+const MAX_SHORT_LENGTH = 4096;
 
 /** Compresses a payload for storage, if that is worthwhile. Hashes are always computed from the original text. */
 export function compress(text: Buffer): Buffer {
-  if (text.length < SHORTEST) return text;
-  const deflated = deflateRawSync(text, text.length <= LONGEST_SHORT ? FOR_SHORT : FOR_LONG);
-  return deflated.length + LEAST_SAVING <= text.length ? Buffer.concat([MARK, deflated]) : text;
+  if (text.length < MIN_LENGTH) return text;
+  const deflated = deflateRawSync(text, text.length <= MAX_SHORT_LENGTH ? FOR_SHORT : FOR_LONG);
+  return deflated.length + MIN_SAVING <= text.length ? Buffer.concat([MARK, deflated]) : text;
 }
 
 /** Reverses `compress`. Damaged bytes are returned unchanged, and then fail the check of their hash. */
-export function expand(stored: Buffer): Buffer {
+export function decompress(stored: Buffer): Buffer {
   if (stored[0] !== MARK[0]) return stored;
   try {
     return inflateRawSync(stored.subarray(1), { dictionary, chunkSize: Math.max(1024, stored.length * 4) });

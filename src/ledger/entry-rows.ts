@@ -1,7 +1,7 @@
 import { createCipheriv } from 'node:crypto';
 import { hmac } from '../base/index.ts';
 import { bytesIn, cached, insertRows, runCached, selectIn, type Tables, write } from '../store/index.ts';
-import { expand } from './compression.ts';
+import { decompress } from './compression.ts';
 import { joinLeaf } from './templates.ts';
 import type { View } from './view.ts';
 
@@ -13,7 +13,8 @@ export type WithLeaf<Row> = Omit<Row, 'leaf' | 'template_id'> & { leaf: string }
 const templatesOf = ({ db, profile }: View) => db.selectFrom('entry_templates').where('profile', '=', profile);
 
 /** Returns the first id to try for a template. If another template has that id, the next free one is used. */
-export const firstIdOfTemplate = ({ kit }: View, text: string): number => kit.hashTerm(`\0template ${text}`);
+export const firstIdOfTemplate = ({ profileServices }: View, text: string): number =>
+  profileServices.hashTerm(`\0template ${text}`);
 
 /**
  * Stores a template if it is new, and returns its id. The id is derived from the text, so the next process that needs a
@@ -71,7 +72,7 @@ export async function withLeaves<Row extends StoredLeaf>(view: View, rows: reado
   const templates = new Map(found.map(({ id, text }) => [id, String(text)]));
   const key = await view.cipher.integrityKey();
   return rows.map(({ template_id: id, leaf, ...row }) => {
-    if (id === null) return { leaf: expand(bytesIn(leaf)).toString(), ...row };
+    if (id === null) return { leaf: decompress(bytesIn(leaf)).toString(), ...row };
     const template = templates.get(id) ?? '';
     const values = key && hasMetadata(template) ? cryptValues(key, row.seal, leaf) : bytesIn(leaf);
     return { leaf: joinLeaf({ template, values }), ...row };

@@ -46,7 +46,7 @@ export async function eraseProfile(journal: Journal, details: EntryDetails): Pro
  * Returns the number of the entry that last erased the whole profile, or 0. Entries up to that one have no rows or
  * texts.
  */
-export async function lastWipe(view: View): Promise<number> {
+export async function lastProfileErasure(view: View): Promise<number> {
   const row = await lastEntry(view, '=', ERASED_PROFILE);
   const [entry] = row ? await readEntries(view, [row.seq]).catch(() => []) : [];
   return entry?.type === ERASED_PROFILE ? entry.seq : 0;

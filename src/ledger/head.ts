@@ -28,7 +28,7 @@ export interface Head {
   checkpoint(): Checkpoint | undefined;
 }
 
-type Place = Pick<View, 'db' | 'profile' | 'keyring'>;
+type HeadSource = Pick<View, 'db' | 'profile' | 'keyring'>;
 
 const contextOf = ({ size, signed_at, frontier }: Omit<Tables['ledger_heads'], 'profile' | 'signature'>): string =>
   `head ${size} ${signed_at} ${frontier.toString('hex')}`;
@@ -53,7 +53,7 @@ export const selectHead = ({ db, profile }: Pick<View, 'db' | 'profile'>) =>
       .where('head.profile', '=', profile),
   );
 
-export async function readHead({ db, profile, keyring }: Place): Promise<Head> {
+export async function readHead({ db, profile, keyring }: HeadSource): Promise<Head> {
   const [row] = await selectHead({ db, profile });
   if (!row) return { frontier: new Frontier(), isGenuine: true, checkpoint: () => undefined };
   const { size, signed_at: signedAt } = row;
@@ -78,7 +78,7 @@ export async function readHead({ db, profile, keyring }: Place): Promise<Head> {
 }
 
 /** Returns the digests of the profile's rows, unless its head is missing, forged or an earlier one. */
-export async function readDigests(place: Place): Promise<RowDigests | undefined> {
+export async function readDigests(place: HeadSource): Promise<RowDigests | undefined> {
   const { sealed } = await readHead(place);
   return sealed?.isOutdated ? undefined : sealed?.digests;
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { canonicalJson, hmac } from '../base/index.ts';
-import { checkpointSchema, hashSchema, isSigned } from './checkpoint.ts';
+import { checkpointSchema, hashSchema, hasValidSignature } from './checkpoint.ts';
 import { entrySchema } from './entry.ts';
 import { leafHash, rootFromPath } from './merkle.ts';
 
@@ -20,7 +20,7 @@ export const commitsTo = ({ entry, salt }: Proof, text: string): boolean =>
   hmac(Buffer.from(salt, 'hex'), text).toString('hex') === entry.payload?.commitment;
 
 export function proofProblems({ entry, path, checkpoint }: Proof): string[] {
-  if (!isSigned(checkpoint)) return ['The checkpoint was changed: its signature does not hold'];
+  if (!hasValidSignature(checkpoint)) return ['The checkpoint was changed: its signature does not hold'];
   const root = rootFromPath(
     leafHash(canonicalJson(entry)),
     entry.seq - 1,

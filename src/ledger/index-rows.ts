@@ -2,14 +2,14 @@ import type { LedgerEntry } from './entry.ts';
 import type { View } from './view.ts';
 
 /** A range of entries that have passed verification, from the one after `after` up to `last`. */
-export interface Stretch {
+export interface EntryRange {
   entries: readonly LedgerEntry[];
   after: number;
   last: number;
 }
 
 /** Returns the numbers of the entries in a range whose rows are missing, forged or changed. */
-export type RowCheck = (view: View, stretch: Stretch) => Promise<number[]>;
+export type RowCheck = (view: View, stretch: EntryRange) => Promise<number[]>;
 
 /**
  * Returns the entry numbers at which the two maps differ. One map is built from the entries, and the other from a

@@ -1,5 +1,5 @@
 export {
-  type Attached,
+  type Attachments,
   attach,
   attachedInSession,
   dropAttachments,
@@ -8,10 +8,11 @@ export {
   storedAttachments,
 } from './attachments.ts';
 export { type Checkpoint, checkpointSchema, fingerprintOf, hashSchema, publicKeyHex } from './checkpoint.ts';
-export { draftContext, packContext } from './contexts.ts';
+export { draftContext, packContext } from './cipher-contexts.ts';
 export { DAMAGE_HINT, DAMAGED } from './damage.ts';
 export { AUDIT_READ, type LedgerEntry } from './entry.ts';
-export { erasedBy, erasePayloads, eraseProfile, lastWipe } from './erasures.ts';
+export { erasedBy, erasePayloads, eraseProfile, lastProfileErasure } from './erasures.ts';
+export { checkPeriod, isPeriodHeader } from './export.ts';
 export { readDigests, readHead } from './head.ts';
 export { commitsTo, proofProblems, proofSchema } from './inclusion.ts';
 export { disagreements, type RowCheck, rowPerEntry } from './index-rows.ts';
@@ -28,9 +29,8 @@ export {
 } from './marked-damage.ts';
 export { LEDGER_OPERATIONS, type LedgerApi, ledgerApi } from './operations.ts';
 export { ERASED } from './payloads.ts';
-export { checkPeriod, isPeriodHeader } from './period.ts';
 export { ledgerSizeOf, listProfiles, profileAfter, profileHeads } from './profile-list.ts';
-export { makeKit, type ProfileKit } from './profiles.ts';
+export { createProfileServices, type ProfileServices } from './profile-services.ts';
 export { findEntries, lastEntry, listEntries, readEntries, seqsOfTypes } from './read-entries.ts';
 export { PROFILE_TABLES } from './tables.ts';
 export { upgradeStore } from './upgrade.ts';

@@ -43,12 +43,12 @@ export interface KnownTemplates {
   areStored: boolean;
 }
 
-const MOST_TEMPLATES = 20;
+const MAX_TEMPLATES = 20;
 
 export class OpenJournal implements Journal {
   readonly db: View['db'];
   readonly profile: string;
-  readonly kit: View['kit'];
+  readonly profileServices: View['profileServices'];
   readonly keyring: View['keyring'];
   readonly cipher: View['cipher'];
   readonly rows: View['rows'];
@@ -69,7 +69,7 @@ export class OpenJournal implements Journal {
   constructor(view: View, caller: Caller, keys: Keys, frontier: Frontier) {
     this.db = view.db;
     this.profile = view.profile;
-    this.kit = view.kit;
+    this.profileServices = view.profileServices;
     this.keyring = view.keyring;
     this.cipher = view.cipher;
     this.rows = view.rows;
@@ -90,13 +90,13 @@ export class OpenJournal implements Journal {
     return this.#frontier.size + 1;
   }
 
-  append({ type, subject, details = {}, payload, policy = this.kit.policyHash() }: NewEntry): number {
+  append({ type, subject, details = {}, payload, policy = this.profileServices.policyHash() }: NewEntry): number {
     const { profile, now: at, nextSeq: seq } = this;
     const caller = this.#recordedCaller;
     const split = splitEntry({ profile, seq, type, subject, details, policy, caller, payload: payload ?? null }, at);
     const leaf = joinLeaf(split);
     const hash = leafHash(leaf);
-    const [seal, peak] = [sealOf(this.kit.sealKey, hash), this.#frontier.append(hash)];
+    const [seal, peak] = [sealOf(this.profileServices.sealKey, hash), this.#frontier.append(hash)];
     const values = hasMetadata(split.template)
       ? cryptValues(this.cipher.keys.integrity, seal, split.values)
       : split.values;
@@ -120,7 +120,7 @@ export class OpenJournal implements Journal {
 
   /** Stores the appended entries with their templates, and returns the template ids for the next write to reuse. */
   async storeEntries(known: KnownTemplates | undefined): Promise<TemplateIds> {
-    const templateIds = new Map(known && known.ids.size < MOST_TEMPLATES ? known.ids : []);
+    const templateIds = new Map(known && known.ids.size < MAX_TEMPLATES ? known.ids : []);
     if (!known?.areStored) await restoreTemplates(this, templateIds);
     for (const { row, template } of this.#appended) {
       row.template_id = templateIds.get(template) ?? (await storeTemplate(this, template));

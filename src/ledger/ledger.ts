@@ -17,17 +17,17 @@ import { type Journal, type KnownTemplates, OpenJournal, type TemplateIds } from
 import { Keyring, type ProfileKeys } from './keyring.ts';
 import type { Frontier } from './merkle.ts';
 import { PayloadLookups, Payloads } from './payloads.ts';
-import { kitPreparedFor } from './prepared-kit.ts';
-import { makeKit, type ProfileKit } from './profiles.ts';
+import { prepareServices } from './prepare-services.ts';
+import { createProfileServices, type ProfileServices } from './profile-services.ts';
 import { RowDigests } from './row-digests.ts';
 import { SealedRows } from './sealed-rows.ts';
 import { SharedReads } from './shared-reads.ts';
 import type { HigherLookups, View } from './view.ts';
 
 const REMEMBERED_TEMPLATES = 10_000;
-const CACHED_KITS = 2000;
+const CACHED_PROFILES = 2000;
 
-export interface LedgerParts {
+export interface LedgerOptions {
   store: Store;
   keys: Keys;
   config: Config;
@@ -41,7 +41,7 @@ export interface LedgerParts {
 }
 
 /** A write's result, and the ids of the templates that are stored once it has committed. */
-interface Written<Result> {
+interface WriteResult<Result> {
   result: Result;
   templateIds: TemplateIds | undefined;
 }
@@ -56,9 +56,9 @@ export interface ReadAhead {
   /** The texts have yet to be redacted. */
   areRaw?: true;
   /**
-   * Does more of a large write's work before the lock is taken. It receives the same `kit` that the write will have.
+   * Does more of a large write's work before the lock is taken. It receives the same `profileServices` that the write will have.
    */
-  prepare?(kit: ProfileKit): void;
+  prepare?(profileServices: ProfileServices): void;
   /** Starts the reads that the write will repeat. Their results are cached, and are not used here. */
   reads?(view: View): readonly Promise<unknown>[];
 }
@@ -67,7 +67,7 @@ export interface ReadAhead {
  * A write with more characters than this counts as large. Its texts are prepared before the lock is taken, and are not
  * looked up ahead.
  */
-const LONGEST_READ_AHEAD = 100_000;
+const MAX_READ_AHEAD_LENGTH = 100_000;
 
 /** The entry point to the store for all higher layers. It opens read views and write journals on one profile. */
 export class Ledger {
@@ -76,12 +76,12 @@ export class Ledger {
   readonly keyring: Keyring;
   readonly clock: Clock;
   readonly rowChecks: readonly RowCheck[];
-  readonly place: LedgerParts['place'];
+  readonly place: LedgerOptions['place'];
   readonly projects: ProjectRegistry;
   readonly timeZone: string | undefined;
   readonly #config: Config;
   readonly #lookups: HigherLookups;
-  readonly #kits = new Lru<Promise<ProfileKit>>(CACHED_KITS);
+  readonly #profileServices = new Lru<Promise<ProfileServices>>(CACHED_PROFILES);
   /**
    * The templates of each profile's last write in this process. The next write can rely on them if the head still has
    * that write's seal.
@@ -90,7 +90,7 @@ export class Ledger {
 
   readonly #sharedReads: SharedReads = new SharedReads(this);
 
-  constructor({ store, keys, config, clock, rowChecks, lookups, place, projectsFolder }: LedgerParts) {
+  constructor({ store, keys, config, clock, rowChecks, lookups, place, projectsFolder }: LedgerOptions) {
     this.store = store;
     this.keys = keys;
     this.keyring = new Keyring(keys);
@@ -107,17 +107,21 @@ export class Ledger {
    * Returns a profile's redactor and keyed hash functions. Call it outside a transaction, because after a key rotation
    * it reads the profile's secret from the store.
    */
-  async kitOf(profile: string): Promise<ProfileKit> {
-    const known = this.#kits.get(profile);
+  async servicesOf(profile: string): Promise<ProfileServices> {
+    const known = this.#profileServices.get(profile);
     if (known) return known;
     const isRotated = this.keys.retired.length > 0;
     const stored = isRotated ? await this.store.query((db) => this.keyring.read(db, profile)) : undefined;
-    return this.#kits.set(profile, makeKit(profile, stored?.secret ?? this.keys.secretOf(profile), this.#config), 1);
+    return this.#profileServices.set(
+      profile,
+      createProfileServices(profile, stored?.secret ?? this.keys.secretOf(profile), this.#config),
+      1,
+    );
   }
 
   async read<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
-    const kit = await this.kitOf(profile);
-    return this.store.read((db) => work(this.#view(db, kit)));
+    const profileServices = await this.servicesOf(profile);
+    return this.store.read((db) => work(this.#view(db, profileServices)));
   }
 
   /**
@@ -130,35 +134,37 @@ export class Ledger {
 
   /** Writes rows that need no entry, such as vectors and the state of a retry. */
   writeDerived<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
-    return this.#sealing(profile, {}, async (view, _, known) => ({
+    return this.#writeSealed(profile, {}, async (view, _, known) => ({
       result: await work(view),
       templateIds: known?.areStored ? known.ids : undefined,
     }));
   }
 
   write<Result>(caller: Caller, work: (journal: Journal) => Promise<Result>, ahead: ReadAhead = {}): Promise<Result> {
-    return this.#sealing(caller.profile, ahead, async (view, tree, known) => {
+    return this.#writeSealed(caller.profile, ahead, async (view, tree, known) => {
       const journal = new OpenJournal(view, caller, this.keys, tree);
       return { result: await work(journal), templateIds: await journal.storeEntries(known) };
     });
   }
 
   /** Runs a write on top of the profile's head, and seals a new head if the write added entries or changed rows. */
-  async #sealing<Result>(
+  async #writeSealed<Result>(
     profile: string,
     ahead: ReadAhead,
-    work: (view: View, tree: Frontier, known: KnownTemplates | undefined) => Promise<Written<Result>>,
+    work: (view: View, tree: Frontier, known: KnownTemplates | undefined) => Promise<WriteResult<Result>>,
   ): Promise<Result> {
     const { keyring } = this;
-    const isLarge = sum(ahead.texts ?? [], ({ length }) => length) > LONGEST_READ_AHEAD;
-    const kit = isLarge ? kitPreparedFor(await this.kitOf(profile), ahead) : await this.kitOf(profile);
-    if (isLarge) ahead.prepare?.(kit);
+    const isLarge = sum(ahead.texts ?? [], ({ length }) => length) > MAX_READ_AHEAD_LENGTH;
+    const profileServices = isLarge
+      ? prepareServices(await this.servicesOf(profile), ahead)
+      : await this.servicesOf(profile);
+    if (isLarge) ahead.prepare?.(profileServices);
     const { texts = [], reads } = isLarge ? ({} as ReadAhead) : ahead;
     let now: number | undefined;
     let payloadLookups: PayloadLookups | undefined;
     const readAhead = (db: Database) => {
       payloadLookups = new PayloadLookups();
-      const view = this.#view(db, kit, undefined, payloadLookups);
+      const view = this.#view(db, profileServices, undefined, payloadLookups);
       now = view.now;
       // Errors are ignored here, because the write repeats the read and then reports its error in context.
       return Promise.allSettled([
@@ -173,7 +179,7 @@ export class Ledger {
       if (sealed ? sealed.isOutdated : !isGenuine || (await keyring.read(db, profile))) throw altered(profile);
       const keys = sealed?.keys ?? keyring.generate(profile);
       const digests = sealed?.digests ?? new RowDigests(keys.integrity);
-      const view = this.#view(db, kit, { keys, digests, now }, payloadLookups);
+      const view = this.#view(db, profileServices, { keys, digests, now }, payloadLookups);
       if (texts.length > 0) await view.payloads.lookUp(texts);
       const [last, size] = [this.#lastWrites.get(profile), tree.size];
       const written = await work(
@@ -197,22 +203,22 @@ export class Ledger {
 
   #view(
     db: Database,
-    kit: ProfileKit,
+    profileServices: ProfileServices,
     writing?: { keys: ProfileKeys; digests: RowDigests; now: number | undefined },
     payloadLookups?: PayloadLookups,
   ): View {
     const { keyring, store } = this;
-    const profile = kit.name;
+    const profile = profileServices.name;
     const cipher = new Cipher(keyring, db, profile, writing?.keys);
     const rows = new SealedRows(db, store.dialect, profile, writing?.digests);
     return {
       db,
       profile,
-      kit,
+      profileServices,
       keyring,
       cipher,
       rows,
-      payloads: new Payloads({ db, profile, kit, cipher, rows }, payloadLookups),
+      payloads: new Payloads({ db, profile, profileServices, cipher, rows }, payloadLookups),
       fullText: store.dialect.fullText,
       vectors: store.dialect.vectors,
       projects: this.projects,

@@ -2,20 +2,20 @@ import * as z from 'zod';
 import {
   DocketError,
   nameSchema,
-  operationsOver,
+  operationFactory,
   type Page,
   pageQueryShape,
   pageSchema,
   periodShape,
-  type Run,
+  type RunOperation,
 } from '../base/index.ts';
 import { type Checkpoint, checkpointSchema, signCheckpoint } from './checkpoint.ts';
 import { DAMAGE_HINT } from './damage.ts';
 import { AUDIT_READ, entrySchema, type LedgerEntry } from './entry.ts';
+import { exportPeriod } from './export.ts';
 import { readHead } from './head.ts';
 import type { Ledger } from './ledger.ts';
 import { damageShape } from './marked-damage.ts';
-import { exportPeriod } from './period.ts';
 import { lastEntry, listEntries } from './read-entries.ts';
 import { withPersonalFields } from './recorded-caller.ts';
 import { type LedgerVerdict, verdictSchema, verifyLedger } from './verify/verify.ts';
@@ -24,7 +24,7 @@ interface Services {
   ledger: Ledger;
 }
 
-const operation = operationsOver<Services>();
+const operation = operationFactory<Services>();
 
 const list = operation({
   name: 'ledger.list',
@@ -108,7 +108,7 @@ export interface LedgerApi {
   verify(options?: { checkpoint?: Checkpoint; incremental?: boolean }): Promise<LedgerVerdict>;
 }
 
-export const ledgerApi = (run: Run<Services>): LedgerApi => ({
+export const ledgerApi = (run: RunOperation<Services>): LedgerApi => ({
   list: (query = {}) => run(list, query),
   export: (period = {}) => run(exportLines, period),
   latest: () => run(latest, {}),

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
-import { DocketError, freshBytes, hmac } from '../base/index.ts';
-import { bytesIn, rowsAmong, runCached, selectIn, type Tables } from '../store/index.ts';
-import { compress, expand } from './compression.ts';
+import { DocketError, hmac, pooledRandomBytes } from '../base/index.ts';
+import { bytesIn, runCached, selectByValues, selectIn, type Tables } from '../store/index.ts';
+import { compress, decompress } from './compression.ts';
 import { DAMAGE_HINT } from './damage.ts';
 import type { View } from './view.ts';
 
@@ -37,7 +37,7 @@ interface Address {
   hex: string;
 }
 
-type PayloadServices = Pick<View, 'db' | 'profile' | 'kit' | 'cipher' | 'rows'>;
+type PayloadServices = Pick<View, 'db' | 'profile' | 'profileServices' | 'cipher' | 'rows'>;
 
 /** Stores and reads a profile's texts. Each text is stored once, encrypted, under a keyed hash that is its address. */
 export class Payloads {
@@ -47,7 +47,7 @@ export class Payloads {
 
   constructor(view: PayloadServices, lookups = new PayloadLookups()) {
     this.#view = view;
-    this.#profile = view.kit.name;
+    this.#profile = view.profileServices.name;
     this.#lookups = lookups;
   }
 
@@ -62,12 +62,12 @@ export class Payloads {
       let ref = known.get(hex);
       if (!ref) {
         const body = Buffer.from(text);
-        const salt = freshBytes(16);
+        const salt = pooledRandomBytes(16);
         const commitment = hmac(salt, body);
         ref = { id: ++ids.last, commitment: commitment.toString('hex') };
         known.set(hex, ref);
         const row = { profile: this.#profile, id: ref.id, seq, commitment, address, salt, erased_seq: null };
-        const stored = this.#view.kit.compressed?.get(text) ?? compress(body);
+        const stored = this.#view.profileServices.compressed?.get(text) ?? compress(body);
         fresh.push({ ...row, body: this.#view.cipher.encrypt(stored, contextOfBody(row)) });
       }
       refs.set(text, ref);
@@ -151,10 +151,10 @@ export class Payloads {
 
   /** Returns the rows with their bodies as plain text. A body that was changed comes back as null, as an erased one does. */
   async rows(ids: Iterable<number>): Promise<PayloadRow[]> {
-    const rows = await rowsAmong(this.#view, 'payloads', 'id', ids);
+    const rows = await selectByValues(this.#view, 'payloads', 'id', ids);
     for (const row of rows) {
       const compressed = row.body && (await this.#view.cipher.tryDecrypt(row.body, contextOfBody(row)));
-      row.body = compressed ? expand(compressed) : null;
+      row.body = compressed ? decompress(compressed) : null;
     }
     return rows;
   }
@@ -175,7 +175,7 @@ export class Payloads {
   #addressOf(text: string): Address {
     const known = this.#lookups.addresses.get(text);
     if (known) return known;
-    const bytes = hmac(this.#view.kit.payloadKey, text);
+    const bytes = hmac(this.#view.profileServices.payloadKey, text);
     return { bytes, hex: bytes.toString('hex') };
   }
 
@@ -184,7 +184,7 @@ export class Payloads {
     const unknown = addresses.filter(({ hex }) => !known.has(hex));
     if (unknown.length === 0) return;
     const wanted = unknown.map(({ bytes }) => bytes);
-    const rows = await rowsAmong(this.#view, 'payloads', 'address', wanted, 'id, address, commitment');
+    const rows = await selectByValues(this.#view, 'payloads', 'address', wanted, 'id, address, commitment');
     for (const { hex } of unknown) known.set(hex, known.get(hex) ?? null);
     for (const { id, address, commitment } of rows)
       if (address) known.set(address.toString('hex'), { id, commitment: commitment.toString('hex') });

@@ -11,7 +11,7 @@ import type { View } from './view.ts';
  * set.
  */
 export async function readEntries(view: View, seqs: readonly number[], markDamaged = false): Promise<LedgerEntry[]> {
-  const { db, profile, kit } = view;
+  const { db, profile, profileServices } = view;
   const rows = await selectIn(seqs, (batch) =>
     db
       .selectFrom('ledger_entries')
@@ -21,7 +21,7 @@ export async function readEntries(view: View, seqs: readonly number[], markDamag
       .execute(),
   );
   const sealed = (await withLeaves(view, rows)).filter(({ leaf, seal }) =>
-    sealOf(kit.sealKey, leafHash(leaf)).equals(seal),
+    sealOf(profileServices.sealKey, leafHash(leaf)).equals(seal),
   );
   const entries = new Map(sealed.map(({ leaf }): LedgerEntry => JSON.parse(leaf)).map((entry) => [entry.seq, entry]));
   return seqs.map((seq) => {

@@ -11,7 +11,7 @@ const PERSONAL_FIELDS = ['client', 'userAgent'];
 const ENCRYPTED = 'encrypted:';
 
 /** Returns a caller as its entries record it, with secrets masked and personal fields encrypted. */
-export function recordCaller({ kit: { redact }, cipher }: View, caller: Caller): LedgerEntry['caller'] {
+export function recordCaller({ profileServices: { redact }, cipher }: View, caller: Caller): LedgerEntry['caller'] {
   const { actor, role, surface, sessionId, requestId, metadata } = caller;
   const fields = Object.entries(metadata).map(([key, value]) => {
     if (typeof value !== 'string') return [redact(key).text, value];

@@ -1,5 +1,5 @@
 import { batches } from '../base/index.ts';
-import { type Database, type Dialect, insertRows, type Statement, type Tables, write } from '../store/index.ts';
+import { type Database, insertRows, type SqlDialect, type SqlStatement, type Tables, write } from '../store/index.ts';
 import { type RowDigests, sealedColumns } from './row-digests.ts';
 import type { SealedTable } from './tables.ts';
 
@@ -22,10 +22,10 @@ export class SealedRows {
   /** The digests, including this transaction's changes so far. They are undefined in a read-only transaction. */
   readonly digestsOfWrite: RowDigests | undefined;
   readonly #db: Database;
-  readonly #dialect: Dialect;
+  readonly #dialect: SqlDialect;
   readonly #profile: string;
 
-  constructor(db: Database, dialect: Dialect, profile: string, digests: RowDigests | undefined) {
+  constructor(db: Database, dialect: SqlDialect, profile: string, digests: RowDigests | undefined) {
     this.#db = db;
     this.#dialect = dialect;
     this.#profile = profile;
@@ -118,7 +118,7 @@ export class SealedRows {
     return this.#run({ sql: `select ${sealedColumns(table)} from ${table} where ${where}`, values });
   }
 
-  async #run(statement: Statement): Promise<object[]> {
+  async #run(statement: SqlStatement): Promise<object[]> {
     return (await this.#db.executeQuery<object>(this.#dialect.compile(statement))).rows;
   }
 
@@ -128,7 +128,7 @@ export class SealedRows {
   }
 
   /** Returns one condition, or one for each batch of the filter's list. */
-  *#conditions(filter: object): Generator<Statement> {
+  *#conditions(filter: object): Generator<SqlStatement> {
     const columns: [string, unknown][] = Object.entries({ ...filter, profile: this.#profile });
     const list: unknown[] = columns.map(([, value]) => value).find(Array.isArray) ?? [undefined];
     for (const batch of batches([...new Set(list)], VALUES_PER_STATEMENT)) {

@@ -52,19 +52,19 @@ export function splitEntry(entry: Omit<LedgerEntry, 'at' | 'version'>, at: numbe
 
   const template =
     `{"at":${isCount(at) ? `"${mark(TIME, hexOfCount(at))}"` : own(isoTime(at))},` +
-    `"caller":{"actor":${canonicalJson(caller.actor)},"metadata":${spellRecord(caller.metadata, own)},` +
+    `"caller":{"actor":${canonicalJson(caller.actor)},"metadata":${serializeRecord(caller.metadata, own)},` +
     `"requestId":${own(caller.requestId)},"role":${canonicalJson(caller.role)},` +
     `"sessionId":${own(caller.sessionId)},"surface":${canonicalJson(caller.surface)}},` +
-    `"details":${spellRecord(details, wordOrOwn)},` +
+    `"details":${serializeRecord(details, wordOrOwn)},` +
     `"payload":${payload && `{"commitment":${own(payload.commitment)},"id":${own(payload.id)}}`},` +
     `"policy":${canonicalJson(policy)},"profile":${canonicalJson(profile)},"seq":${own(seq)},` +
     `"subject":${own(subject)},"type":${canonicalJson(type)},"version":1}`;
   return { template, values: Buffer.from(values, 'hex') };
 }
 
-function spellRecord(record: EntryDetails, spell: (value: unknown) => string): string {
+function serializeRecord(record: EntryDetails, serialize: (value: unknown) => string): string {
   const names = Object.keys(record).filter((name) => record[name] !== undefined);
-  return `{${names.sort().map((name) => `${canonicalJson(name)}:${spell(record[name])}`)}}`;
+  return `{${names.sort().map((name) => `${canonicalJson(name)}:${serialize(record[name])}`)}}`;
 }
 
 /**

@@ -12,21 +12,21 @@ import {
   writeMetaValue,
 } from '../store/index.ts';
 import { signCheckpoint } from './checkpoint.ts';
-import { expand } from './compression.ts';
-import { draftContext, packContext } from './contexts.ts';
+import { draftContext, packContext } from './cipher-contexts.ts';
+import { decompress } from './compression.ts';
 import { cryptValues, hasMetadata } from './entry-rows.ts';
 import { writeHead } from './head.ts';
 import { damagedKeys, type ProfileKeys } from './keyring.ts';
 import type { Ledger } from './ledger.ts';
 import { Frontier } from './merkle.ts';
 import { contextOfBody } from './payloads.ts';
-import { keyFor } from './profiles.ts';
+import { keyFor } from './profile-services.ts';
 import { RowDigests } from './row-digests.ts';
 import { SealedRows } from './sealed-rows.ts';
 import { SEALED_TABLES } from './tables.ts';
 import { isCommitted } from './verify/texts.ts';
 
-interface Progress {
+interface UpgradeProgress {
   /** The profile that is being upgraded, or was upgraded last. */
   profile?: string;
   /** The index of the profile's next step, and the last row that this step has done. */
@@ -34,7 +34,7 @@ interface Progress {
   after?: number;
 }
 
-interface Upgrading {
+interface UpgradeContext {
   ledger: Ledger;
   db: Database;
   profile: string;
@@ -42,17 +42,17 @@ interface Upgrading {
 }
 
 /** Upgrades some rows after the one numbered `after`. Returns the last one's number, or undefined if none are left. */
-type Step = (upgrading: Upgrading, after: number) => Promise<number | undefined>;
+type UpgradeStep = (upgrading: UpgradeContext, after: number) => Promise<number | undefined>;
 
 const ROWS_PER_STEP = 200;
 const STEPS_PER_TRANSACTION = 12;
 
-const encryptPayloads: Step = async ({ db, profile, keys }, after) => {
+const encryptPayloads: UpgradeStep = async ({ db, profile, keys }, after) => {
   const own = db.selectFrom('payloads').selectAll().where('profile', '=', profile);
   const rows = await own.where('id', '>', after).orderBy('id').limit(ROWS_PER_STEP).execute();
   for (const row of rows) {
     if (row.body === null) continue;
-    const text = expand(bytesIn(row.body));
+    const text = decompress(bytesIn(row.body));
     const isIntact =
       isCommitted({ ...row, body: text }) &&
       row.address !== null &&
@@ -65,7 +65,7 @@ const encryptPayloads: Step = async ({ db, profile, keys }, after) => {
   return rows.at(-1)?.id;
 };
 
-const encryptEntries: Step = async ({ db, profile, keys }, after) => {
+const encryptEntries: UpgradeStep = async ({ db, profile, keys }, after) => {
   const rows = await db
     .selectFrom('ledger_entries as entry')
     .innerJoin('entry_templates as template', (join) =>
@@ -82,7 +82,7 @@ const encryptEntries: Step = async ({ db, profile, keys }, after) => {
   return rows.at(-1)?.seq;
 };
 
-const encryptPack: Step = async ({ db, profile, keys }, after) => {
+const encryptPack: UpgradeStep = async ({ db, profile, keys }, after) => {
   const own = db.selectFrom('packs').selectAll().where('profile', '=', profile);
   const row = await own.where('seq', '>', after).orderBy('seq').limit(1).executeTakeFirst();
   if (!row) return undefined;
@@ -92,7 +92,7 @@ const encryptPack: Step = async ({ db, profile, keys }, after) => {
   return row.seq;
 };
 
-const encryptDrafts: Step = async ({ db, profile, keys }) => {
+const encryptDrafts: UpgradeStep = async ({ db, profile, keys }) => {
   const rows = await db.selectFrom('memory_drafts').selectAll().where('profile', '=', profile).execute();
   for (const { id, document } of rows) {
     const encrypted = encrypt(keys.text, Buffer.from(document), draftContext(id));
@@ -107,7 +107,7 @@ const encryptDrafts: Step = async ({ db, profile, keys }) => {
  */
 const TABLES_BEFORE_A_HEAD = ['memory_drafts', 'barred_calls'] as const;
 
-const sealRows: Step = async ({ ledger, db, profile, keys }) => {
+const sealRows: UpgradeStep = async ({ ledger, db, profile, keys }) => {
   const head = await db.selectFrom('ledger_heads').selectAll().where('profile', '=', profile).executeTakeFirst();
   // A forged head is left as it is, so that it still fails verification.
   if (head && !wasGenuine(head, keys, ledger.keys)) return undefined;
@@ -141,7 +141,7 @@ export async function upgradeStore(ledger: Ledger): Promise<void> {
 async function advance(ledger: Ledger, db: Database): Promise<boolean> {
   const noted = await readMetaValue(db, ENCRYPTING);
   if (noted === undefined) return false;
-  let { profile, step = STEPS.length, after = 0 }: Progress = JSON.parse(noted);
+  let { profile, step = STEPS.length, after = 0 }: UpgradeProgress = JSON.parse(noted);
   let hasMore = true;
   for (let count = 0; count < STEPS_PER_TRANSACTION; count++) {
     const run = STEPS[step];

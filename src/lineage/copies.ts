@@ -2,9 +2,9 @@
  * Finds the copies that Docket made of a text and that no reference points to, because they were shortened or their
  * whitespace was changed.
  */
-import { groupBy, parseJsonOrNothing } from '../base/index.ts';
-import { bothEnds, spokenText, tidySummary } from '../context/index.ts';
-import type { Attached, View } from '../ledger/index.ts';
+import { groupBy, tryParseJson } from '../base/index.ts';
+import { bothEnds, normalizeSummary, spokenText } from '../context/index.ts';
+import type { Attachments, View } from '../ledger/index.ts';
 import { type MessageRow, readMessages } from '../sessions/index.ts';
 import { entriesOfType } from './entries.ts';
 
@@ -21,7 +21,7 @@ function stringsIn(value: unknown): string[] {
 /** Returns every form that a message can take as the task of a packet, in a chat, the gateway or a hook. */
 export function taskSummariesOf(text: string): string[] {
   const spoken = spokenText({ role: 'user', content: text }).trim();
-  return [text, bothEnds(text), spoken, bothEnds(spoken)].map(tidySummary).filter(Boolean);
+  return [text, bothEnds(text), spoken, bothEnds(spoken)].map(normalizeSummary).filter(Boolean);
 }
 
 interface Label {
@@ -34,14 +34,14 @@ export async function quotesOf(
   view: View,
   rows: readonly MessageRow[],
   labels: readonly Label[],
-  runs: readonly Attached[],
-): Promise<Set<Label | Attached>> {
-  const found = new Set<Label | Attached>();
+  runs: readonly Attachments[],
+): Promise<Set<Label | Attachments>> {
+  const found = new Set<Label | Attachments>();
   for (const [sessionId, own] of groupBy(rows, (row) => row.session_id)) {
     const messages = await readMessages(view, own);
     const texts = messages.flatMap((message) => [message.content, spokenText(message)]).map(collapseWhitespace);
     const calls = messages.flatMap(({ toolCalls }) => toolCalls.map((call) => call.arguments));
-    const quotes = [...texts, ...calls.flatMap((json) => stringsIn(parseJsonOrNothing(json) ?? json))].filter(
+    const quotes = [...texts, ...calls.flatMap((json) => stringsIn(tryParseJson(json) ?? json))].filter(
       ({ length }) => length >= MIN_QUOTE_LENGTH,
     );
     const titles = labels.filter(({ subject }) => subject === sessionId);
@@ -56,7 +56,7 @@ export async function quotesOf(
       if (title !== '' && texts.some(isIn)) found.add(label);
     }
     for (const run of ownRuns) {
-      const strings = run.payloads.flatMap((id) => stringsIn(parseJsonOrNothing(textOf(id))));
+      const strings = run.payloads.flatMap((id) => stringsIn(tryParseJson(textOf(id))));
       if (strings.some((text) => quotes.some((quote) => text.includes(quote)))) found.add(run);
     }
   }

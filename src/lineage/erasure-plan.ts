@@ -1,7 +1,7 @@
 import { groupBy } from '../base/index.ts';
 import { packetsHolding, type StoredPacket, storedPackets, textReference } from '../context/index.ts';
 import { documentPayloads, documentReference } from '../documents/index.ts';
-import { type Attached, storedAttachments, type View } from '../ledger/index.ts';
+import { type Attachments, storedAttachments, type View } from '../ledger/index.ts';
 import { commitMessages, type StoredTarget, storedTargets } from '../memory/index.ts';
 import { storedPacks } from '../packs/index.ts';
 import { type MessageRow, messageId, payloadsOf, storedMessages, storedSessions } from '../sessions/index.ts';
@@ -15,7 +15,7 @@ export interface ErasureSelector {
   target?(target: StoredTarget): boolean;
   document?(id: string): boolean;
   packet?(packet: StoredPacket): boolean;
-  run?(run: Attached): boolean;
+  run?(run: Attachments): boolean;
   /** Payloads to erase wherever they are used as a title, a commit message, or a part of a packet or a run. */
   payloads?: ReadonlySet<number>;
   /** Items to keep, even though a message that they came from is erased. */

@@ -7,7 +7,14 @@ import * as z from 'zod';
 import { type Caller, type Config, DocketError, isoTime, sha256 } from '../base/index.ts';
 import { erasedPackets } from '../context/index.ts';
 import { documentPayloads, erasedDocuments } from '../documents/index.ts';
-import { erasedBy, type LedgerEntry, lastWipe, ledgerSizeOf, readEntries, type View } from '../ledger/index.ts';
+import {
+  erasedBy,
+  type LedgerEntry,
+  lastProfileErasure,
+  ledgerSizeOf,
+  readEntries,
+  type View,
+} from '../ledger/index.ts';
 import { DRAFT_ERASED, erasedVersions, storedTargets } from '../memory/index.ts';
 import { erasedInSessions, type MessageRow, messageId, storedMarks, storedMessages } from '../sessions/index.ts';
 import { entriesOfType } from './entries.ts';
@@ -71,7 +78,7 @@ const profileErasuresOf = async (view: View) =>
   }));
 
 async function erasedTexts(view: View): Promise<Set<number>> {
-  const [ids, wipe] = [new Set<number>(), await lastWipe(view)];
+  const [ids, wipe] = [new Set<number>(), await lastProfileErasure(view)];
   for (const { seq } of await entriesOfType(view, 'texts.erased'))
     for (const id of seq > wipe ? await erasedBy(view, seq) : []) ids.add(id);
   return ids;

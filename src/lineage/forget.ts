@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type Caller, type Config, DocketError, firstLine } from '../base/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import { hide, requestsToForget } from '../memory/index.ts';
-import { heardBy } from '../sessions/index.ts';
+import { readUserStatements } from '../sessions/index.ts';
 import { type ErasureScope, erase } from './erase.ts';
 import { assertNotHeld } from './holds.ts';
 import {
@@ -48,7 +48,7 @@ export async function forget(
 ): Promise<Forgotten> {
   const { ledger, config } = services;
   // A secret is stored as its placeholder, so the subject is redacted before the search.
-  const subject = subjectOf((await ledger.kitOf(caller.profile)).redact(about).text);
+  const subject = subjectOf((await ledger.servicesOf(caller.profile)).redact(about).text);
   if (caller.role !== 'owner')
     return ledger.write(caller, async (journal) => {
       await assertUserAsked(journal, caller, subject);
@@ -99,7 +99,7 @@ async function withExcerpts(view: View, { items, messages, blocks, textIds }: Me
  * result or earlier request can trigger forgetting.
  */
 async function assertUserAsked(view: View, caller: Caller, subject: readonly string[][]): Promise<void> {
-  const [latest, earlier] = (await heardBy(view, caller)).turns;
+  const [latest, earlier] = (await readUserStatements(view, caller)).turns;
   const isAsked = requestsToForget(latest?.text ?? '').some(
     (request) =>
       mentions(request, subject) ||

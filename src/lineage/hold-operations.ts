@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Config, nameSchema, operationsOver, type Run } from '../base/index.ts';
+import { type Config, nameSchema, operationFactory, type RunOperation } from '../base/index.ts';
 import type { Ledger } from '../ledger/index.ts';
 import { eraseDeferred } from './erase.ts';
 import { type Hold, holdSchema, holdsOf, liftHold, placeHold } from './holds.ts';
@@ -10,7 +10,7 @@ interface Services {
   ledger: Ledger;
 }
 
-const operation = operationsOver<Services>();
+const operation = operationFactory<Services>();
 
 const place = operation({
   name: 'holds.place',
@@ -61,7 +61,7 @@ export interface HoldsApi {
   lift(id: string): Promise<Hold>;
 }
 
-export const holdsApi = (run: Run<Services>): HoldsApi => ({
+export const holdsApi = (run: RunOperation<Services>): HoldsApi => ({
   place: (hold) => run(place, hold),
   list: () => run(list, {}),
   lift: (id) => run(lift, { id }),

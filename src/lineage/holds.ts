@@ -2,7 +2,7 @@
 // sealed row, so that deleting its entry from the database does not lift it.
 import * as z from 'zod';
 import { DocketError, newId, shortId } from '../base/index.ts';
-import { type Journal, lastWipe, type View, verifiedRows } from '../ledger/index.ts';
+import { type Journal, lastProfileErasure, type View, verifiedRows } from '../ledger/index.ts';
 import { entriesOfType } from './entries.ts';
 
 const PLACED = 'hold.placed';
@@ -52,17 +52,17 @@ export async function assertNotHeld(view: View): Promise<void> {
 }
 
 export async function placeHold(journal: Journal, reason: string): Promise<Hold> {
-  const { caller, kit, profile, nextSeq } = journal;
+  const { caller, profileServices, profile, nextSeq } = journal;
   // The profile must exist, because a hold on a mistyped name would protect nothing.
   if (nextSeq === 1) throw new DocketError('not_found', `There is no profile "${profile}"`);
   const id = newId();
   // Equal texts share one payload. Adding the id makes this text unique, so erasing a message cannot erase it too.
-  const payload = await journal.payloads.putOne(`${id} ${kit.redact(reason).text}`, nextSeq);
+  const payload = await journal.payloads.putOne(`${id} ${profileServices.redact(reason).text}`, nextSeq);
   const keyId = caller.key?.id ?? null;
   journal.append({ type: PLACED, subject: id, details: { keyId }, payload });
   await journal.rows.insert('holds', [{ profile, id, seq: nextSeq }]);
   const placedAt = new Date(journal.now).toISOString();
-  return { id, reason: kit.redact(reason).text, actor: caller.actor, keyId, placedAt, liftedAt: null };
+  return { id, reason: profileServices.redact(reason).text, actor: caller.actor, keyId, placedAt, liftedAt: null };
 }
 
 /**
@@ -101,9 +101,9 @@ export async function deferPackets(journal: Journal, ids: readonly string[]): Pr
 
 /** Returns the ids of the packets whose erasure a legal hold has deferred. */
 export async function deferredPackets(view: View): Promise<Set<string>> {
-  const lastProfileErasure = await lastWipe(view);
+  const erasedAt = await lastProfileErasure(view);
   const lists = (await entriesOfType(view, DEFERRED)).flatMap(
-    ({ seq, payload }) => (seq > lastProfileErasure && payload?.id) || [],
+    ({ seq, payload }) => (seq > erasedAt && payload?.id) || [],
   );
   const textOf = await view.payloads.get(lists);
   return new Set(lists.flatMap((id) => JSON.parse(textOf(id)).packets));

@@ -1,11 +1,11 @@
 /** Finds everything that a profile stores about a subject. It reads every text, because the search index omits some. */
 
-import { batches, countTerms, DocketError, parseJsonOrNothing, STOP_WORDS, splitWords } from '../base/index.ts';
+import { batches, countTerms, DocketError, STOP_WORDS, splitWords, tryParseJson } from '../base/index.ts';
 import { storedPackets } from '../context/index.ts';
 import { documentPayloads } from '../documents/index.ts';
 import { storedAttachments, type View } from '../ledger/index.ts';
 import { blockNameOf, commitMessages, type StoredTarget, storedTargets } from '../memory/index.ts';
-import { isAmong, isFraming, passagesOf, vocabularyOf, wordsOf } from '../search/index.ts';
+import { isFraming, isInVocabulary, passagesOf, vocabularyOf, wordsOf } from '../search/index.ts';
 import { messageId, payloadsOf, storedMessages } from '../sessions/index.ts';
 import { titlesAndHashes } from './entries.ts';
 import { withDescendants } from './erasure-plan.ts';
@@ -74,8 +74,7 @@ async function payloadsMentioning(
   for (const batch of batches([...new Set(ids)], TEXTS_PER_READ))
     for (const { id, body } of await view.payloads.rows(batch)) {
       const text = body?.toString() ?? '';
-      if (mentions(text.startsWith('{"') ? wordsOfJson(parseJsonOrNothing(text) ?? text) : text, subject))
-        found.add(id);
+      if (mentions(text.startsWith('{"') ? wordsOfJson(tryParseJson(text) ?? text) : text, subject)) found.add(id);
     }
   return found;
 }
@@ -84,7 +83,7 @@ const CLAUSE_END = /[.!?;]\s|\n|,? (?:and|but) /;
 
 function sharesWord(text: string, other: string): boolean {
   const vocabulary = vocabularyOf(other);
-  return wordsOf(text).some((word) => !isFraming(word) && isAmong(word, vocabulary));
+  return wordsOf(text).some((word) => !isFraming(word) && isInVocabulary(word, vocabulary));
 }
 
 /** Finds the items, messages and blocks that are about a subject, including replies and derived items. */

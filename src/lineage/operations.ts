@@ -3,12 +3,12 @@ import {
   type Config,
   DocketError,
   nameSchema,
-  operationsOver,
+  operationFactory,
   type Page,
   pageQueryShape,
   pageSchema,
   periodShape,
-  type Run,
+  type RunOperation,
 } from '../base/index.ts';
 import { findPacketRow, type ProfileSpending, profileSpendingSchema, spendingByProfile } from '../context/index.ts';
 import { findDocument } from '../documents/index.ts';
@@ -38,7 +38,7 @@ interface Services {
   resolveRunId(view: View, prefix: string): Promise<string>;
 }
 
-const operation = operationsOver<Services>();
+const operation = operationFactory<Services>();
 
 const dryRun = z.boolean().default(false);
 const erasableSchema = z.enum(['message', 'session', 'item', 'block', 'document', 'packet', 'run', 'profile']);
@@ -249,11 +249,11 @@ export interface ForgettingApi {
   forget(request: { about: string; dryRun?: boolean }): Promise<Forgotten>;
 }
 
-export const forgettingApi = (run: Run<Services>): ForgettingApi => ({
+export const forgettingApi = (run: RunOperation<Services>): ForgettingApi => ({
   forget: (request) => run(forgetAbout, request),
 });
 
-export const lineageApi = (run: Run<Services>): LineageApi => ({
+export const lineageApi = (run: RunOperation<Services>): LineageApi => ({
   impact: (target, page) => run(impact, { ...page, target }),
   erase: (kind, id, options) => run(eraseOne, { ...options, kind, id }),
   facts: (page = {}) => run(facts, page),
@@ -263,7 +263,7 @@ export const lineageApi = (run: Run<Services>): LineageApi => ({
   stats: (period = {}) => run(stats, period),
 });
 
-export const revocationApi = (run: Run<Services>): RevocationApi => ({
+export const revocationApi = (run: RunOperation<Services>): RevocationApi => ({
   revoke: (id, options) => run(revokeItem, { ...options, id }),
 });
 

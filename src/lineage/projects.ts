@@ -5,18 +5,18 @@ import {
   type Caller,
   compareText,
   DocketError,
+  isUnregisteredWorkTree,
   openProject,
-  operationsOver,
+  operationFactory,
   plural,
-  type Run,
-  unlinkedWorkTree,
+  type RunOperation,
 } from '../base/index.ts';
 import type { Source } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import { itemsByProject } from '../memory/index.ts';
 import { projectSchema, sessionsByProject } from '../sessions/index.ts';
 
-const operation = operationsOver<{ ledger: Ledger }>();
+const operation = operationFactory<{ ledger: Ledger }>();
 
 const storedProjectSchema = z.object({
   identity: z.string().describe("The name under which the project's memory and sessions are stored"),
@@ -92,7 +92,7 @@ const adopt = operation({
         });
       }
       // The entry holds a hash of the path, because a path may contain a person's name and entries cannot be erased.
-      const subject = journal.kit.hashTerm(`\0project:${identity}`).toString(36);
+      const subject = journal.profileServices.hashTerm(`\0project:${identity}`).toString(36);
       journal.append({ type: 'project.adopted', subject, details: { items, sessions } });
       projects.adopt(root, identity);
       return { ...stored, folder: projects.folderOf(identity) };
@@ -110,7 +110,7 @@ export interface ProjectsApi {
   adopt(from: string, options: { project: string }): Promise<StoredProject>;
 }
 
-export const projectsApi = (run: Run<{ ledger: Ledger }>): ProjectsApi => ({
+export const projectsApi = (run: RunOperation<{ ledger: Ledger }>): ProjectsApi => ({
   list: () => run(list, {}),
   adopt: (from, options) => run(adopt, { ...options, from }),
 });
@@ -142,7 +142,7 @@ export function lostProjectNotes(ledger: Ledger): Source {
           ({ identity, items, sessions }) =>
             `${plural(items, 'item')} and ${plural(sessions, 'session')} belong to a project that is no longer at ${identity}. If this is that project, the owner can run: docket project adopt ${JSON.stringify(identity)}`,
         );
-      if (isEmpty && held.length > 0 && unlinkedWorkTree(project.root))
+      if (isEmpty && held.length > 0 && isUnregisteredWorkTree(project.root))
         notes.push(
           "Git does not list this work tree, so it gets none of its repository's memory. Run: git worktree repair",
         );

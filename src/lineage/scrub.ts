@@ -44,6 +44,6 @@ export async function withOneScrub<Services extends ScrubServices, Result>(
       },
     });
   } finally {
-    if (needsScrub || (await store.query(store.dialect.fullText.isScrubOwed))) await scrub(services);
+    if (needsScrub || (await store.query(store.dialect.fullText.isScrubDue))) await scrub(services);
   }
 }

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import type { Page, Run } from '../base/index.ts';
+import type { Page, RunOperation } from '../base/index.ts';
 import type { Commit, CommitSummary } from './commits/commit.ts';
 import type { Draft } from './commits/drafts.ts';
 import type { MemoryEdit } from './edits.ts';
@@ -42,7 +42,7 @@ export interface MemoryApi {
   import(text: string, options?: Omit<z.input<typeof operations.importAll.input>, 'text'>): Promise<ImportResult>;
 }
 
-export const memoryApi = (run: Run<operations.Services>): MemoryApi => ({
+export const memoryApi = (run: RunOperation<operations.Services>): MemoryApi => ({
   commit: (input) => run(operations.commit, input),
   begin: (input = {}) => run(operations.begin, input),
   stage: (id, edits) => run(operations.stage, { id, edits }),

@@ -1,20 +1,20 @@
-import { type Config, groupBy, largest, openProjectIfHere } from '../base/index.ts';
-import { staysLocal } from '../context/index.ts';
+import { type Config, groupBy, largest, openProjectIfLocal } from '../base/index.ts';
+import { isLocalOnlyProject } from '../context/index.ts';
 import type { Ledger } from '../ledger/index.ts';
 import {
+  type AddSemanticHits,
   type Corpus,
   closenessAmong,
   type Embeddable,
   labelled,
-  prepareWidening,
+  prepareSemanticSearch,
   rerankBest,
   type SemanticModels,
   totalOf,
-  type Widen,
 } from '../search/index.ts';
 import { liveItems } from './indexing.ts';
-import { hasValue, type Value } from './model.ts';
-import type { Recalled } from './recall.ts';
+import { hasValue, type MemoryValue } from './model.ts';
+import type { ItemMatch } from './recall.ts';
 import { revisionsById } from './revisions.ts';
 import { inheritedBy, projectOfNamespace } from './settings.ts';
 
@@ -28,9 +28,9 @@ const RERANKED_CHARACTERS = 8000;
 // order.
 const SCORE_SOFTENING = 3;
 
-const labelOf = ({ title, key }: Value): string | null => title ?? key ?? null;
+const labelOf = ({ title, key }: MemoryValue): string | null => title ?? key ?? null;
 
-export const LIVE_ITEMS: Corpus = {
+export const LIVE_ITEM_CORPUS: Corpus = {
   collectionOf: liveItems,
   async read(view, owners) {
     const items = [...(await revisionsById(view, owners)).values()].filter(hasValue);
@@ -38,9 +38,10 @@ export const LIVE_ITEMS: Corpus = {
     for (const [namespace, own] of groupBy(items, ({ value }) => value.namespace)) {
       // A search has no task whose project would set the policy, so each item's own project sets it.
       const identity = projectOfNamespace(namespace);
-      const project = await openProjectIfHere(identity && view.projects.folderOf(identity));
-      const localOnly = staysLocal(project);
-      const redact = project && (await view.kit.redactorWith(project.configs.map(({ config }) => config.redaction)));
+      const project = await openProjectIfLocal(identity && view.projects.folderOf(identity));
+      const localOnly = isLocalOnlyProject(project);
+      const redact =
+        project && (await view.profileServices.redactorWith(project.configs.map(({ config }) => config.redaction)));
       for (const { id, value } of own) texts.set(id, { text: value.content, label: labelOf(value), localOnly, redact });
     }
     return texts;
@@ -59,10 +60,10 @@ export function prepareRecall(
   config: Config,
   { embedder }: SemanticModels,
   { profile, query, scopes, markDamaged }: MemoryQuery & { markDamaged?: boolean | undefined },
-): Promise<Widen> {
+): Promise<AddSemanticHits> {
   const profiles = [profile, ...inheritedBy(profile, config)];
-  const reaches = profiles.map((profile) => ({ profile, corpus: LIVE_ITEMS, scopes, markDamaged }));
-  return prepareWidening(ledger, embedder, query, reaches);
+  const reaches = profiles.map((profile) => ({ profile, corpus: LIVE_ITEM_CORPUS, scopes, markDamaged }));
+  return prepareSemanticSearch(ledger, embedder, query, reaches);
 }
 
 /**
@@ -71,8 +72,8 @@ export function prepareRecall(
 export async function rankedByMeaning(
   models: SemanticModels,
   query: string,
-  recalled: readonly Recalled[],
-): Promise<Recalled[]> {
+  recalled: readonly ItemMatch[],
+): Promise<ItemMatch[]> {
   const allHits = recalled.flatMap(({ hits }) => hits);
   const closeness = closenessAmong(allHits);
   const bestMatch = largest(allHits, ({ score }) => score) || 1;

@@ -1,11 +1,11 @@
 /**
  * This file turns a memory item into a packet's candidate, headed by its time, its author and a mark if it is outdated.
  */
-import { dayIn, firstLine, groupBy, isoTime, type TimeZone, toWallTime } from '../base/index.ts';
+import { firstLine, groupBy, isoTime, localDateOf, type TimeZone, toWallTime } from '../base/index.ts';
 import type { Candidate } from '../context/index.ts';
-import type { Moment } from '../search/index.ts';
+import type { LocalTime } from '../search/index.ts';
 import { echoReference } from './commits/echoes.ts';
-import { blockNameOf, hasEnded, type LiveRevision, type Value } from './model.ts';
+import { blockNameOf, hasEnded, type LiveRevision, type MemoryValue } from './model.ts';
 
 export function originOf({ target, version, commitId, value }: LiveRevision, profile: string) {
   return { id: blockNameOf(target) ?? target, profile, commitId, version, ...(value.tier && { tier: value.tier }) };
@@ -26,12 +26,12 @@ export function candidateOf(
   };
 }
 
-const timeOf = ({ validFrom, updatedAt }: Value): number => validFrom ?? updatedAt;
+const timeOf = ({ validFrom, updatedAt }: MemoryValue): number => validFrom ?? updatedAt;
 
-function validityOf(value: Value, { now, zone }: Moment): string {
-  const from = dayIn(timeOf(value), zone);
+function validityOf(value: MemoryValue, { now, zone }: LocalTime): string {
+  const from = localDateOf(timeOf(value), zone);
   if (value.validUntil == null) return timeOf(value) > now ? `from ${from}` : from;
-  const until = dayIn(value.validUntil, zone);
+  const until = localDateOf(value.validUntil, zone);
   return `${hasEnded(value, now) ? 'outdated, held ' : ''}${from < until ? `${from} ` : ''}until ${until}`;
 }
 
@@ -39,9 +39,9 @@ function validityOf(value: Value, { now, zone }: Moment): string {
  * Returns a function that builds the heading of each of these items. Items from the same day also show their time, so
  * that a model can see which is later.
  */
-export function headingsOf(revisions: readonly LiveRevision[], moment: Moment): (revision: LiveRevision) => string {
+export function headingsOf(revisions: readonly LiveRevision[], moment: LocalTime): (revision: LiveRevision) => string {
   const hours = new Map<LiveRevision, string>();
-  for (const sameDay of groupBy(revisions, ({ value }) => dayIn(timeOf(value), moment.zone)).values())
+  for (const sameDay of groupBy(revisions, ({ value }) => localDateOf(timeOf(value), moment.zone)).values())
     for (const [revision, hour] of hoursOf(sameDay, moment.zone)) hours.set(revision, hour);
   return (revision) => {
     const { title, key, provenance } = revision.value;

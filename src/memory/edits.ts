@@ -2,12 +2,12 @@ import * as z from 'zod';
 import { isRecord, limit, limitedList, nameSchema, timeSchema, writtenTimeSchema } from '../base/index.ts';
 import { metadataSchema, tierSchema } from './model.ts';
 
-export const MOST_EDITS = 10_000;
-const LARGEST_ITEM = 1024 * 1024;
+export const MAX_EDITS = 10_000;
+const MAX_ITEM_BYTES = 1024 * 1024;
 
 export const contentSchema = z
   .string()
-  .refine((text) => Buffer.byteLength(text) <= LARGEST_ITEM, limit('is larger than 1 MiB'));
+  .refine((text) => Buffer.byteLength(text) <= MAX_ITEM_BYTES, limit('is larger than 1 MiB'));
 
 export const namespaceSchema = z
   .string()
@@ -27,7 +27,7 @@ const itemFields = {
   validFrom: writtenTimeSchema.optional(),
   validUntil: writtenTimeSchema.nullish(),
   metadata: metadataSchema.optional(),
-  derivedFrom: z.array(nameSchema).max(MOST_EDITS).optional(),
+  derivedFrom: z.array(nameSchema).max(MAX_EDITS).optional(),
 };
 
 const itemContent = contentSchema.refine((text) => text.trim() !== '', 'must not be empty');
@@ -81,7 +81,7 @@ const editSchema = z.union([itemEditSchema, blockEditSchema], {
 
 export const editsSchema: z.ZodType<Edit[], readonly MemoryEdit[]> = limitedList(
   z.array(editSchema),
-  MOST_EDITS,
+  MAX_EDITS,
   'a commit',
   'edits',
 );

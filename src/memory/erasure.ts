@@ -1,11 +1,11 @@
 import { type Config, newId } from '../base/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
 import { selectIn } from '../store/index.ts';
-import { commitsOf, type Findings } from './commits/commit.ts';
+import { commitsOf, type GateFindings } from './commits/commit.ts';
 import { reject } from './commits/quarantine.ts';
 import { submit } from './commits/submit.ts';
 import { withheldItems } from './indexing.ts';
-import { currentRevisions, revisionsOf, type State } from './revisions.ts';
+import { currentRevisions, revisionsOf, type StoredValue } from './revisions.ts';
 
 /** A summary of all versions that a block or an item has had or was proposed to have, without their texts. */
 export interface StoredTarget {
@@ -37,7 +37,7 @@ export async function storedTargets(view: View): Promise<StoredTarget[]> {
     // The message of a deletion may quote the text as well.
     stored.commits.push(commit_id);
     if (json === null) continue;
-    const { content, label, provenance, tier, pinned, updatedAt, hides }: State = JSON.parse(json);
+    const { content, label, provenance, tier, pinned, updatedAt, hides }: StoredValue = JSON.parse(json);
     stored.payloads.push(content, label ?? content);
     stored.derivedFrom.push(...provenance.derivedFrom);
     stored.isEpisode = tier === 'episodic';
@@ -62,7 +62,7 @@ export const erasedVersions = (view: View): Promise<{ target: string; commit_id:
 export async function commitMessages(view: View): Promise<{ id: string; message_id: number; repeats: string[] }[]> {
   const rows = await commitsOf(view).clearSelect().select(['id', 'message_id', 'findings']).execute();
   return rows.map(({ findings, ...row }) => {
-    const { skipped }: Findings = JSON.parse(findings);
+    const { skipped }: GateFindings = JSON.parse(findings);
     return { ...row, repeats: skipped.flatMap(({ item }) => item ?? []) };
   });
 }

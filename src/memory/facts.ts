@@ -2,9 +2,9 @@
 import * as z from 'zod';
 import type { Page } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
-import { earlierFacts } from './holdings.ts';
 import { hasValue, isConversationRecord, itemOf, itemSchema, type MemoryItem } from './model.ts';
 import { listItems } from './reading.ts';
+import { earlierFacts } from './retrieve.ts';
 import { currentRevisions, hydrate, revisionsOf } from './revisions.ts';
 
 export const factSchema = itemSchema.extend({

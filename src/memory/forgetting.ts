@@ -6,7 +6,7 @@ import { type Config, newId, plural } from '../base/index.ts';
 import type { Journal } from '../ledger/index.ts';
 import type { Commit } from './commits/commit.ts';
 import { submit } from './commits/submit.ts';
-import type { Change } from './model.ts';
+import type { MemoryChange } from './model.ts';
 import { currentRevisions } from './revisions.ts';
 import { GLOBAL } from './settings.ts';
 
@@ -18,7 +18,7 @@ export async function hide(
   const { now, caller } = journal;
   const id = newId();
   const live = [...(await currentRevisions(journal, items)).values()].filter(({ value }) => value);
-  const request: Change = {
+  const request: MemoryChange = {
     target: newId(),
     before: undefined,
     after: {

@@ -2,7 +2,7 @@
 
 import type { View } from '../ledger/index.ts';
 import { messageRowsAfter, ownWords } from '../sessions/index.ts';
-import { rowsAmong } from '../store/index.ts';
+import { selectByValues } from '../store/index.ts';
 
 const FORGET = /\b(?:forget|stop remembering|(?:don't|do not) (?:remember|keep|store)|unlearn)\b/i;
 const REMOVE_FROM_MEMORY =
@@ -26,14 +26,14 @@ export async function hiddenAmong(view: View, ids: readonly string[]): Promise<S
   const requests = await liveRequests(view);
   if (requests.length === 0) return new Set();
   const targets = new Set(requests.map(({ target }) => target));
-  const links = await rowsAmong(view, 'memory_sources', 'source', ids, 'source, target');
+  const links = await selectByValues(view, 'memory_sources', 'source', ids, 'source, target');
   const hidden = new Set(links.filter(({ target }) => targets.has(target)).map(({ source }) => source));
   for (const { from_seq } of requests) for (const id of await restOfTurn(view, from_seq ?? 0)) hidden.add(id);
   return hidden;
 }
 
 async function liveRequests(view: View) {
-  const rows = await rowsAmong(view, 'memory_revisions', 'standing', ['forgets'], 'id, target, from_seq, live');
+  const rows = await selectByValues(view, 'memory_revisions', 'standing', ['forgets'], 'id, target, from_seq, live');
   return rows.filter(({ live }) => live !== null);
 }
 

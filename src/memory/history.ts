@@ -2,19 +2,19 @@
 import type { View } from '../ledger/index.ts';
 import { selectIn } from '../store/index.ts';
 import { hasValue, type LiveRevision, startOf } from './model.ts';
-import type { Recalled } from './recall.ts';
-import { currentRevisions, holdingAt, hydrate, revisionsOf } from './revisions.ts';
+import type { ItemMatch } from './recall.ts';
+import { currentAt, currentRevisions, hydrate, revisionsOf } from './revisions.ts';
 
-const MOST_STEPS = 50;
+const MAX_STEPS = 50;
 /** A fact that is found only through its old wording ranks a little below one that matches directly. */
 const OLD_WORDING = 0.9;
 
 /** Finds the current facts that have replaced the superseded matches. Their scores are a share of `best`. */
-export async function successorsOf(view: View, superseded: readonly Recalled[], best: number): Promise<Recalled[]> {
+export async function successorsOf(view: View, superseded: readonly ItemMatch[], best: number): Promise<ItemMatch[]> {
   const top = Math.max(...superseded.map(({ score }) => score));
-  const found = new Map<string, Recalled>();
+  const found = new Map<string, ItemMatch>();
   let open = superseded.map((match) => ({ match, target: match.revision.target }));
-  for (let step = 0; step < MOST_STEPS && open.length > 0; step++) {
+  for (let step = 0; step < MAX_STEPS && open.length > 0; step++) {
     const current = await currentRevisions(view, new Set(open.map(({ target }) => target)));
     open = open.flatMap(({ match, target }) => {
       const revision = current.get(target);
@@ -32,13 +32,13 @@ export async function successorsOf(view: View, superseded: readonly Recalled[], 
 }
 
 /** Returns the facts that these matches have superseded, the latest first. Each is valid until the next one began. */
-export async function predecessorsOf(view: View, matches: readonly Recalled[]): Promise<Recalled[]> {
-  const found: Recalled[] = [];
+export async function predecessorsOf(view: View, matches: readonly ItemMatch[]): Promise<ItemMatch[]> {
+  const found: ItemMatch[] = [];
   let later = matches;
-  for (let step = 0; step < MOST_STEPS && later.length > 0; step++) {
+  for (let step = 0; step < MAX_STEPS && later.length > 0; step++) {
     const byTarget = new Map(later.map((match) => [match.revision.target, match]));
     const rows = await selectIn(byTarget.keys(), (batch) =>
-      holdingAt(view, undefined).where('superseded_by', 'in', batch).execute(),
+      currentAt(view, undefined).where('superseded_by', 'in', batch).execute(),
     );
     // The last value is looked up among all versions, because an imported deletion does not point to the value that it
     // replaced.

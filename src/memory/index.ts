@@ -1,5 +1,5 @@
 export { type MemoryApi, memoryApi } from './api.ts';
-export { LIVE_ITEMS } from './by-meaning.ts';
+export { LIVE_ITEM_CORPUS } from './by-meaning.ts';
 export type { Commit, CommitChange, CommitSummary } from './commits/commit.ts';
 export {
   agentCommitsAfter,

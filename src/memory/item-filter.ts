@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { endOf, instantOf, isWithin, nameSchema, type TimeZone, writtenTimeSchema } from '../base/index.ts';
-import { metadataSchema, startOf, type Value, validityOf } from './model.ts';
+import { instantOf, isWithin, nameSchema, periodEndOf, type TimeZone, writtenTimeSchema } from '../base/index.ts';
+import { type MemoryValue, metadataSchema, startOf, validityOf } from './model.ts';
 
 export const valueFilterShape = {
   tags: z.array(nameSchema).max(100).optional().describe('Only items that have all of these tags'),
@@ -14,10 +14,10 @@ export type ValueFilter = z.output<z.ZodObject<typeof valueFilterShape>>;
 export function matcherOf(
   { tags = [], metadata = {}, since, until, validAt }: ValueFilter,
   zone: TimeZone,
-): (value: Value) => boolean {
+): (value: MemoryValue) => boolean {
   const period = {
     since: since === undefined ? Number.NEGATIVE_INFINITY : instantOf(since, zone),
-    until: until === undefined ? Number.POSITIVE_INFINITY : endOf(until, zone),
+    until: until === undefined ? Number.POSITIVE_INFINITY : periodEndOf(until, zone),
   };
   const at = validAt === undefined ? undefined : instantOf(validAt, zone);
   return (value) =>

@@ -1,4 +1,4 @@
-import { type Config, dayWithWeekday, queryIn, splitWords, termsOfWord } from '../base/index.ts';
+import { type Config, dayWithWeekday, shortenQuery, splitWords, termsOfWord } from '../base/index.ts';
 import {
   type Candidate,
   type Exclusion,
@@ -10,7 +10,7 @@ import {
 import type { Ledger, View } from '../ledger/index.ts';
 import {
   excerptOf,
-  type Moment,
+  type LocalTime,
   maySpeakOfTime,
   readQuestion,
   type Semantic,
@@ -19,9 +19,9 @@ import {
 import { zoneOf } from '../sessions/index.ts';
 import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { candidateOf, headingsOf, originOf } from './candidates.ts';
-import { type Holdings, holdingsOf } from './holdings.ts';
 import { hasEnded, type LiveRevision } from './model.ts';
-import { type Recalled, ranked, readLineage, unfitBecause } from './recall.ts';
+import { type ItemMatch, ranked, readWithInherited, unfitBecause } from './recall.ts';
+import { type RetrievedMemory, retrieveMemory } from './retrieve.ts';
 import { GLOBAL, projectNamespace, taskNamespace } from './settings.ts';
 import { blocksOffer, pinnedOffer } from './standing-memory.ts';
 
@@ -29,13 +29,13 @@ import { blocksOffer, pinnedOffer } from './standing-memory.ts';
 const USUAL_CANDIDATES = 50;
 const TOKENS_PER_CANDIDATE = 160;
 /** An item with more characters than this is shown only as its matching passages. */
-const LONGEST_WHOLE = 4000;
-const MOST_PASSAGES = 3;
+const MAX_WHOLE_LENGTH = 4000;
+const MAX_PASSAGES = 3;
 const SCORE_OF_SELECTED = 0.5;
 /** A fact that has ended ranks below a current one, unless the question is about the past. */
 const ENDED_FACTOR = 0.5;
 
-const WHY_OUT: Record<string, string> = {
+const EXCLUSION_DETAILS: Record<string, string> = {
   expired: 'its time is up',
   low_confidence: 'its confidence is under 0.3',
   quarantined: 'its commit waits for review',
@@ -50,7 +50,7 @@ export function memorySource(ledger: Ledger, config: Config, semantic: Semantic 
       const { task, caller, now, project } = request;
       if (!task.memory) return [];
       const { profile } = caller;
-      const text = queryIn([task.summary, task.target, ...task.files].filter(Boolean).join('\n'));
+      const text = shortenQuery([task.summary, task.target, ...task.files].filter(Boolean).join('\n'));
       const readZone = () => ledger.readTogether(profile, zoneOf);
       // Most tasks need the user's time zone only to date the results, so it is then read together with them.
       const firstZone = maySpeakOfTime(text) ? await readZone() : undefined;
@@ -63,7 +63,9 @@ export function memorySource(ledger: Ledger, config: Config, semantic: Semantic 
       const wanted = { now, zone: firstZone ?? 0, question, scopes, limit, widen };
       const [zone, { own, inherited }] = await Promise.all([
         firstZone ?? readZone(),
-        readLineage<Holdings>(ledger, config, profile, (view, above) => holdingsOf(view, wanted, config, above)),
+        readWithInherited<RetrievedMemory>(ledger, config, profile, (view, above) =>
+          retrieveMemory(view, wanted, config, above),
+        ),
       ]);
       const moment = { now, zone };
       const all = [own, ...inherited];
@@ -88,26 +90,26 @@ const namespacesOf = ({ task, project }: SourceRequest, { projects }: Pick<View,
   GLOBAL,
 ];
 
-interface Offering extends SourceRequest, Moment {
+interface OfferRequest extends SourceRequest, LocalTime {
   /** The ids of the items that are offered as pinned. */
   shown: Set<string | undefined>;
   isAboutPast: boolean;
 }
 
-type Entry = Pick<Recalled, 'profile' | 'revision'> &
-  Pick<Candidate, 'score' | 'reason' | 'signals'> & { hits?: Recalled['hits'] };
+type ScoredItem = Pick<ItemMatch, 'profile' | 'revision'> &
+  Pick<Candidate, 'score' | 'reason' | 'signals'> & { hits?: ItemMatch['hits'] };
 
-function itemOffers(all: Holdings[], matches: Recalled[], request: Offering): Offer[] {
+function itemOffers(all: RetrievedMemory[], matches: ItemMatch[], request: OfferRequest): Offer[] {
   const { now, task, shown } = request;
-  const whyOut = (revision: LiveRevision) =>
+  const exclusionReason = (revision: LiveRevision) =>
     all[0]?.overridden.has(revision) ? 'superseded' : unfitBecause(revision.value, now);
-  const isFresh = ({ revision }: Entry) =>
-    !whyOut(revision) && !shown.has(revision.target) && shown.add(revision.target);
+  const isFresh = ({ revision }: ScoredItem) =>
+    !exclusionReason(revision) && !shown.has(revision.target) && shown.add(revision.target);
   const matchOf = new Map(matches.map((match) => [match.revision.target, match]));
 
   const working = all
     .flatMap(({ profile, working }) =>
-      working.map((revision): Entry => {
+      working.map((revision): ScoredItem => {
         const { namespace } = revision.value;
         const { hits, parts, score = 0 } = matchOf.get(revision.target) ?? {};
         const nearness = namespace === taskNamespace(task.id) ? 2 : namespace === GLOBAL ? 0 : 1;
@@ -120,13 +122,13 @@ function itemOffers(all: Holdings[], matches: Recalled[], request: Offering): Of
   const best = Math.max(...all.flatMap((holdings) => holdings.matches.map(({ score }) => score)));
   const reasonOf = reasonsFor(task.summary);
   const retrieved = [
-    ...matches.map((match): Entry => {
+    ...matches.map((match): ScoredItem => {
       const factor = hasEnded(match.revision.value, now) && !request.isAboutPast ? ENDED_FACTOR : 1;
       return { ...match, score: match.score * factor, signals: match.parts, reason: reasonOf(match) };
     }),
     ...all.flatMap(({ past }) =>
       past.map(
-        ({ profile, revision, score }): Entry => ({
+        ({ profile, revision, score }): ScoredItem => ({
           profile,
           revision,
           score: best > 0 ? score / best : SCORE_OF_SELECTED,
@@ -138,7 +140,7 @@ function itemOffers(all: Holdings[], matches: Recalled[], request: Offering): Of
       selected
         .filter(({ value }) => request.isAboutPast || !hasEnded(value, now))
         .map(
-          (revision): Entry => ({
+          (revision): ScoredItem => ({
             profile,
             revision,
             score: SCORE_OF_SELECTED,
@@ -148,10 +150,10 @@ function itemOffers(all: Holdings[], matches: Recalled[], request: Offering): Of
     ),
   ].filter(isFresh);
 
-  const exclusion = ({ profile, revision }: Recalled, reason: string | undefined): Exclusion[] =>
-    reason ? [{ kind: 'memory', ...originOf(revision, profile), reason, detail: WHY_OUT[reason] ?? '' }] : [];
+  const exclusion = ({ profile, revision }: ItemMatch, reason: string | undefined): Exclusion[] =>
+    reason ? [{ kind: 'memory', ...originOf(revision, profile), reason, detail: EXCLUSION_DETAILS[reason] ?? '' }] : [];
   const excluded = [
-    ...matches.flatMap((match) => exclusion(match, whyOut(match.revision))),
+    ...matches.flatMap((match) => exclusion(match, exclusionReason(match.revision))),
     ...all
       .flatMap(({ withheld }) => withheld)
       .flatMap((one) =>
@@ -161,7 +163,7 @@ function itemOffers(all: Holdings[], matches: Recalled[], request: Offering): Of
         ),
       ),
   ];
-  const candidatesOf = (entries: Entry[], beside: LiveRevision[] = []): Candidate[] => {
+  const candidatesOf = (entries: ScoredItem[], beside: LiveRevision[] = []): Candidate[] => {
     const headingOf = headingsOf([...beside, ...entries.map(({ revision }) => revision)], request);
     return entries
       .sort((a, b) => b.score - a.score)
@@ -186,8 +188,10 @@ function itemOffers(all: Holdings[], matches: Recalled[], request: Offering): Of
   ];
 }
 
-function reasonsFor(summary: string): (match: Recalled) => string {
-  const wordOf = new Map(splitWords(queryIn(summary)).flatMap((word) => termsOfWord(word).map((term) => [term, word])));
+function reasonsFor(summary: string): (match: ItemMatch) => string {
+  const wordOf = new Map(
+    splitWords(shortenQuery(summary)).flatMap((word) => termsOfWord(word).map((term) => [term, word])),
+  );
   return ({ hits, age, byOldWording }) => {
     const words = new Set(hits[0]?.terms.map((term) => wordOf.get(term) ?? term));
     const found = words.size > 0 ? `matches ${[...words].slice(0, 4).join(', ')}` : 'is close in meaning';
@@ -198,7 +202,7 @@ function reasonsFor(summary: string): (match: Recalled) => string {
 
 const textOf = (
   { value: { content } }: LiveRevision,
-  hits: Recalled['hits'] | undefined,
+  hits: ItemMatch['hits'] | undefined,
   { redact }: SourceRequest,
 ): string =>
-  hits && content.length > LONGEST_WHOLE ? excerptOf(content, hits.slice(0, MOST_PASSAGES), redact) : content;
+  hits && content.length > MAX_WHOLE_LENGTH ? excerptOf(content, hits.slice(0, MAX_PASSAGES), redact) : content;

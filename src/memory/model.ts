@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isoTime, nameSchema, type Period, roleSchema, trustSchema } from '../base/index.ts';
+import { isoTime, nameSchema, roleSchema, type TimeRange, trustSchema } from '../base/index.ts';
 
 export const tierSchema = z.enum(['working', 'episodic', 'archival']);
 export type Tier = z.infer<typeof tierSchema>;
@@ -18,21 +18,21 @@ export const provenanceSchema = z.object({
 });
 export type Provenance = z.infer<typeof provenanceSchema>;
 
-const MOST_METADATA_FIELDS = 100;
+const MAX_METADATA_FIELDS = 100;
 
 export const metadataSchema = z
   .record(
     nameSchema,
     z.union([z.string().max(2000), z.number(), z.boolean(), z.null()], 'must be a text, a number, true, false or null'),
   )
-  .refine((fields) => Object.keys(fields).length <= MOST_METADATA_FIELDS, 'must have at most 100 fields');
+  .refine((fields) => Object.keys(fields).length <= MAX_METADATA_FIELDS, 'must have at most 100 fields');
 export type Metadata = z.infer<typeof metadataSchema>;
 
 /**
  * The content and fields of a block or an item at one version. A block has no tier, and leaves most fields at their
  * defaults.
  */
-export interface Value {
+export interface MemoryValue {
   content: string;
   title: string | null;
   tags: string[];
@@ -64,23 +64,23 @@ export interface Revision {
   base: number;
   sameAs: number;
   /** The value is null for a deletion. */
-  value: Value | null;
+  value: MemoryValue | null;
   supersededBy: string | null;
   fromSeq: number | null;
   toSeq: number | null;
   isErased?: boolean;
 }
 
-export type LiveRevision = Revision & { value: Value };
+export type LiveRevision = Revision & { value: MemoryValue };
 
 export const hasValue = (revision: Revision | undefined): revision is LiveRevision => Boolean(revision?.value);
 
 /** The change that a commit makes to one block or item. */
-export interface Change {
+export interface MemoryChange {
   target: string;
   /** The target's current revision, if it has ever had one. */
   before: Revision | undefined;
-  after: Value | null;
+  after: MemoryValue | null;
   supersededBy?: string | null;
   /** The `sameAs` of the earlier revision that this change restores. */
   restores?: number;
@@ -102,23 +102,23 @@ export const blockNameOf = (target: string): string | undefined =>
 export const describeTarget = (target: string): string =>
   target.startsWith(BLOCK_PREFIX) ? `block ${blockNameOf(target)}` : `item ${target.slice(0, 8)}`;
 
-export const isExpired = ({ expiresAt }: Pick<Value, 'expiresAt'>, now: number): boolean =>
+export const isExpired = ({ expiresAt }: Pick<MemoryValue, 'expiresAt'>, now: number): boolean =>
   expiresAt !== null && expiresAt <= now;
 
-export const startOf = ({ validFrom, createdAt }: Pick<Value, 'validFrom' | 'createdAt'>): number =>
+export const startOf = ({ validFrom, createdAt }: Pick<MemoryValue, 'validFrom' | 'createdAt'>): number =>
   validFrom ?? createdAt;
 
-export const validityOf = (value: Value): Period => ({
+export const validityOf = (value: MemoryValue): TimeRange => ({
   since: startOf(value),
   until: value.validUntil ?? Number.POSITIVE_INFINITY,
 });
 
-export const hasEnded = (value: Value, now: number): boolean => validityOf(value).until <= now;
+export const hasEnded = (value: MemoryValue, now: number): boolean => validityOf(value).until <= now;
 
 /** The tag of an episode that quotes a learned session, and of a summary of such episodes. */
 export const CONVERSATION_TAG = 'conversation';
 
-export const isConversationRecord = ({ tags, provenance }: Pick<Value, 'tags' | 'provenance'>): boolean =>
+export const isConversationRecord = ({ tags, provenance }: Pick<MemoryValue, 'tags' | 'provenance'>): boolean =>
   provenance.role === 'system' && tags.includes(CONVERSATION_TAG);
 
 export const snapshotSchema = z.object({
@@ -140,7 +140,7 @@ export const snapshotSchema = z.object({
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
 
-export function snapshotOf(value: Value): Snapshot {
+export function snapshotOf(value: MemoryValue): Snapshot {
   const { content, title, tags, key, tier, namespace, confidence, pinned, expiresAt, provenance } = value;
   return {
     content,

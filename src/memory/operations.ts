@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Config, nameSchema, operationsOver, pageQueryShape, pageSchema } from '../base/index.ts';
+import { type Config, nameSchema, operationFactory, pageQueryShape, pageSchema } from '../base/index.ts';
 import { damageShape, type Ledger, markingDamage } from '../ledger/index.ts';
 import type { Semantic } from '../search/index.ts';
 import { commitSchema, commitSummarySchema } from './commits/commit.ts';
@@ -7,7 +7,7 @@ import * as drafts from './commits/drafts.ts';
 import { logOf, showCommit } from './commits/log.ts';
 import { planEdits } from './commits/plan-edits.ts';
 import * as quarantine from './commits/quarantine.ts';
-import { aheadOfCommit } from './commits/read-ahead.ts';
+import { prefetchForCommit } from './commits/read-ahead.ts';
 import { submit } from './commits/submit.ts';
 import { planRestore, planRollback } from './commits/undo.ts';
 import { editsSchema, messageSchema, namespaceSchema } from './edits.ts';
@@ -26,7 +26,7 @@ export interface Services {
   semantic: Semantic | undefined;
 }
 
-const operation = operationsOver<Services>();
+const operation = operationFactory<Services>();
 
 const byId = z.strictObject({ id: nameSchema });
 const point = z.union([nameSchema, z.date()], "must be a commit's id or a time");
@@ -43,7 +43,7 @@ export const commit = operation({
     ledger.write(
       caller,
       async (journal) => submit(journal, config, await planEdits(journal, config, input)),
-      aheadOfCommit(config, caller, input.message, input.edits),
+      prefetchForCommit(config, caller, input.message, input.edits),
     ),
 });
 

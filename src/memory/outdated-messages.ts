@@ -1,11 +1,11 @@
 import { groupBy } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
-import { rowsAmong, selectIn } from '../store/index.ts';
+import { selectByValues, selectIn } from '../store/index.ts';
 
 /** Finds the messages that stated a fact which has ended or been superseded since, and says whether all their facts have. */
 export async function outdatedAmong(view: View, ids: readonly string[]): Promise<Map<string, string>> {
   const { db, profile, now } = view;
-  const links = await rowsAmong(view, 'memory_sources', 'source', ids, 'source, target');
+  const links = await selectByValues(view, 'memory_sources', 'source', ids, 'source, target');
   const revisions = await selectIn(new Set(links.map(({ target }) => target)), (batch) =>
     db
       .selectFrom('memory_revisions')

@@ -19,17 +19,17 @@ import {
   itemSchema,
   type LiveRevision,
   type MemoryItem,
+  type MemoryValue,
   provenanceSchema,
   snapshotOf,
   snapshotSchema,
   type Tier,
   tierSchema,
-  type Value,
 } from './model.ts';
-import { describeItem, readLineage } from './recall.ts';
+import { describeItem, readWithInherited } from './recall.ts';
 import {
+  currentAt,
   currentRevisions,
-  holdingAt,
   hydrate,
   namespaceColumns,
   requireLive,
@@ -91,7 +91,7 @@ export async function readBlocks(
   });
   const { own, inherited } =
     asOf === undefined
-      ? await readLineage(ledger, config, profile, read)
+      ? await readWithInherited(ledger, config, profile, read)
       : { own: await ledger.read(profile, read), inherited: [] };
   return settings.map(({ name, budget }) => {
     const { version = 0, value } = own.blocks.get(blockTarget(name)) ?? {};
@@ -145,9 +145,9 @@ export interface ItemFilter extends ValueFilter {
 export async function listItems(
   view: View,
   filter: ItemFilter & { asOf?: Point; cursor?: number | null | undefined },
-  isWanted: (value: Value) => boolean = () => true,
+  isWanted: (value: MemoryValue) => boolean = () => true,
 ): Promise<Page<MemoryItem>> {
-  let query = holdingAt(view, await seqOrNow(view, filter.asOf)).where('repeat_hash', 'is not', null);
+  let query = currentAt(view, await seqOrNow(view, filter.asOf)).where('repeat_hash', 'is not', null);
   // The tier is matched in the JSON, because a past revision has it in no other column.
   if (filter.tier) query = query.where('state', 'like', `%"tier":"${filter.tier}"%`);
   if (filter.namespace)

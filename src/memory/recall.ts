@@ -1,6 +1,6 @@
 import { type Config, groupBy, largest, sum } from '../base/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
-import { type Collection, type Hit, type ScoreParts, search, type Widen } from '../search/index.ts';
+import { type AddSemanticHits, type Collection, type Hit, type ScoreParts, search } from '../search/index.ts';
 import {
   hasValue,
   isExpired,
@@ -8,12 +8,12 @@ import {
   type LiveRevision,
   LOW_CONFIDENCE,
   type MemoryItem,
-  type Value,
+  type MemoryValue,
 } from './model.ts';
 import { keyHash, liveByHash, revisionsById } from './revisions.ts';
 import { ageFactor, freshnessOf, inheritedBy } from './settings.ts';
 
-export interface Recalled {
+export interface ItemMatch {
   profile: string;
   revision: LiveRevision;
   /** The item's matching passages, best first. */
@@ -33,11 +33,11 @@ export async function recallFrom(
   options: {
     scopes: readonly string[] | undefined;
     limit: number;
-    widen?: Widen | undefined;
-    accepts?(value: Value): boolean;
+    widen?: AddSemanticHits | undefined;
+    accepts?(value: MemoryValue): boolean;
   },
   config: Config,
-): Promise<Recalled[]> {
+): Promise<ItemMatch[]> {
   const { view } = collection;
   const matches = await search(collection, query, options);
   const byOwner = groupBy((await options.widen?.(collection, matches, options)) ?? matches, ({ owner }) => owner);
@@ -50,7 +50,7 @@ export async function recallFrom(
   });
 }
 
-const MOST_HITS = 20_000;
+const MAX_HITS = 20_000;
 
 /**
  * Works like `recallFrom`, but repeats the search with a higher limit while unusable items, or one item's many
@@ -64,7 +64,7 @@ export const recallEnough: typeof recallFrom = async (collection, query, options
         !unfitBecause(revision.value, collection.view.now) && (options.accepts?.(revision.value) ?? true),
     );
     const isExhausted = sum(found, ({ hits }) => hits.length) < limit;
-    if (fit.length >= options.limit / 2 || isExhausted || limit >= MOST_HITS) return found;
+    if (fit.length >= options.limit / 2 || isExhausted || limit >= MAX_HITS) return found;
   }
 };
 
@@ -72,14 +72,14 @@ export const recallEnough: typeof recallFrom = async (collection, query, options
  * Sorts the matches best first, and scales their scores from 0 to 1. The sort is stable, so ties keep the order of
  * their profiles and searches.
  */
-export function ranked(recalled: readonly Recalled[]): Recalled[] {
+export function ranked(recalled: readonly ItemMatch[]): ItemMatch[] {
   const best = largest(recalled, ({ score }) => score) || 1;
   return recalled.map((one) => ({ ...one, score: one.score / best })).sort((a, b) => b.score - a.score);
 }
 
 /** Returns the reason why a live item stays out of packets and searches, or undefined if it does not. */
 export function unfitBecause(
-  value: Pick<Value, 'expiresAt' | 'confidence'>,
+  value: Pick<MemoryValue, 'expiresAt' | 'confidence'>,
   now: number,
 ): 'expired' | 'low_confidence' | undefined {
   return isExpired(value, now) ? 'expired' : value.confidence < LOW_CONFIDENCE ? 'low_confidence' : undefined;
@@ -94,7 +94,7 @@ export function describeItem(revision: LiveRevision, profile: string, now: numbe
  * Reads each profile that this one inherits from, and then the profile itself. The last read also gets the inherited
  * results.
  */
-export async function readLineage<Result>(
+export async function readWithInherited<Result>(
   ledger: Ledger,
   config: Config,
   profile: string,
@@ -108,7 +108,8 @@ export async function readLineage<Result>(
 
 /** Returns the inherited items that the profile overrides, by having a lasting item of its own with the same key. */
 export async function overridden(view: View, inherited: readonly LiveRevision[]): Promise<Set<LiveRevision>> {
-  const hashOf = ({ value }: LiveRevision) => (value.key ? keyHash(view.kit, value.namespace, value.key) : 0);
+  const hashOf = ({ value }: LiveRevision) =>
+    value.key ? keyHash(view.profileServices, value.namespace, value.key) : 0;
   const own = await liveByHash(view, 'key_hash', inherited.map(hashOf).filter(Boolean));
   const taken = new Set(
     own.filter(({ value }) => value.tier !== 'working' && !unfitBecause(value, view.now)).map(hashOf),

@@ -2,24 +2,24 @@
  * This file decides whether two texts say the same thing. In doubt they count as different, since a repeat costs less
  * than a lost fact.
  */
-import type { ProfileKit } from '../ledger/index.ts';
+import type { ProfileServices } from '../ledger/index.ts';
 
 const LEAD_IN =
   /^(?:(?:please )?(?:remember|note|keep in mind|don't forget|do not forget)(?::|,| that)|(?:fyi|ps|reminder|important|for the record|by the way|btw|also)[:,]) /;
 /** A phrase that starts with one of these means the same at the start of a sentence and at its end. */
 const MOVABLE =
   /^(?:on|in|at|for|from|to|since|until|after|before|during|with|without|every|each|when|if|now|currently|usually|nowadays)$/;
-const LONGEST_SENTENCE = 500;
+const MAX_SENTENCE_LENGTH = 500;
 
 /** Normalises a text's case, spacing and final punctuation. */
-export function essenceOf(text: string): string {
+export function normalizeForRepeats(text: string): string {
   const spaced = text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
   let end = spaced.length;
   while (end > 1 && '.,;:!?…。 '.includes(spaced.charAt(end - 1))) end--;
   return spaced.slice(0, end);
 }
 
-const claimOf = (text: string): string => essenceOf(text).replaceAll('’', "'").replace(LEAD_IN, '');
+const claimOf = (text: string): string => normalizeForRepeats(text).replaceAll('’', "'").replace(LEAD_IN, '');
 
 const wordsOf = (text: string): string[] =>
   claimOf(text)
@@ -37,21 +37,24 @@ const ordersOf = (words: readonly string[]): string[] =>
  * "Bo manages Ana" do.
  */
 export const signatureOf = (text: string): string =>
-  text.length > LONGEST_SENTENCE ? essenceOf(text) : wordsOf(text).sort().join(' ');
+  text.length > MAX_SENTENCE_LENGTH ? normalizeForRepeats(text) : wordsOf(text).sort().join(' ');
 
 export function saysTheSame(a: string, b: string): boolean {
-  if (essenceOf(a) === essenceOf(b)) return true;
+  if (normalizeForRepeats(a) === normalizeForRepeats(b)) return true;
   if (signatureOf(a) !== signatureOf(b)) return false;
   const orders = new Set(ordersOf(wordsOf(a)));
   return ordersOf(wordsOf(b)).some((order) => orders.has(order));
 }
 
-const hashOf = (kit: ProfileKit, text: string): number => kit.hashTerm(`\0repeat:${text}`);
+const hashOf = (profileServices: ProfileServices, text: string): number => profileServices.hashTerm(`\0repeat:${text}`);
 
-export const repeatHash = (kit: ProfileKit, content: string): number => hashOf(kit, signatureOf(content));
+export const repeatHash = (profileServices: ProfileServices, content: string): number =>
+  hashOf(profileServices, signatureOf(content));
 
 /** Returns the hashes under which a text's repeats may be stored. Version 0.1.0 hashed the words in their order. */
-export function repeatHashes(kit: ProfileKit, content: string): number[] {
-  const orders = content.length > LONGEST_SENTENCE ? [] : ordersOf(claimOf(content).split(/,? /));
-  return [...new Set([signatureOf(content), essenceOf(content), ...orders])].map((text) => hashOf(kit, text));
+export function repeatHashes(profileServices: ProfileServices, content: string): number[] {
+  const orders = content.length > MAX_SENTENCE_LENGTH ? [] : ordersOf(claimOf(content).split(/,? /));
+  return [...new Set([signatureOf(content), normalizeForRepeats(content), ...orders])].map((text) =>
+    hashOf(profileServices, text),
+  );
 }

@@ -1,15 +1,15 @@
 import { sql } from 'kysely';
 import { DocketError, sha256 } from '../base/index.ts';
-import { DAMAGED, ERASED, type ProfileKit, type View } from '../ledger/index.ts';
-import { resolvePrefix, rowsAmong, runCached, selectIn, type Tables } from '../store/index.ts';
-import { hasValue, type LiveRevision, type Revision, type Value } from './model.ts';
+import { DAMAGED, ERASED, type ProfileServices, type View } from '../ledger/index.ts';
+import { resolvePrefix, runCached, selectByValues, selectIn, type Tables } from '../store/index.ts';
+import { hasValue, type LiveRevision, type MemoryValue, type Revision } from './model.ts';
 
 export type RevisionRow = Tables['memory_revisions'];
 
-type Label = Pick<Value, 'title' | 'tags' | 'key' | 'metadata'>;
+type Label = Pick<MemoryValue, 'title' | 'tags' | 'key' | 'metadata'>;
 
 /** A value as it is stored. All that a person wrote is in payloads, which this refers to by id. */
-export interface State extends Omit<Value, 'content' | keyof Label> {
+export interface StoredValue extends Omit<MemoryValue, 'content' | keyof Label> {
   content: number;
   label: number | null;
 }
@@ -23,14 +23,14 @@ export async function lastRevisionId(view: View): Promise<number> {
 }
 
 /** A namespace and its profile's name must fit in one index entry, which on PostgreSQL holds 2,704 bytes. */
-const LONGEST_INDEXED = 1000;
+const MAX_INDEXED_BYTES = 1000;
 
 /**
  * Returns the value for the `namespace` column, which is a hash if the namespace is long. The revision's state holds
  * the namespace itself.
  */
 export const namespaceColumn = (namespace: string): string =>
-  Buffer.byteLength(namespace) > LONGEST_INDEXED ? `sha256:${sha256(namespace)}` : namespace;
+  Buffer.byteLength(namespace) > MAX_INDEXED_BYTES ? `sha256:${sha256(namespace)}` : namespace;
 
 /**
  * Lists the values that the `namespace` column may have for a namespace. Older rows hold even a long namespace
@@ -41,7 +41,7 @@ export const namespaceColumns = (namespace: string): string[] => [...new Set([na
 /**
  * Selects the revisions that were current when the ledger had `seq` entries or, without `seq`, that are current now.
  */
-export function holdingAt(view: View, seq: number | undefined) {
+export function currentAt(view: View, seq: number | undefined) {
   if (seq === undefined) return revisionsOf(view).where('from_seq', 'is not', null).where('to_seq', 'is', null);
   return revisionsOf(view)
     .where('from_seq', '<=', seq)
@@ -50,11 +50,11 @@ export function holdingAt(view: View, seq: number | undefined) {
 
 export async function hydrate({ payloads }: View, rows: readonly RevisionRow[]): Promise<Revision[]> {
   if (rows.length === 0) return [];
-  const states = rows.map(({ state }): State | null => (state === null ? null : JSON.parse(state)));
+  const states = rows.map(({ state }): StoredValue | null => (state === null ? null : JSON.parse(state)));
   const textOf = await payloads.get(
     states.flatMap((state) => (state ? [state.content, state.label ?? state.content] : [])),
   );
-  const withTexts = ({ content, label, ...rest }: State): Value => {
+  const withTexts = ({ content, label, ...rest }: StoredValue): MemoryValue => {
     const json = label === null ? null : textOf(label);
     const labels: Label = json === null || json === DAMAGED ? { title: json, tags: [], key: null } : JSON.parse(json);
     return { ...rest, content: textOf(content), ...labels };
@@ -74,7 +74,7 @@ export async function hydrate({ payloads }: View, rows: readonly RevisionRow[]):
   }));
 }
 
-const withoutTexts = ({ content: _, label: __, ...rest }: State): Value => ({
+const withoutTexts = ({ content: _, label: __, ...rest }: StoredValue): MemoryValue => ({
   ...rest,
   content: ERASED,
   title: null,
@@ -84,8 +84,12 @@ const withoutTexts = ({ content: _, label: __, ...rest }: State): Value => ({
 });
 
 /** Stores the texts of the values, and returns a function that returns each value's state. */
-export async function dehydrate(view: View, values: readonly Value[], seq: number): Promise<(value: Value) => string> {
-  const labelOf = ({ title, tags, key, metadata }: Value): string | undefined =>
+export async function dehydrate(
+  view: View,
+  values: readonly MemoryValue[],
+  seq: number,
+): Promise<(value: MemoryValue) => string> {
+  const labelOf = ({ title, tags, key, metadata }: MemoryValue): string | undefined =>
     title === null && key === null && tags.length === 0 && !metadata
       ? undefined
       : JSON.stringify({ title, tags, key, metadata });
@@ -100,12 +104,12 @@ export async function dehydrate(view: View, values: readonly Value[], seq: numbe
       ...rest,
       content: refOf(content).id,
       label: label ? refOf(label).id : null,
-    } satisfies State);
+    } satisfies StoredValue);
   };
 }
 
 export async function revisionsById(view: View, ids: Iterable<number>): Promise<Map<number, Revision>> {
-  const rows = await rowsAmong(view, 'memory_revisions', 'id', ids);
+  const rows = await selectByValues(view, 'memory_revisions', 'id', ids);
   return new Map((await hydrate(view, rows)).map((revision) => [revision.id, revision]));
 }
 
@@ -114,7 +118,7 @@ export async function currentRevisions(
   targets: Iterable<string>,
   seq?: number,
 ): Promise<Map<string, Revision>> {
-  const rows = await selectIn(targets, (batch) => holdingAt(view, seq).where('target', 'in', batch).execute());
+  const rows = await selectIn(targets, (batch) => currentAt(view, seq).where('target', 'in', batch).execute());
   return new Map((await hydrate(view, rows)).map((revision) => [revision.target, revision]));
 }
 
@@ -123,7 +127,7 @@ export async function liveByHash(
   column: 'key_hash' | 'repeat_hash',
   hashes: Iterable<number>,
 ): Promise<LiveRevision[]> {
-  const rows = await rowsAmong(view, 'memory_revisions', column, hashes);
+  const rows = await selectByValues(view, 'memory_revisions', column, hashes);
   // The live rows are picked here, because a condition in SQL could make SQLite prefer the index of all live rows.
   const live = rows.filter((row) => row.live !== null).sort((a, b) => a.id - b.id);
   return (await hydrate(view, live)).filter(hasValue);
@@ -163,9 +167,9 @@ export function requireLive(revision: Revision | undefined, id: string): LiveRev
   if (revision?.isErased) throw new DocketError('erased', `Item ${id} was erased`);
   if (hasValue(revision)) return revision;
   if (!revision) throw new DocketError('not_found', `There is no item ${id} at that point`);
-  const fate = revision.supersededBy ? `superseded by ${revision.supersededBy}` : 'deleted';
-  throw new DocketError('not_found', `Item ${id} was ${fate} in commit ${revision.commitId}`);
+  const outcome = revision.supersededBy ? `superseded by ${revision.supersededBy}` : 'deleted';
+  throw new DocketError('not_found', `Item ${id} was ${outcome} in commit ${revision.commitId}`);
 }
 
-export const keyHash = (kit: ProfileKit, namespace: string, key: string): number =>
-  kit.hashTerm(`\0key:${namespace}\0${key.normalize('NFC')}`);
+export const keyHash = (profileServices: ProfileServices, namespace: string, key: string): number =>
+  profileServices.hashTerm(`\0key:${namespace}\0${key.normalize('NFC')}`);

@@ -1,5 +1,5 @@
 import { type Config, DAY, DocketError, matchesName, o200k, type ProjectRegistry } from '../base/index.ts';
-import type { Value } from './model.ts';
+import type { MemoryValue } from './model.ts';
 
 export interface BlockSettings {
   name: string;
@@ -31,7 +31,7 @@ export function blockAmong<Block extends { name: string }>(blocks: readonly Bloc
   });
 }
 
-export const tokensOf = (value: Value | null | undefined): number => (value ? o200k.count(value.content) : 0);
+export const tokensOf = (value: MemoryValue | null | undefined): number => (value ? o200k.count(value.content) : 0);
 
 /** Lists the profiles whose memory this profile reads besides its own. */
 export function inheritedBy(profile: string, { memory }: Config): string[] {
@@ -63,7 +63,7 @@ export function namespacesNamed(namespace: string, projects: ProjectRegistry): s
  * pinned fade.
  */
 export function freshnessOf(
-  { tier, pinned, updatedAt }: Pick<Value, 'tier' | 'pinned' | 'updatedAt'>,
+  { tier, pinned, updatedAt }: Pick<MemoryValue, 'tier' | 'pinned' | 'updatedAt'>,
   now: number,
   { memory }: Config,
 ): number {

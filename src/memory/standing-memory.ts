@@ -6,24 +6,24 @@
 import { type Config, dayWithWeekday, plural } from '../base/index.ts';
 import type { Candidate, Offer, SourceRequest } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
-import type { Moment } from '../search/index.ts';
+import type { LocalTime } from '../search/index.ts';
 import { zoneOf } from '../sessions/index.ts';
 import { candidateOf, headingsOf } from './candidates.ts';
-import { type Holdings, newestIn, pinnedIn } from './holdings.ts';
 import { blockTarget, hasEnded, isConversationRecord, type LiveRevision, tierSchema } from './model.ts';
-import { overridden, readLineage, unfitBecause } from './recall.ts';
+import { overridden, readWithInherited, unfitBecause } from './recall.ts';
+import { newestIn, pinnedIn, type RetrievedMemory } from './retrieve.ts';
 import { blocksIn, GLOBAL, projectNamespace } from './settings.ts';
 
-const MOST_PER_NAMESPACE = 50;
+const MAX_PER_NAMESPACE = 50;
 /** Pinned items leave at least half of a small budget to the task's own matches. */
-const LARGEST_SHARE = 0.5;
+const MAX_SHARE = 0.5;
 const TOKENS_PER_FRAME = 6;
 /** The learner gives this tag to facts such as an allergy, which are the last to be left out. */
 export const SAFETY_TAG = 'safety';
 
 /** Offers the blocks. Nothing here depends on the task, so that every packet starts with the same bytes. */
 export function blocksOffer(
-  all: Pick<Holdings, 'profile' | 'blocks'>[],
+  all: Pick<RetrievedMemory, 'profile' | 'blocks'>[],
   { caller }: Pick<SourceRequest, 'caller'>,
   config: Config,
 ): Offer {
@@ -51,9 +51,9 @@ const holdsNow = ({ value }: LiveRevision, now: number): boolean => !unfitBecaus
 
 /** Offers the pinned items that fit their own budget: safety facts first, and then the newest. The rest must match a task. */
 export function pinnedOffer(
-  all: Pick<Holdings, 'profile' | 'pinned'>[],
+  all: Pick<RetrievedMemory, 'profile' | 'pinned'>[],
   overridden: ReadonlySet<LiveRevision>,
-  request: Pick<SourceRequest, 'task' | 'countTokens'> & Moment,
+  request: Pick<SourceRequest, 'task' | 'countTokens'> & LocalTime,
   { memory }: Config,
 ): Offer {
   const isSafety = ({ revision }: { revision: LiveRevision }) => Number(revision.value.tags.includes(SAFETY_TAG));
@@ -65,7 +65,7 @@ export function pinnedOffer(
     pinned.map(({ revision }) => revision),
     request,
   );
-  const budget = Math.min(memory.pinnedTokens, Math.floor(request.task.maxTokens * LARGEST_SHARE));
+  const budget = Math.min(memory.pinnedTokens, Math.floor(request.task.maxTokens * MAX_SHARE));
   let left = budget;
   const candidates = pinned.flatMap(({ profile, revision }): Candidate[] => {
     const [heading, { content }] = [headingOf(revision), revision.value];
@@ -94,12 +94,12 @@ export async function standingMemory(
 ): Promise<Offer[]> {
   const { project, caller, now } = request;
   const namespaces = [...(project ? ledger.projects.identitiesOf(project.root).map(projectNamespace) : []), GLOBAL];
-  type Standing = Pick<Holdings, 'profile' | 'blocks' | 'overridden'> &
-    Pick<Moment, 'zone'> & { items: LiveRevision[] };
-  const { own, inherited } = await readLineage<Standing>(ledger, config, caller.profile, async (view, above) => {
+  type Standing = Pick<RetrievedMemory, 'profile' | 'blocks' | 'overridden'> &
+    Pick<LocalTime, 'zone'> & { items: LiveRevision[] };
+  const { own, inherited } = await readWithInherited<Standing>(ledger, config, caller.profile, async (view, above) => {
     const items = await pinnedIn(view, namespaces);
     for (const namespace of namespaces) {
-      const newest = await newestIn(view, tierSchema.options, namespace, MOST_PER_NAMESPACE);
+      const newest = await newestIn(view, tierSchema.options, namespace, MAX_PER_NAMESPACE);
       items.push(...newest.filter(({ value }) => !value.pinned && !isConversationRecord(value)));
     }
     return {

@@ -16,9 +16,9 @@ import {
   textOf,
 } from '../context/index.ts';
 import type { View } from '../ledger/index.ts';
-import { unfounded } from '../search/index.ts';
+import { whyUngrounded } from '../search/index.ts';
 import type { Notes, NotesPolicy, NotesRequest, NoteWriter, WrittenNotes } from '../sessions/index.ts';
-import { jsonIn } from './replies.ts';
+import { extractJson } from './replies.ts';
 import { type ModelServices, send } from './send.ts';
 
 const TASK_TYPE = 'session.digest';
@@ -143,7 +143,8 @@ class DigestNotes {
   }
 }
 
-const taskIdOf = ({ kit }: View, key = ''): string => `digest-${kit.hashTerm(`\0digest ${key}`).toString(36)}`;
+const taskIdOf = ({ profileServices }: View, key = ''): string =>
+  `digest-${profileServices.hashTerm(`\0digest ${key}`).toString(36)}`;
 
 const candidateOf = ({ lines, trust, packetId }: WrittenNotes): Candidate => ({
   kind: 'digest',
@@ -176,7 +177,7 @@ async function checkedReply(view: View, { id, packet_id: packetId }: EndedCall, 
   if (offered.length === 0) return { packetId, problem: "The summarizer's reply holds no notes." };
   const { parts, trust } = await readPacket(view, packetId);
   const evidence = textOf(parts.filter(({ section }) => section === SECTION));
-  const supported = offered.filter((note) => !unfounded(note, evidence, MIN_SHARE_OF_WORDS));
+  const supported = offered.filter((note) => !whyUngrounded(note, evidence, MIN_SHARE_OF_WORDS));
   if (2 * supported.length < offered.length)
     return { packetId, problem: "The turns do not bear out most of the summarizer's notes." };
   const lines: string[] = [];
@@ -194,7 +195,7 @@ async function checkedReply(view: View, { id, packet_id: packetId }: EndedCall, 
 /** Reads the notes in a reply. Each becomes one line, so that none can imitate a quote or the end of the digest. */
 function notesIn(text: string): string[] {
   try {
-    const { notes } = jsonIn({ text, truncated: false }, replySchema, 'notes');
+    const { notes } = extractJson({ text, truncated: false }, replySchema, 'notes');
     return [
       ...new Set(
         notes.map((note) =>

@@ -4,9 +4,9 @@ import {
   isRecord,
   type Model,
   messageOf,
-  parseJsonOrNothing,
   SECOND,
   systemCodeOf,
+  tryParseJson,
 } from '../base/index.ts';
 
 const FIRST_DELAY = SECOND / 2;
@@ -31,7 +31,7 @@ const statusOf = (error: unknown): number | undefined => {
 /** Returns the `type` and `code` fields of an error and of the error in its response body. */
 function kindsOf(error: unknown): string[] {
   const { responseBody, data } = fieldsOf(error);
-  return [error, data, parseJsonOrNothing(String(responseBody))]
+  return [error, data, tryParseJson(String(responseBody))]
     .flatMap((body) => [fieldsOf(body), fieldsOf(fieldsOf(body).error)])
     .flatMap(({ type, code }) => [String(type), String(code)]);
 }

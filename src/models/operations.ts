@@ -3,20 +3,20 @@ import {
   type Caller,
   DocketError,
   type Live,
-  liveAnd,
   MODEL_ROLES,
   nameSchema,
-  operationsOver,
+  operationFactory,
   privacySchema,
-  type Run,
+  type RunOperation,
   resolveModel,
+  splitLiveOptions,
 } from '../base/index.ts';
 import { buildPacket, type Packet, taskTextSchema } from '../context/index.ts';
 import { verifiedPacket } from './admission.ts';
 import { type ModelServices, type Reply, replySchema, send } from './send.ts';
 import { type TextStream, textStream } from './text-stream.ts';
 
-const operation = operationsOver<ModelServices>();
+const operation = operationFactory<ModelServices>();
 
 const MAX_BUDGET = 10_000_000;
 
@@ -121,9 +121,9 @@ export interface ModelsApi {
   list(): Promise<ModelInfo[]>;
 }
 
-export function modelsApi(run: Run<ModelServices>): ModelsApi {
+export function modelsApi(run: RunOperation<ModelServices>): ModelsApi {
   const call = (packet: Packet | string, options: CallOptions & Live = {}) => {
-    const [input, live] = liveAnd(options);
+    const [input, live] = splitLiveOptions(options);
     return run(complete, { ...input, packet }, live);
   };
   return {

@@ -1,12 +1,4 @@
-import {
-  type Config,
-  DocketError,
-  isRecord,
-  MODEL_APIS,
-  messageOf,
-  parseJsonOrNothing,
-  SECOND,
-} from '../base/index.ts';
+import { type Config, DocketError, isRecord, MODEL_APIS, messageOf, SECOND, tryParseJson } from '../base/index.ts';
 import { networkCodeOf } from './failures.ts';
 import { type Endpoint, fetchFor, keyHeadersOf, urlAt } from './provider.ts';
 
@@ -32,7 +24,7 @@ export async function listServedModels(endpoint: Endpoint, config: Pick<Config, 
     throw failure(`cannot be reached (${reason})`, 'Start the server, or correct the address.');
   });
   const { status } = response;
-  const body = parseJsonOrNothing(await response.text().catch(() => ''));
+  const body = tryParseJson(await response.text().catch(() => ''));
   if (status === 401 || status === 403) {
     throw failure(
       `answered ${status}`,

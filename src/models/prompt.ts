@@ -4,7 +4,7 @@ import type {
   LanguageModelV3Prompt,
   SharedV3ProviderOptions,
 } from '@ai-sdk/provider';
-import { DocketError, isRecord, parseJsonOrNothing } from '../base/index.ts';
+import { DocketError, isRecord, tryParseJson } from '../base/index.ts';
 import { formatOf, type Packet, type Part, textOf } from '../context/index.ts';
 
 export interface Prompt {
@@ -98,7 +98,7 @@ function turnOf(part: Part): Turn {
   if (role === 'tool')
     return { role, content: [{ type: 'tool-result', ...call, output: { type: 'text', value: body } }] };
   // Providers accept only a JSON object, so truncated or malformed arguments are wrapped in one.
-  const input = parseJsonOrNothing(body);
+  const input = tryParseJson(body);
   return {
     role: 'assistant',
     content: [{ type: 'tool-call', ...call, input: isRecord(input) ? input : { arguments: body } }],
@@ -119,7 +119,7 @@ function mergeTurns(turns: readonly Turn[]): Turn[] {
 }
 
 function toolOf({ body }: Part): LanguageModelV3FunctionTool {
-  const tool = parseJsonOrNothing(body);
+  const tool = tryParseJson(body);
   if (!isRecord(tool) || !isRecord(tool.inputSchema)) {
     throw new DocketError('invalid_packet', "Masking a secret broke a tool's schema", {
       hint: 'Take the secret out of the schema.',

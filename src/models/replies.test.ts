@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import * as z from 'zod';
-import { codeIn, jsonIn } from './replies.ts';
+import { extractCode, extractJson } from './replies.ts';
 
 it.each([
   ['Sure! Here it is:\n```python\nprint(1)\n```\nHope that helps.', 'python', 'print(1)'],
@@ -10,11 +10,11 @@ it.each([
   ['```js\nnever closed', 'js', 'never closed'],
   ['print(1)', '', 'print(1)'],
 ])('finds the code in %j', (text, language, code) => {
-  expect(codeIn(text)).toEqual({ language, code });
+  expect(extractCode(text)).toEqual({ language, code });
 });
 
 it('finds the matching JSON among other text, or explains why there is none', () => {
-  const read = (text, truncated = false) => jsonIn({ text, truncated }, z.object({ a: z.string() }), 'verdict');
+  const read = (text, truncated = false) => extractJson({ text, truncated }, z.object({ a: z.string() }), 'verdict');
   expect(read('<think>{"a": "no"}</think>Use {braces} or {"b": 1}:\n```json\n{"a": "} \\" {"}\n```')).toEqual({
     a: '} " {',
   });

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { DocketError, parseJsonOrNothing, validate } from '../base/index.ts';
+import { DocketError, tryParseJson, validate } from '../base/index.ts';
 import type { Reply } from './send.ts';
 import { withoutThoughts } from './thoughts.ts';
 
@@ -11,21 +11,21 @@ export interface CodeBlock {
 const MAX_ATTEMPTS = 50;
 
 /** Creates the error for a reply that a program cannot use. `what` names the expected result, such as "plan". */
-export const unusable = (what: string, why: string): DocketError =>
+export const unusableReplyError = (what: string, why: string): DocketError =>
   new DocketError('model_error', `The model's ${what} cannot be used: ${why}`, {
     hint: 'Nothing was changed. Try again, or give the role a stronger model.',
   });
 
 /** Returns a reply's text without a leading <think> block. Throws if the reply was truncated. */
-export function wholeText({ text, truncated }: Pick<Reply, 'text' | 'truncated'>, what: string): string {
-  if (truncated) throw unusable(what, 'it was cut off at maxOutputTokens');
+export function completeTextOf({ text, truncated }: Pick<Reply, 'text' | 'truncated'>, what: string): string {
+  if (truncated) throw unusableReplyError(what, 'it was cut off at maxOutputTokens');
   return withoutThoughts(text)
     .replace(/^\s*\n/, '')
     .trimEnd();
 }
 
 /** Returns the longest fenced code block, preferring the wanted languages. A text without one is returned whole. */
-export function codeIn(text: string, isWanted: (language: string) => boolean = () => true): CodeBlock {
+export function extractCode(text: string, isWanted: (language: string) => boolean = () => true): CodeBlock {
   const blocks: CodeBlock[] = [];
   let open: { fence: string; indent: number; language: string; lines: string[] } | undefined;
   for (const line of text.split(/\r?\n/)) {
@@ -45,17 +45,17 @@ export function codeIn(text: string, isWanted: (language: string) => boolean = (
 }
 
 /** Returns the first JSON object in a reply that matches the schema, and ignores any text around it. */
-export function jsonIn<Schema extends z.ZodType>(
+export function extractJson<Schema extends z.ZodType>(
   reply: Pick<Reply, 'text' | 'truncated'>,
   schema: Schema,
   what: string,
 ): z.output<Schema> {
-  const objects = [...objectsIn(wholeText(reply, what))];
-  if (objects.length === 0) throw unusable(what, 'it holds no JSON object');
+  const objects = [...objectsIn(completeTextOf(reply, what))];
+  if (objects.length === 0) throw unusableReplyError(what, 'it holds no JSON object');
   try {
     return validate(schema, objects.find((value) => schema.safeParse(value).success) ?? objects[0], { what: 'JSON' });
   } catch (error) {
-    throw error instanceof DocketError ? unusable(what, error.message.replace('Invalid JSON: ', '')) : error;
+    throw error instanceof DocketError ? unusableReplyError(what, error.message.replace('Invalid JSON: ', '')) : error;
   }
 }
 
@@ -63,7 +63,7 @@ function* objectsIn(text: string): Generator<unknown> {
   let start = text.indexOf('{');
   for (let tries = 0; start >= 0 && tries < MAX_ATTEMPTS; tries++) {
     const end = endOfObject(text, start);
-    const value = parseJsonOrNothing(text.slice(start, end));
+    const value = tryParseJson(text.slice(start, end));
     if (value !== undefined) yield value;
     start = text.indexOf('{', value === undefined ? start + 1 : end);
   }

@@ -1,6 +1,6 @@
 import type { LanguageModelV3Content, LanguageModelV3StreamPart, SharedV3ProviderMetadata } from '@ai-sdk/provider';
 import { DocketError, type Live } from '../base/index.ts';
-import { type Outcome, type Reasoning, reportedBySdk, usageOf } from '../context/index.ts';
+import { type CallOutcome, type Reasoning, reportedBySdk, usageOf } from '../context/index.ts';
 
 /** A part of a whole reply or of a stream. Only specification v4 has `custom`, which holds nothing but metadata. */
 type ReplyPart =
@@ -16,7 +16,7 @@ const MAX_REPLY_LENGTH = 1024 * 1024;
 /** Assembles a reply from the parts that a provider returns. */
 export class ReplyCollector {
   text = '';
-  readonly toolCalls: Outcome['toolCalls'] = [];
+  readonly toolCalls: CallOutcome['toolCalls'] = [];
   readonly reasoning: Reasoning = { blocks: [], callMetadata: [] };
   usage = usageOf({});
   finishReason: string | undefined;

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { type Caller, DocketError, type Live, type Model, plural, shortId, trustSchema } from '../base/index.ts';
 import {
+  type CallOutcome,
   type ContextServices,
   endCallSpan,
   isStored,
   maskReasoning,
-  needsApprovalToLeave,
-  type Outcome,
+  needsApprovalForRemote,
   type Packet,
   projectPolicy,
   recordCall,
@@ -15,7 +15,7 @@ import {
   toolCallSchema,
   usageSchema,
 } from '../context/index.ts';
-import { authorize, type GuardServices, type Request } from '../guard/index.ts';
+import { type AuthorizationRequest, authorize, type GuardServices } from '../guard/index.ts';
 import type { Journal } from '../ledger/index.ts';
 import {
   appendMessages,
@@ -51,7 +51,7 @@ export interface ModelServices extends ContextServices, GuardServices {
 }
 
 /** The options of `send`. */
-export interface Sending extends Live {
+export interface SendOptions extends Live {
   /** Whether the reply is added to the packet's session. */
   append?: boolean;
   /**
@@ -64,7 +64,7 @@ export interface Sending extends Live {
   /** A JSON Schema that the reply must match, if the server can enforce one. */
   replySchema?: object;
   /** Asks the guard for authorization on behalf of whoever started the run. */
-  authorize?: (request: Request) => Promise<unknown>;
+  authorize?: (request: AuthorizationRequest) => Promise<unknown>;
 }
 
 /**
@@ -76,7 +76,7 @@ export async function send(
   caller: Caller,
   packet: Packet,
   model: Model,
-  sending: Sending = {},
+  sending: SendOptions = {},
 ): Promise<Reply> {
   const { ledger, config } = services;
   const { append = false, before = [], observed, signal } = sending;
@@ -87,8 +87,8 @@ export async function send(
   const mask = await maskerFor(services, caller, packet, apiKey);
   if (signal?.aborted) throw cancelled();
   const { host } = model;
-  if (model.remote && needsApprovalToLeave(packet.taskType)) {
-    const request: Request = {
+  if (model.remote && needsApprovalForRemote(packet.taskType)) {
+    const request: AuthorizationRequest = {
       action: { kind: 'remote', hash: packet.hash, host, model: model.name },
       preview: contentsOf(packet),
     };
@@ -119,7 +119,7 @@ export async function send(
     .then((provider) => exchange.run(provider, prompt, ledger.clock))
     .catch((error) => (signal?.aborted ? cancelled() : explainFailure(error, model, mask, ledger.clock())));
   const { text, toolCalls, usage, reasoning, finishReason } = exchange.reply;
-  const outcome: Outcome = {
+  const outcome: CallOutcome = {
     status: failure ? (failure.code === 'cancelled' ? 'cancelled' : 'failed') : 'answered',
     text: mask(text),
     toolCalls: toolCalls.map(({ id, name, arguments: json }) => ({
@@ -179,8 +179,8 @@ const cancelled = () => new DocketError('cancelled', 'The call was cancelled');
  * the API key, which errors may quote.
  */
 async function maskerFor({ ledger }: ModelServices, { profile }: Caller, { task }: Packet, apiKey: string) {
-  const kit = await ledger.kitOf(profile);
-  const { redact } = await projectPolicy(task.project ?? undefined, kit).catch(() => kit);
+  const profileServices = await ledger.servicesOf(profile);
+  const { redact } = await projectPolicy(task.project ?? undefined, profileServices).catch(() => profileServices);
   return (text: string): string =>
     redact(apiKey.length >= 8 ? text.replaceAll(apiKey, '[REDACTED:api-key]') : text).text;
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { pastThoughts, withoutThoughts } from './thoughts.ts';
+import { thoughtFilter, withoutThoughts } from './thoughts.ts';
 
 it.each([
   ['\n<think>Hm.\n</think>\n\nYes.', 'Yes.'],
@@ -14,7 +14,7 @@ it('gives the same text however the stream is split', () => {
   fc.assert(
     fc.property(pieces, (stream) => {
       let shown = '';
-      const filter = pastThoughts((text) => {
+      const filter = thoughtFilter((text) => {
         shown += text;
       });
       for (const piece of stream) filter.onText(piece);
@@ -27,7 +27,7 @@ it('gives the same text however the stream is split', () => {
 
 it('does not hold an answer back', () => {
   const shown = [];
-  const filter = pastThoughts((text) => shown.push(text));
+  const filter = thoughtFilter((text) => shown.push(text));
   for (const piece of ['<think>a</thi', 'nk>\n', 'Yes', '.']) filter.onText(piece);
   expect(shown).toEqual(['Yes', '.']);
 });

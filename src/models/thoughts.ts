@@ -11,7 +11,7 @@ export function withoutThoughts(text: string): string {
 /**
  * Streams the result of `withoutThoughts`, passing on each piece as early as possible. Call `end` after the last piece.
  */
-export function pastThoughts(onText: (text: string) => void): { onText(piece: string): void; end(): void } {
+export function thoughtFilter(onText: (text: string) => void): { onText(piece: string): void; end(): void } {
   let state: 'unknown' | 'thinking' | 'spacing' | 'answering' = 'unknown';
   let held = '';
   let tail = '';

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import type { Page, Run } from '../base/index.ts';
+import type { Page, RunOperation } from '../base/index.ts';
 import type { PackComparison } from './compare.ts';
 import * as operations from './operations.ts';
 import type { ExportedPack, Pack, PackSummary } from './pack-store.ts';
@@ -21,12 +21,12 @@ export interface SessionExportApi {
   export(id: string, part?: Omit<z.input<typeof operations.exportPack.input>, 'id'>): Promise<ExportedPack>;
 }
 
-export const packsApi = (run: Run<PackServices>): PacksApi => ({
+export const packsApi = (run: RunOperation<PackServices>): PacksApi => ({
   get: (id) => run(operations.getPack, { id }),
   list: (filter = {}) => run(operations.packs, filter),
   diff: (from, to) => run(operations.diffPacks, { from, to }),
 });
 
-export const sessionExportApi = (run: Run<PackServices>): SessionExportApi => ({
+export const sessionExportApi = (run: RunOperation<PackServices>): SessionExportApi => ({
   export: (id, part) => run(operations.exportPack, { ...part, id }),
 });

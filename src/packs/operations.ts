@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { nameSchema, operationsOver, pageQueryShape, pageSchema, periodShape } from '../base/index.ts';
+import { nameSchema, operationFactory, pageQueryShape, pageSchema, periodShape } from '../base/index.ts';
 import { sessionRow } from '../sessions/index.ts';
 import { comparePacks, packComparisonSchema } from './compare.ts';
 import { exportedPackSchema, exportSession, listPacks, packSchema, packSummarySchema, readPack } from './pack-store.ts';
 import type { PackServices } from './services.ts';
 
-const operation = operationsOver<PackServices>();
+const operation = operationFactory<PackServices>();
 
 export const exportPack = operation({
   name: 'sessions.export',

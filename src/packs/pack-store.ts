@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DocketError, isoTime, newId, type Page, type Period, type Role, shortId, toPage } from '../base/index.ts';
+import { DocketError, isoTime, newId, type Page, type Role, shortId, type TimeRange, toPage } from '../base/index.ts';
 import { type Journal, packContext, type View } from '../ledger/index.ts';
 import type { SessionRow } from '../sessions/index.ts';
 import { createdIn, DAY_COLUMN, newestFirst, ROW_COUNT, resolvePrefix, sumOf, type Tables } from '../store/index.ts';
@@ -171,7 +171,7 @@ export async function listPacks(
 /** Counts the packs of a period and their bytes, by day. */
 export const packFiguresByDay = (
   { db, profile }: View,
-  period: Period,
+  period: TimeRange,
 ): Promise<Record<'day' | 'packs' | 'packBytes', number>[]> =>
   db
     .selectFrom('packs')

@@ -3,21 +3,21 @@ import type { Ledger } from '../ledger/index.ts';
 import type { Collection } from './collection.ts';
 import type { Hit, SearchOptions } from './search.ts';
 import type { Embedder } from './semantic.ts';
-import { embedMissing, hasPassages, nearest, type Reach } from './vectors.ts';
+import { type CorpusScope, embedMissing, hasPassages, nearest } from './vectors.ts';
 
 /**
  * Adds the passages that are close in meaning to a search's hits. It calls no model, so it can run in a transaction.
  */
-export type Widen = (collection: Collection, hits: readonly Hit[], options: SearchOptions) => Promise<Hit[]>;
+export type AddSemanticHits = (collection: Collection, hits: readonly Hit[], options: SearchOptions) => Promise<Hit[]>;
 
 /** Embeds the query and any passages that lack a vector, so that the search itself can then run in one transaction. */
-export async function prepareWidening(
+export async function prepareSemanticSearch(
   ledger: Ledger,
   embedder: Embedder,
   query: string,
-  reaches: readonly Reach[],
-): Promise<Widen> {
-  const inUse: Reach[] = [];
+  reaches: readonly CorpusScope[],
+): Promise<AddSemanticHits> {
+  const inUse: CorpusScope[] = [];
   for (const reach of reaches)
     if (await ledger.read(reach.profile, (view) => hasPassages(view, reach))) inUse.push(reach);
   const [vector] = inUse.length > 0 && query.trim() ? await embedder.embed([query], 'query') : [];
@@ -48,7 +48,7 @@ export async function prepareWidening(
  * The smallest range that similarities are scaled over. With only a few results, the worst of them may still be
  * related.
  */
-const LEAST_SPREAD = 0.1;
+const MIN_SPREAD = 0.1;
 
 /**
  * Returns a function that scales similarities from 1 for the closest of these items down to 0 for the farthest. Raw
@@ -59,7 +59,7 @@ export function closenessAmong<Item extends { similarity?: number }>(
 ): (item: Item | undefined) => number {
   const best = largest(items, ({ similarity = 0 }) => similarity);
   const spread = Math.max(
-    LEAST_SPREAD,
+    MIN_SPREAD,
     largest(items, ({ similarity = best }) => best - similarity),
   );
   return (item) => (item?.similarity === undefined ? 0 : 1 - (best - item.similarity) / spread);

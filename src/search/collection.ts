@@ -1,6 +1,6 @@
 import { batches, countTerms, increment, sum } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
-import { type FullTextDocument, rowsAmong, type Store, selectIn, type Tables, write } from '../store/index.ts';
+import { type FullTextDocument, type Store, selectByValues, selectIn, type Tables, write } from '../store/index.ts';
 import { countedAhead, packWithCounted, termHasherOf } from './counted-ahead.ts';
 import { passagesOf } from './passages.ts';
 import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, tokensOf, visitVector } from './term-vector.ts';
@@ -36,7 +36,7 @@ export class Collection {
   constructor(view: View, name: string) {
     this.view = view;
     this.name = name;
-    this.hashOf = termHasherOf(view.kit, name);
+    this.hashOf = termHasherOf(view.profileServices, name);
   }
 
   scopeHash(scope: string): number {
@@ -45,7 +45,7 @@ export class Collection {
 
   /** Builds the index rows for a text, one for each passage. The rows have no keys yet. */
   documentsOf({ owner, text, labels, scopes }: Searchable): Omit<DocumentRow, 'key'>[] {
-    const ahead = countedAhead(this.view.kit, this.name, text);
+    const ahead = countedAhead(this.view.profileServices, this.name, text);
     return (ahead ?? passagesOf(text)).map(({ start, stop }, at) => {
       const counted = ahead?.[at];
       const counts = countTerms(counted ? labels : `${labels}\n${text.slice(start, stop)}`);
@@ -138,7 +138,7 @@ export class Collection {
   }
 
   async countsOf(hashes: Iterable<number>): Promise<Map<number, number>> {
-    const rows = await rowsAmong(this.view, 'search_counts', 'term', hashes, 'term, count');
+    const rows = await selectByValues(this.view, 'search_counts', 'term', hashes, 'term, count');
     return new Map(rows.map(({ term, count }) => [term, count]));
   }
 
@@ -150,7 +150,7 @@ export class Collection {
   }
 
   rowsWithKeys(keys: readonly number[]): Promise<DocumentRow[]> {
-    return rowsAmong(
+    return selectByValues(
       this.view,
       'search_documents',
       'key',
@@ -196,5 +196,5 @@ export async function clearIndex({ db, profile, fullText }: View): Promise<void>
 /** Removes every trace of erased texts from the database's full-text index, if an erasure has made that necessary. */
 export async function purgeIndex(store: Store): Promise<void> {
   const { fullText } = store.dialect;
-  if (await store.query(fullText.isScrubOwed)) await store.write(null, (db) => fullText.purge(db, tokensOf));
+  if (await store.query(fullText.isScrubDue)) await store.write(null, (db) => fullText.purge(db, tokensOf));
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { termHasher } from '../base/index.ts';
-import type { ProfileKit, View } from '../ledger/index.ts';
+import type { ProfileServices, View } from '../ledger/index.ts';
 import { Collection } from './collection.ts';
 import { countAhead, countedAhead } from './counted-ahead.ts';
 
@@ -16,12 +16,17 @@ const words = (maxLength: number) =>
 it('gives the same rows for a text that was counted ahead', () => {
   fc.assert(
     fc.property(words(40), words(4), (text, labels) => {
-      const kit = { hashTerm: termHasher(Buffer.alloc(32)) } as ProfileKit;
+      const profileServices = { hashTerm: termHasher(Buffer.alloc(32)) } as ProfileServices;
       const rows = () =>
-        new Collection({ kit, profile: 'ana' } as View, 'notes').documentsOf({ owner: 1, text, labels, scopes: ['a'] });
+        new Collection({ profileServices, profile: 'ana' } as View, 'notes').documentsOf({
+          owner: 1,
+          text,
+          labels,
+          scopes: ['a'],
+        });
       const usual = rows();
-      countAhead(kit, 'notes', [text]);
-      expect(countedAhead(kit, 'notes', text)).toHaveLength(usual.length);
+      countAhead(profileServices, 'notes', [text]);
+      expect(countedAhead(profileServices, 'notes', text)).toHaveLength(usual.length);
       expect(rows()).toEqual(usual);
     }),
     { seed: 24, numRuns: 100 },

@@ -1,11 +1,11 @@
 // Counting terms is a third of a large write's work. This file does it before the write takes its lock, when the texts
 // are known but their labels and scopes are not.
 import { countTerms, memoize, sum } from '../base/index.ts';
-import type { ProfileKit } from '../ledger/index.ts';
-import { passagesOf, type Span } from './passages.ts';
+import type { ProfileServices } from '../ledger/index.ts';
+import { type PassageRange, passagesOf } from './passages.ts';
 import { packVector, type TermVector, visitVector } from './term-vector.ts';
 
-export interface CountedPassage extends Span {
+export interface CountedPassage extends PassageRange {
   length: number;
   terms: Buffer;
 }
@@ -14,13 +14,13 @@ export interface CountedPassage extends Span {
  * The counted passages by collection, and then by text. A large write has its own `ProfileKit`, so its counts are freed
  * when it ends.
  */
-const counted = new WeakMap<ProfileKit, Map<string, Map<string, CountedPassage[]>>>();
+const counted = new WeakMap<ProfileServices, Map<string, Map<string, CountedPassage[]>>>();
 
-export const termHasherOf = (kit: ProfileKit, collection: string): ((term: string) => number) =>
-  memoize((term: string) => kit.hashTerm(`${collection}\0${term}`), 200_000);
+export const termHasherOf = (profileServices: ProfileServices, collection: string): ((term: string) => number) =>
+  memoize((term: string) => profileServices.hashTerm(`${collection}\0${term}`), 200_000);
 
-export function countAhead(kit: ProfileKit, collection: string, texts: readonly string[]): void {
-  const hashOf = termHasherOf(kit, collection);
+export function countAhead(profileServices: ProfileServices, collection: string, texts: readonly string[]): void {
+  const hashOf = termHasherOf(profileServices, collection);
   const count = (text: string) =>
     passagesOf(text).map(({ start, stop }) => {
       const counts = countTerms(text.slice(start, stop));
@@ -29,11 +29,14 @@ export function countAhead(kit: ProfileKit, collection: string, texts: readonly 
       return { start, stop, length: sum(counts.values(), Number), terms: packVector(vector) };
     });
   const byText = new Map(texts.map((text) => [text, count(text)]));
-  counted.set(kit, (counted.get(kit) ?? new Map()).set(collection, byText));
+  counted.set(profileServices, (counted.get(profileServices) ?? new Map()).set(collection, byText));
 }
 
-export const countedAhead = (kit: ProfileKit, collection: string, text: string): CountedPassage[] | undefined =>
-  counted.get(kit)?.get(collection)?.get(text);
+export const countedAhead = (
+  profileServices: ProfileServices,
+  collection: string,
+  text: string,
+): CountedPassage[] | undefined => counted.get(profileServices)?.get(collection)?.get(text);
 
 /** Packs `labelled`, which holds a passage's scopes and labels, together with the terms that were counted ahead. */
 export function packWithCounted(labelled: TermVector, { terms }: CountedPassage): Buffer {

@@ -1,12 +1,12 @@
 import { expect, it } from 'vitest';
-import { dayIn } from '../base/index.ts';
+import { localDateOf } from '../base/index.ts';
 import { datesIn } from './dates.ts';
 import { readQuestion } from './question.ts';
 
 // This is Wednesday evening in Los Angeles, and already Thursday in UTC.
 const moment = { now: Date.parse('2026-06-10T19:30:00-07:00'), zone: 'America/Los_Angeles' };
 const daysOf = ({ since, until }: { since: number; until: number }) =>
-  `${dayIn(since, moment.zone)} ${dayIn(until - 1, moment.zone)}`;
+  `${localDateOf(since, moment.zone)} ${localDateOf(until - 1, moment.zone)}`;
 
 it.each([
   ['I fly tomorrow', '2026-06-11 2026-06-11'],

@@ -1,15 +1,15 @@
 /** This file finds the days, weeks, months and years that an English text mentions. */
 import type { ParsedComponents, ParsedResult } from 'chrono-node';
-import { DAY, fromWallTime, isoTime, type Period, type TimeZone, toWallTime } from '../base/index.ts';
+import { DAY, fromWallTime, isoTime, type TimeRange, type TimeZone, toWallTime } from '../base/index.ts';
 
-export interface DatePhrase extends Period {
+export interface DatePhrase extends TimeRange {
   text: string;
   index: number;
   /** Whether the phrase's meaning depends on when it was said, as with "last Tuesday" and "in March". */
   isRelative: boolean;
 }
 
-export interface Moment {
+export interface LocalTime {
   now: number;
   zone: TimeZone;
 }
@@ -40,7 +40,7 @@ const PAST =
  * Returns the date phrases in the order of the text. The text's tense decides whether a bare weekday or month is in the
  * past or the future.
  */
-export async function datesIn(text: string, { now, zone }: Moment): Promise<DatePhrase[]> {
+export async function datesIn(text: string, { now, zone }: LocalTime): Promise<DatePhrase[]> {
   if (!MAY_HOLD_DATE.test(text)) return [];
   const { casual } = await import('chrono-node/en');
   const looksBack = PAST.test(text) && !FUTURE.test(text);
@@ -71,13 +71,13 @@ function isDate({ text, index, start }: ParsedResult, whole: string): boolean {
   return MAY_HOLD_DATE.test(text) || start.isCertain('year');
 }
 
-const yearOf = (year: number): Period => ({ since: Date.UTC(year, 0), until: Date.UTC(year + 1, 0) });
+const yearOf = (year: number): TimeRange => ({ since: Date.UTC(year, 0), until: Date.UTC(year + 1, 0) });
 
 const mondayOf = (day: number): number => day - ((new Date(day).getUTCDay() + 6) % 7) * DAY;
 
-const days = (first: number, count: number): Period => ({ since: first, until: first + count * DAY });
+const days = (first: number, count: number): TimeRange => ({ since: first, until: first + count * DAY });
 
-function wallPeriodOf({ text, start, end }: ParsedResult, today: number, looksBack: boolean): Period {
+function wallPeriodOf({ text, start, end }: ParsedResult, today: number, looksBack: boolean): TimeRange {
   // The parser's weeks start on Sunday, which is the end of the week before for most people.
   if (/^this week$/i.test(text)) return days(mondayOf(today), 7);
   let first = unitAround(start, text);
@@ -97,7 +97,7 @@ const dayOf = (parts: ParsedComponents, yearsBack = 0): number =>
  * Widens a parsed date to the day, week, month or year that the phrase means. The parser returns a single day even for
  * "last week".
  */
-function unitAround(parts: ParsedComponents, text: string, yearsBack = 0): Period {
+function unitAround(parts: ParsedComponents, text: string, yearsBack = 0): TimeRange {
   const day = dayOf(parts, yearsBack);
   const date = new Date(day);
   const monday = mondayOf(day);

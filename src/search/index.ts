@@ -1,10 +1,10 @@
 export { auditCollection } from './audit.ts';
-export { closenessAmong, prepareWidening, type Widen } from './by-meaning.ts';
+export { type AddSemanticHits, closenessAmong, prepareSemanticSearch } from './by-meaning.ts';
 export { Collection, clearIndex, purgeIndex, type Searchable } from './collection.ts';
 export { countAhead } from './counted-ahead.ts';
-export { datesIn, type Moment } from './dates.ts';
-export { plainWords, unfounded, withoutAddedNames } from './grounding.ts';
-export { excerptOf, passagesOf, type Span, withWholeSecrets } from './passages.ts';
+export { datesIn, type LocalTime } from './dates.ts';
+export { plainWords, whyUngrounded, withoutAddedNames } from './grounding.ts';
+export { excerptOf, type PassageRange, passagesOf, withWholeSecrets } from './passages.ts';
 export {
   isRelevant,
   maySpeakOfTime,
@@ -27,4 +27,4 @@ export {
 export { tokensOf } from './term-vector.ts';
 export { type Corpus, dropVectors, type Embeddable, embedMissing, labelled } from './vectors.ts';
 export { otherForms } from './word-forms.ts';
-export { isAmong, isDayOrMonth, isFraming, vocabularyOf, type Word, wordsOf } from './wording.ts';
+export { isDayOrMonth, isFraming, isInVocabulary, vocabularyOf, type Word, wordsOf } from './wording.ts';

@@ -1,7 +1,7 @@
 import type { Redactor } from '../redact/index.ts';
 
 /** A range of a text, in UTF-16 offsets. */
-export interface Span {
+export interface PassageRange {
   start: number;
   stop: number;
 }
@@ -13,8 +13,8 @@ const TARGET = 500;
 const BREAKS = [/\n\s*\n/g, /\n/g, /[.!?]\s+|[。！？]/g, /\s+/g];
 
 /** Cuts a long text into passages that cover it. A short one stays whole. */
-export function passagesOf(text: string): Span[] {
-  const passages: Span[] = [];
+export function passagesOf(text: string): PassageRange[] {
+  const passages: PassageRange[] = [];
   let start = 0;
   while (text.length - start > WHOLE_UP_TO) {
     const stop = start + bestBreak(text.slice(start, start + WHOLE_UP_TO));
@@ -44,8 +44,8 @@ const AROUND_CUT = 300;
  * Widens a span whose start or end lies inside a secret. A project's rules mask stored text only when it is read, and
  * would miss half a secret.
  */
-export function withWholeSecrets(text: string, { start, stop }: Span, redact: Redactor): Span {
-  const secretAt = (cut: number): Span | undefined => {
+export function withWholeSecrets(text: string, { start, stop }: PassageRange, redact: Redactor): PassageRange {
+  const secretAt = (cut: number): PassageRange | undefined => {
     if (cut === 0 || cut >= text.length) return undefined;
     const from = Math.max(0, cut - AROUND_CUT);
     const { findings } = redact(text.slice(from, cut + AROUND_CUT));
@@ -56,7 +56,7 @@ export function withWholeSecrets(text: string, { start, stop }: Span, redact: Re
 }
 
 /** Joins the chosen passages in their order, with a mark wherever text is left out. */
-export function excerptOf(text: string, spans: readonly Span[], redact?: Redactor): string {
+export function excerptOf(text: string, spans: readonly PassageRange[], redact?: Redactor): string {
   let excerpt = '';
   let done = 0;
   for (const span of spans.toSorted((a, b) => a.start - b.start)) {

@@ -2,8 +2,8 @@
  * This file analyses a task's text without a model: its subject, whom it is about, and which time. The rules are for
  * English.
  */
-import { countTerms, DAY, type Period, STOP_WORDS, splitWords } from '../base/index.ts';
-import { type DatePhrase, datesIn, MAY_HOLD_DATE, type Moment } from './dates.ts';
+import { countTerms, DAY, STOP_WORDS, splitWords, type TimeRange } from '../base/index.ts';
+import { type DatePhrase, datesIn, type LocalTime, MAY_HOLD_DATE } from './dates.ts';
 import type { Hit } from './search.ts';
 import { otherForms } from './word-forms.ts';
 
@@ -30,7 +30,7 @@ export interface Question {
   isAboutPast: boolean;
   /** Whether the question asks for a summary or a timeline of a whole topic. */
   asksForOverview: boolean;
-  period: (Period & Pick<DatePhrase, 'isRelative'>) | undefined;
+  period: (TimeRange & Pick<DatePhrase, 'isRelative'>) | undefined;
 }
 
 const termSet = (words: string): ReadonlySet<string> => new Set(countTerms(words).keys());
@@ -54,7 +54,7 @@ const BESIDE_SMALL_TALK = wordSet(`
   sweet bit ready start done wait hold sec second minute moment question ask bless luck enjoy sleep dreams legend star take
 `);
 /** These words occur in questions on any subject, so they are not part of the subject. */
-const ASKING = termSet(`
+const GENERIC_QUESTION_WORDS = termSet(`
   tell know remember recall remind say said mention happen thing anything something everything nothing stuff one get give
   let like need want think many now today tonight yesterday tomorrow ago last before after since during out us
   talk discuss up please
@@ -93,7 +93,7 @@ const OVERVIEW_WORDS =
 const ASKS_OWN_FACT =
   /^\W*(?:so |and |remind me,? )?(?:what|which|where|when|who|how (?:many|much|often|old|long|do i get)|am|is|are|do|does|did|have)\b(?!.*\b(?:should|could|would|can|shall|you|best|good)\b)/i;
 const COMING_UP = /\b(?:coming up|upcoming)\b/i;
-const LONGEST_SENTENCE = 400;
+const MAX_SENTENCE_LENGTH = 400;
 
 /** Checks whether the text may name a period. If it does not, `readQuestion` makes no use of the time zone. */
 export const maySpeakOfTime = (text: string): boolean =>
@@ -101,11 +101,11 @@ export const maySpeakOfTime = (text: string): boolean =>
 
 export const speaksOfPast = (text: string): boolean => ABOUT_PAST.test(text);
 
-export async function readQuestion(given: string, moment: Moment & { inProject?: boolean }): Promise<Question> {
+export async function readQuestion(given: string, moment: LocalTime & { inProject?: boolean }): Promise<Question> {
   const typed = given.replaceAll('’', "'").replace(WITHOUT_APOSTROPHE, "$1'$2");
-  const asksForOverview = typed.length <= 2 * LONGEST_SENTENCE && OVERVIEW.test(typed);
+  const asksForOverview = typed.length <= 2 * MAX_SENTENCE_LENGTH && OVERVIEW.test(typed);
   const text = asksForOverview ? typed.replace(OVERVIEW_WORDS, '') : typed;
-  const asking = text.split(/(?<=[.?!])\s+|\n/).filter((one) => one.length <= LONGEST_SENTENCE && ASKS.test(one));
+  const asking = text.split(/(?<=[.?!])\s+|\n/).filter((one) => one.length <= MAX_SENTENCE_LENGTH && ASKS.test(one));
   const dated = await periodIn(asking, moment);
   // In "Is the Monday meeting still on?", the day is part of the subject.
   const withoutDate =
@@ -115,26 +115,26 @@ export async function readQuestion(given: string, moment: Moment & { inProject?:
     (word) => !STOP_WORDS.has(word.toLowerCase()) && !/^\d{1,2}$/.test(word),
   );
   const isIn = (set: ReadonlySet<string>) => (word: string) => termsIn(word).every((term) => set.has(term));
-  const telling = [...new Map(words.map((word) => [word.toLowerCase(), word])).values()].filter(
-    (word) => !isIn(ASKING)(word),
+  const subjectWords = [...new Map(words.map((word) => [word.toLowerCase(), word])).values()].filter(
+    (word) => !isIn(GENERIC_QUESTION_WORDS)(word),
   );
   const isPersonal = PERSONAL.test(text.replace(GENERIC_SPEAKER, ''));
   const isOwnPast = dated?.period.isRelative === true && dated.period.until <= moment.now;
   const isSmallTalk =
     !isOwn &&
     isOnlySmallTalk(
-      telling.map((word) => word.toLowerCase().replace(/(.)\1{2,}/g, '$1')),
+      subjectWords.map((word) => word.toLowerCase().replace(/(.)\1{2,}/g, '$1')),
       text,
     );
   return {
     query: dated?.period.isRelative ? withoutDate : text,
-    subject: isSmallTalk ? [] : telling.map((word) => termsIn([word, ...otherForms(word)].join(' '))),
+    subject: isSmallTalk ? [] : subjectWords.map((word) => termsIn([word, ...otherForms(word)].join(' '))),
     names: [...withoutDate.matchAll(/(?<=[\p{L},] )\p{Lu}\p{Ll}+/gu)].flatMap(([name]) => termsIn(name)),
     isGeneral:
       !isPersonal && !moment.inProject && !isOwnPast && asking.some((sentence) => WORLD_QUESTION.test(sentence)),
     isPersonal: isPersonal && !moment.inProject,
-    asksOwnFact: isPersonal && !moment.inProject && text.length <= LONGEST_SENTENCE && ASKS_OWN_FACT.test(text),
-    isAboutUser: text.length <= LONGEST_SENTENCE && ABOUT_USER.test(typed),
+    asksOwnFact: isPersonal && !moment.inProject && text.length <= MAX_SENTENCE_LENGTH && ASKS_OWN_FACT.test(text),
+    isAboutUser: text.length <= MAX_SENTENCE_LENGTH && ABOUT_USER.test(typed),
     asksForOverview,
     isAboutPast: isOwnPast || asking.some(speaksOfPast),
     period:
@@ -154,7 +154,7 @@ const termsIn = (text: string): string[] => [...countTerms(text).keys()];
  * Finds the period that a question asks about. Only a date in the question itself counts, unlike the one in "I was ill
  * yesterday. What is my doctor's name?"
  */
-async function periodIn(sentences: readonly string[], moment: Moment) {
+async function periodIn(sentences: readonly string[], moment: LocalTime) {
   for (const sentence of sentences.slice(-3)) {
     const opening = /^.*, (?=(?:so |but |and )?(?:what|which|where|when|who|why|how|can|could|any)\b)/i.exec(sentence);
     const start = opening && /\b(?:i|we|my)\b/i.test(opening[0]) ? opening[0].length : 0;

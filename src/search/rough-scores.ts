@@ -10,10 +10,10 @@ export interface WeightedTerm {
 }
 
 /** The most matches that are fetched for all rare terms together, and for each query with a common term. */
-const MOST_MATCHES = 6000;
-const MOST_COMMON_TERMS = 6;
+const MAX_MATCHES = 6000;
+const MAX_COMMON_TERMS = 6;
 /** The database scans a term's documents much faster than it returns them, so a paired query may scan this many. */
-const MOST_LEADING_MATCHES = 15_000;
+const MAX_LEADING_MATCHES = 15_000;
 
 /**
  * Estimates the scores of promising documents as the summed weights of their terms, by document key. `terms` must be
@@ -36,7 +36,7 @@ export async function roughScores(
   const scores = new Map<number, number>();
   const rare: WeightedTerm[] = [];
   const common: WeightedTerm[] = [];
-  let room = MOST_MATCHES;
+  let room = MAX_MATCHES;
   // The terms that are certain to count as rare are queried together, so that they share a round trip.
   const surelyRare = await Promise.all(termsWithin(terms, room).map((term) => match([[term]], term.documents)));
   for (const [at, term] of terms.entries()) {
@@ -45,7 +45,7 @@ export async function roughScores(
       for (const key of keys) increment(scores, key, term.weight);
       room -= keys.length;
       rare.push(term);
-    } else if (common.length < MOST_COMMON_TERMS) common.push(term);
+    } else if (common.length < MAX_COMMON_TERMS) common.push(term);
   }
   if (common.length === 0) return scores;
 
@@ -59,10 +59,10 @@ export async function roughScores(
   };
 
   // These common terms are cheap enough to be paired with all the others.
-  const leading = termsWithin(common, MOST_LEADING_MATCHES);
+  const leading = termsWithin(common, MAX_LEADING_MATCHES);
   for (const term of common) {
     const others = [...rare, ...(leading.includes(term) ? common : leading)].filter((other) => other !== term);
-    if (others.length > 0) credit(term, await match([[term], others], MOST_MATCHES));
+    if (others.length > 0) credit(term, await match([[term], others], MAX_MATCHES));
   }
 
   // The remaining candidates have only very common terms, or are too old for the limit of the queries above.

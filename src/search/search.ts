@@ -1,6 +1,6 @@
 import { compareText, countQueryTerms, inverseFrequency, sum, termWeight } from '../base/index.ts';
 import { type Collection, DOCUMENTS, type DocumentRow, TOTAL_LENGTH } from './collection.ts';
-import type { Span } from './passages.ts';
+import type { PassageRange } from './passages.ts';
 import { roughScores, type WeightedTerm } from './rough-scores.ts';
 import { lengthInKey, tokenOf, visitVector } from './term-vector.ts';
 
@@ -10,7 +10,7 @@ export interface SearchOptions {
   limit: number;
 }
 
-export interface Hit extends Span {
+export interface Hit extends PassageRange {
   owner: number;
   /** The passage's BM25 score, computed from the profile's own counts. */
   score: number;
@@ -29,15 +29,15 @@ interface Term extends WeightedTerm {
   term: string;
 }
 
-const MOST_LOOKUPS = 2000;
-const MOST_TERMS = 48;
+const MAX_LOOKUPS = 2000;
+const MAX_TERMS = 48;
 
 /**
  * Finds the passages that match a query best, which can be any text. They are sorted by score, and then newest first.
  */
 export async function search(collection: Collection, query: string, options: SearchOptions): Promise<Hit[]> {
   const { hashOf } = collection;
-  const wanted = [...countQueryTerms(query)].slice(0, MOST_LOOKUPS);
+  const wanted = [...countQueryTerms(query)].slice(0, MAX_LOOKUPS);
   const scopes = options.scopes?.map((scope) => collection.scopeHash(scope)) ?? [];
   const counts = await collection.countsOf([
     ...scopes,
@@ -52,7 +52,7 @@ export async function search(collection: Collection, query: string, options: Sea
     })
     .filter(({ documents }) => documents > 0)
     .sort((a, b) => b.weight - a.weight || compareText(a.term, b.term))
-    .slice(0, MOST_TERMS);
+    .slice(0, MAX_TERMS);
 
   const inUse = scopes.filter((scope) => counts.has(scope));
   if (options.scopes && inUse.length === 0) return [];

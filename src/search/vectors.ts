@@ -3,7 +3,7 @@ import { DAMAGED, type Ledger, markingDamage, type View } from '../ledger/index.
 import type { Redactor } from '../redact/index.ts';
 import { insertRows, selectIn } from '../store/index.ts';
 import type { Collection, DocumentRow } from './collection.ts';
-import { type Span, withWholeSecrets } from './passages.ts';
+import { type PassageRange, withWholeSecrets } from './passages.ts';
 import type { SearchOptions } from './search.ts';
 import type { Embedder } from './semantic.ts';
 import { tokenOf } from './term-vector.ts';
@@ -29,7 +29,7 @@ export interface Corpus {
   read(view: View, owners: readonly number[]): Promise<Map<number, Embeddable>>;
 }
 
-export interface Reach {
+export interface CorpusScope {
   profile: string;
   corpus: Corpus;
   /** Limits the work to passages in one of these scopes. If undefined, all passages count. */
@@ -38,7 +38,7 @@ export interface Reach {
   markDamaged?: boolean | undefined;
 }
 
-export interface Neighbour extends Span {
+export interface Neighbour extends PassageRange {
   owner: number;
   /** The cosine similarity between the passage and the query. */
   similarity: number;
@@ -48,12 +48,12 @@ export interface Neighbour extends Span {
  * A set of vectors that can be compared. It includes their size, which reveals when an endpoint starts to serve another
  * model under the same name.
  */
-export interface Space {
+export interface VectorSpace {
   embedder: Embedder;
   dimensions: number;
 }
 
-const nameOf = ({ embedder, dimensions }: Space): string => `${embedder.id}-${dimensions}`;
+const nameOf = ({ embedder, dimensions }: VectorSpace): string => `${embedder.id}-${dimensions}`;
 
 /** Each round is committed, so that an interrupted run loses little. */
 const PASSAGES_PER_ROUND = 256;
@@ -63,12 +63,12 @@ export const labelled = (label: string | null | undefined, text: string): string
   label ? `${label}: ${text}` : text;
 
 /** Embeds the passages that have no vector by this model yet, and counts them. No transaction is open meanwhile. */
-export async function embedMissing(ledger: Ledger, space: Space, reach: Reach): Promise<number> {
+export async function embedMissing(ledger: Ledger, space: VectorSpace, reach: CorpusScope): Promise<number> {
   const { profile } = reach;
   let count = 0;
   for (let after = 0; ; ) {
     const { lastKey, passages, known } = await ledger.read(profile, async (view) => {
-      const next = await missing(view, space, reach, after);
+      const next = await passagesWithoutVector(view, space, reach, after);
       return { ...next, known: await knownVectors(view, space, next.passages) };
     });
     if (lastKey === undefined) return count;
@@ -77,7 +77,7 @@ export async function embedMissing(ledger: Ledger, space: Space, reach: Reach): 
       count += await ledger.writeDerived(profile, async (view) => {
         // The passages are read again, because a text may have been erased, or embedded by another process, while the
         // model ran.
-        const rows = (await missing(view, space, reach, after)).passages.flatMap(({ key, content }) => {
+        const rows = (await passagesWithoutVector(view, space, reach, after)).passages.flatMap(({ key, content }) => {
           const vector = known.get(content);
           return vector ? { profile, key, model: nameOf(space), content, vector: view.vectors.encode(vector) } : [];
         });
@@ -96,13 +96,13 @@ export async function dropVectors({ db, profile }: View, passages: readonly Docu
   );
 }
 
-export const hasPassages = async (view: View, { corpus, scopes }: Reach): Promise<boolean> =>
+export const hasPassages = async (view: View, { corpus, scopes }: CorpusScope): Promise<boolean> =>
   (await passagesIn(corpus.collectionOf(view), scopes).select('key').limit(1).execute()).length > 0;
 
 /** Finds the passages closest to a vector, best first and then newest first. The search is exact, so it misses none. */
 export function nearest(
   collection: Collection,
-  space: Space,
+  space: VectorSpace,
   vector: Float32Array,
   { scopes, limit }: SearchOptions,
 ): Promise<Neighbour[]> {
@@ -118,7 +118,7 @@ export function nearest(
     .execute();
 }
 
-function passagesIn(collection: Collection, scopes: Reach['scopes']) {
+function passagesIn(collection: Collection, scopes: CorpusScope['scopes']) {
   const { db, profile, vectors } = collection.view;
   const all = db
     .selectFrom('search_documents')
@@ -127,18 +127,23 @@ function passagesIn(collection: Collection, scopes: Reach['scopes']) {
   return scopes ? all.where(vectors.hasAny(scopes.map((scope) => tokenOf(collection.scopeHash(scope))))) : all;
 }
 
-interface Passage {
+interface EmbeddingInput {
   key: number;
   text: string;
   /** A keyed hash of the text. */
   content: string;
 }
 
-const vectorsIn = ({ db, profile }: View, space: Space) =>
+const vectorsIn = ({ db, profile }: View, space: VectorSpace) =>
   db.selectFrom('vectors').where('vectors.profile', '=', profile).where('model', '=', nameOf(space));
 
 /** Reads the next passages that have no vector. `lastKey` is undefined when there are no more. */
-async function missing(view: View, space: Space, { corpus, scopes, markDamaged }: Reach, after: number) {
+async function passagesWithoutVector(
+  view: View,
+  space: VectorSpace,
+  { corpus, scopes, markDamaged }: CorpusScope,
+  after: number,
+) {
   const rows = await passagesIn(corpus.collectionOf(view), scopes)
     .select(['key', 'owner', 'start', 'stop'])
     .where('key', '>', after)
@@ -152,7 +157,7 @@ async function missing(view: View, space: Space, { corpus, scopes, markDamaged }
     markingDamage(view, { markDamaged }),
     rows.map(({ owner }) => owner),
   );
-  const passages = rows.flatMap(({ key, owner, start, stop }): Passage[] => {
+  const passages = rows.flatMap(({ key, owner, start, stop }): EmbeddingInput[] => {
     const whole = texts.get(owner);
     if (!whole || (whole.localOnly && space.embedder.remote)) return [];
     if (markDamaged && [whole.text, whole.label].some((text) => text?.includes(DAMAGED))) return [];
@@ -163,13 +168,15 @@ async function missing(view: View, space: Space, { corpus, scopes, markDamaged }
     };
     const lead = start === 0 && whole.lead ? `${cut(whole.lead, whole.lead.length - LEAD_CHARACTERS)}\n` : '';
     const { text } = redact(lead + labelled(whole.label, cut(whole.text, start, stop)));
-    return [{ key, text, content: hmac(view.kit.payloadKey, `vector\0${text}`).toString('base64url', 0, 16) }];
+    return [
+      { key, text, content: hmac(view.profileServices.payloadKey, `vector\0${text}`).toString('base64url', 0, 16) },
+    ];
   });
   return { lastKey: rows.at(-1)?.key, passages };
 }
 
 /** Reads the stored vectors of other passages with the same content, so that no text is embedded twice. */
-async function knownVectors(view: View, space: Space, passages: readonly Passage[]) {
+async function knownVectors(view: View, space: VectorSpace, passages: readonly EmbeddingInput[]) {
   const stored = await selectIn(
     passages.map(({ content }) => content),
     (batch) => vectorsIn(view, space).select(['content', 'vector']).where('content', 'in', batch).execute(),
@@ -177,7 +184,11 @@ async function knownVectors(view: View, space: Space, passages: readonly Passage
   return new Map(stored.map(({ content, vector }) => [content, view.vectors.decode(vector)]));
 }
 
-async function embedInto(known: Map<string, Float32Array>, space: Space, passages: readonly Passage[]): Promise<void> {
+async function embedInto(
+  known: Map<string, Float32Array>,
+  space: VectorSpace,
+  passages: readonly EmbeddingInput[],
+): Promise<void> {
   const fresh = new Map(passages.flatMap(({ content, text }) => (known.has(content) ? [] : [[content, text]])));
   const made = await space.embedder.embed([...fresh.values()], 'passage');
   for (const [at, content] of [...fresh.keys()].entries()) {

@@ -24,7 +24,7 @@ const FRAMING = new Set(
   `).keys(),
 );
 const NUMBERS = 'zero one two three four five six seven eight nine ten eleven twelve'.split(' ');
-const SHORTEST_ABBREVIATION = 3;
+const MIN_ABBREVIATION_LENGTH = 3;
 const SHARED_START = 5;
 
 const withPlainNumbers = (text: string): string =>
@@ -61,13 +61,13 @@ export function vocabularyOf(text: string): Set<string> {
  * Checks whether a word is in a vocabulary. An abbreviation such as "tues" counts, and so does another form, such as
  * "allergic" for "allergy".
  */
-export function isAmong({ text, terms, isSpecific }: Word, vocabulary: ReadonlySet<string>): boolean {
+export function isInVocabulary({ text, terms, isSpecific }: Word, vocabulary: ReadonlySet<string>): boolean {
   if (terms.length > 0 && terms.every((term) => vocabulary.has(term))) return true;
   const word = text.toLowerCase();
   // The last term of a compound such as "EpiPen" is the whole word.
   if (/^[a-z]+$/.test(word) && vocabulary.has(terms.at(-1) ?? '')) return true;
   if (/\d/.test(word) || (isSpecific && !isDayOrMonth(word))) return false;
-  for (let length = SHORTEST_ABBREVIATION; length < word.length - 2; length++)
+  for (let length = MIN_ABBREVIATION_LENGTH; length < word.length - 2; length++)
     if (vocabulary.has(word.slice(0, length))) return true;
   const start = word.slice(0, Math.max(SHARED_START, word.length - 4));
   return start.length >= SHARED_START && [...vocabulary].some((term) => term.startsWith(start));

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import type { Page, Run } from '../base/index.ts';
+import type { Page, RunOperation } from '../base/index.ts';
 import type { Message, MessageInput, Session } from './model.ts';
 import * as operations from './operations.ts';
 import type { SessionServices } from './services.ts';
@@ -43,7 +43,7 @@ export interface SessionsApi {
   close(id: string): Promise<Session>;
 }
 
-export const sessionsApi = (run: Run<SessionServices>): SessionsApi => ({
+export const sessionsApi = (run: RunOperation<SessionServices>): SessionsApi => ({
   create: (options = {}) => run(operations.create, options),
   append: (id, messages, options) => run(operations.append, { ...options, id, messages: messages as MessageInput[] }),
   get: (id) => run(operations.get, { id }),

@@ -29,12 +29,12 @@ import { type SessionRow, sessionWithId, updateSession } from './session-store.t
 import { canonicalSources, type SourceInput } from './used-sources.ts';
 
 /** A message that has been redacted and has had its trust determined, and is ready to be stored. */
-export interface Prepared {
+export interface PreparedMessage {
   given: Pick<NewMessage, 'role' | 'createdAt'>;
   content: string;
   extras: Extras;
   trust: Trust;
-  stays: boolean;
+  localOnly: boolean;
   /** The files among the message's sources that its tool calls wrote or deleted. */
   changedFiles?: readonly string[] | undefined;
   /** Marks the placeholder for a message that was erased and then sent again. */
@@ -52,10 +52,10 @@ async function lastMessageId(view: View): Promise<number> {
 /**
  * Lists what a plain append will read. An append with a secret, a tool result or a cited packet needs further reads.
  */
-export const aheadOfAppend = (caller: Caller, sessionId: string, given: readonly NewMessage[]): ReadAhead => ({
+export const prefetchForAppend = (caller: Caller, sessionId: string, given: readonly NewMessage[]): ReadAhead => ({
   texts: given.map(({ content }) => content),
   areRaw: true,
-  prepare: (kit) => countMessagesAhead(kit, given),
+  prepare: (profileServices) => countMessagesAhead(profileServices, given),
   reads: (view) => [
     sessionWithId(view, sessionId),
     lastMessageId(view),
@@ -77,7 +77,7 @@ export async function appendMessages(
   if (session.closed_at !== null)
     throw new DocketError('conflict', `Session ${shortId(session.id)} is closed`, { hint: 'Start a new one.' });
 
-  const prepared = await prepare(journal, config, session, given, (text) => journal.kit.redact(text).text);
+  const prepared = await prepare(journal, config, session, given, (text) => journal.profileServices.redact(text).text);
   const messages = await storeMessages(journal, session, prepared, { indexed: true });
   if (journal.caller.role === 'agent' && messages.some(({ role, trust }) => role === 'tool' && trust === 'external')) {
     await recordExposure(journal, 'sessions.append', journal.caller.sessionId ?? session.id);
@@ -102,7 +102,7 @@ export async function repeatsUnanswered(
 export async function storeMessages(
   journal: Journal,
   session: SessionRow,
-  prepared: readonly Prepared[],
+  prepared: readonly PreparedMessage[],
   { indexed }: { indexed: boolean },
 ): Promise<Message[]> {
   const { profile, payloads, nextSeq: seq } = journal;
@@ -122,7 +122,7 @@ export async function storeMessages(
       trust: one.trust,
       ...timeOf(one.given.createdAt, journal),
       erased_seq: one.isTombstone ? seq : null,
-      stays: Number(one.stays),
+      stays: Number(one.localOnly),
       content_id: refOf(one.content).id,
       extras_id: extrasJson[at]?.map(refOf)[0]?.id ?? null,
     };
@@ -160,10 +160,10 @@ async function claimKey(
   key: string,
   given: readonly NewMessage[],
 ): Promise<Message[] | undefined> {
-  const { db, profile, kit, nextSeq: seq } = journal;
+  const { db, profile, profileServices, nextSeq: seq } = journal;
   const [key_hash, request_hash] = [
-    kit.hashTerm(`\0append:${key}`),
-    kit.hashTerm(
+    profileServices.hashTerm(`\0append:${key}`),
+    profileServices.hashTerm(
       `\0request:${JSON.stringify(given, (field, value) => (field === 'createdAt' && value ? instantOf(value, 0) : value))}`,
     ),
   ];
@@ -196,12 +196,12 @@ async function prepare(
   session: SessionRow,
   messages: readonly NewMessage[],
   mask: (text: string) => string,
-): Promise<Prepared[]> {
+): Promise<PreparedMessage[]> {
   const author = await trustOfAuthor(journal);
   const toolNames = messages.some(({ toolCallId }) => toolCallId)
     ? await earlierCalls(journal, session)
     : new Map<string, string>();
-  const prepared: Prepared[] = [];
+  const prepared: PreparedMessage[] = [];
   let inherited = author;
   for (const given of messages) {
     const toolCalls = (given.toolCalls ?? []).map(({ id, name, arguments: json }) => ({
@@ -231,7 +231,7 @@ async function prepare(
       content: mask(given.content),
       extras,
       trust: trust[given.role],
-      stays: cited.stays,
+      localOnly: cited.localOnly,
       changedFiles: given.changedFiles?.map(mask),
       isTombstone: given.isTombstone,
     });
@@ -256,7 +256,7 @@ async function earlierCalls(journal: Journal, { id }: SessionRow): Promise<Map<s
 async function citePackets(
   journal: Journal,
   given: readonly SourceInput[],
-): Promise<{ sources: SourceInput[]; trusts: Trust[]; stays: boolean }> {
+): Promise<{ sources: SourceInput[]; trusts: Trust[]; localOnly: boolean }> {
   const cited: { trust: Trust; stays: number }[] = [];
   const cite = async (source: SourceInput): Promise<SourceInput> => {
     if (source.type !== 'packet') return source;
@@ -266,5 +266,5 @@ async function citePackets(
   };
   const sources: SourceInput[] = [];
   for (const source of given) sources.push(await cite(source));
-  return { sources, trusts: cited.map(({ trust }) => trust), stays: cited.some(({ stays }) => stays) };
+  return { sources, trusts: cited.map(({ trust }) => trust), localOnly: cited.some(({ stays }) => stays) };
 }

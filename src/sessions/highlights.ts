@@ -1,6 +1,6 @@
 // Finds the sentences of a conversation that make a decision, set a rule or leave something open. It matches their
 // wording, and uses no model.
-import { isRecord, parseJsonOrNothing } from '../base/index.ts';
+import { isRecord, tryParseJson } from '../base/index.ts';
 import type { MessageToolCall } from './model.ts';
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|').replaceAll("'", "['’]"), 'i');
@@ -101,7 +101,7 @@ export const setsPlan = ({ name }: Pick<MessageToolCall, 'name'>): boolean =>
 
 /** Returns the steps in an agent's task list that are neither completed nor cancelled. */
 export function unfinishedSteps(call: MessageToolCall): string[] {
-  const input = parseJsonOrNothing(call.arguments);
+  const input = tryParseJson(call.arguments);
   const steps: unknown = isRecord(input) ? (input.todos ?? input.plan) : undefined;
   return (Array.isArray(steps) ? steps : []).filter(isRecord).flatMap(({ status, content, step, description }) => {
     const text = content ?? step ?? description;

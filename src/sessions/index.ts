@@ -1,8 +1,8 @@
 export { asksForTitle, spokenText, titleOf } from '../context/index.ts';
 export { type MessageMatch, type SessionsApi, sessionsApi } from './api.ts';
-export { appendMessages, type Prepared, repeatsUnanswered, storeMessages } from './append.ts';
+export { appendMessages, type PreparedMessage, repeatsUnanswered, storeMessages } from './append.ts';
 export { Compaction, type HistoryItem, STUB_TOKENS, stubOf } from './compaction/compaction.ts';
-export { DIGEST_OPENING, type ShownDigest } from './compaction/digest.ts';
+export { DIGEST_OPENING, type RenderedDigest } from './compaction/digest.ts';
 export type { Notes, NotesPolicy, NotesRequest, NoteWriter, WrittenNotes } from './compaction/notes.ts';
 export { recallTurns, recallTurnsInProject, turnRangeSchema } from './compaction/recall-turns.ts';
 export { type ConversationRow, conversationsWith, dropConversation, saveConversation } from './conversations.ts';
@@ -45,7 +45,7 @@ export {
 } from './model.ts';
 export { SESSION_OPERATIONS } from './operations.ts';
 export { SPOKEN_MESSAGES } from './recall/corpora.ts';
-export { clipped, originOf } from './recall/recent.ts';
+export { clipText, originOf } from './recall/recent.ts';
 export { withCaveat } from './recall/reliability.ts';
 export { asksToResume } from './recall/resume.ts';
 export { sessionSource } from './recall/session-source.ts';
@@ -87,4 +87,4 @@ export {
   sourcesOf,
   type UsedSource,
 } from './used-sources.ts';
-export { heardBy, ownWords, type UserTurn } from './user-words.ts';
+export { ownWords, readUserStatements, type UserTurn } from './user-words.ts';

@@ -1,6 +1,6 @@
 // Other folders ask these questions about messages, so that they need not query the table themselves.
 import { sql } from 'kysely';
-import type { Period } from '../base/index.ts';
+import type { TimeRange } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import { createdIn } from '../store/index.ts';
 import { type MessageRow, messagesOf } from './message-store.ts';
@@ -41,7 +41,7 @@ export const messageRowsAfter = (view: View, seq: number, count: number): Promis
   messagesOf(view).where('seq', '>', seq).orderBy('seq').orderBy('id').limit(count).execute();
 
 /** Reads the rows of a period's latest messages that may cite sources, newest first. */
-export const citingMessageRows = (view: View, period: Period, count: number): Promise<MessageRow[]> =>
+export const citingMessageRows = (view: View, period: TimeRange, count: number): Promise<MessageRow[]> =>
   messagesOf(view)
     .where(createdIn(view.profile, period))
     .where('extras_id', 'is not', null)

@@ -1,6 +1,6 @@
 import { dateInWords, groupBy, isoTime, type Role, sha256, type TimeZone, toWallTime } from '../base/index.ts';
 import { spokenText, spokenTexts } from '../context/index.ts';
-import { DAMAGED, disagreements, ERASED, type ProfileKit, type RowCheck, type View } from '../ledger/index.ts';
+import { DAMAGED, disagreements, ERASED, type ProfileServices, type RowCheck, type View } from '../ledger/index.ts';
 import { Collection, countAhead, type Searchable } from '../search/index.ts';
 import type { Tables } from '../store/index.ts';
 import { markedMessages, marksOf } from './marks.ts';
@@ -101,10 +101,10 @@ const [SPOKEN, TOOL_RESULTS] = ['messages', 'tool-results'];
 export const spokenMessages = (view: View): Collection => new Collection(view, SPOKEN);
 export const toolResults = (view: View): Collection => new Collection(view, TOOL_RESULTS);
 
-export function countMessagesAhead(kit: ProfileKit, given: readonly NewMessage[]): void {
-  const textOf = ({ role, content }: NewMessage) => spokenText({ role, content: kit.redact(content).text });
-  countAhead(kit, SPOKEN, given.filter(({ role }) => role !== 'tool').map(textOf));
-  countAhead(kit, TOOL_RESULTS, given.filter(({ role }) => role === 'tool').map(textOf));
+export function countMessagesAhead(profileServices: ProfileServices, given: readonly NewMessage[]): void {
+  const textOf = ({ role, content }: NewMessage) => spokenText({ role, content: profileServices.redact(content).text });
+  countAhead(profileServices, SPOKEN, given.filter(({ role }) => role !== 'tool').map(textOf));
+  countAhead(profileServices, TOOL_RESULTS, given.filter(({ role }) => role === 'tool').map(textOf));
 }
 
 export const projectScope = (project: string | null): string => `project ${project ?? ''}`;
@@ -113,14 +113,14 @@ export const recallScopes = ({ projects }: View, project: string | null): string
   [null, ...(project === null ? [] : projects.identitiesOf(project))].map(projectScope);
 export const sessionScope = (id: string): string => `session ${id}`;
 
-const LONGEST_TITLE = 200;
+const MAX_TITLE_LENGTH = 200;
 
 /**
  * Reads the prompt before a reply that may be a generated title, since the two may be appended separately. Only a short
  * reply can be a title, so others cost no read.
  */
 async function promptBefore(view: View, first: Message | undefined): Promise<Message[]> {
-  if (first?.role !== 'assistant' || first.content.length > LONGEST_TITLE || first.toolCalls.length > 0) return [];
+  if (first?.role !== 'assistant' || first.content.length > MAX_TITLE_LENGTH || first.toolCalls.length > 0) return [];
   const earlier = messagesOf(view)
     .where('session_id', '=', first.sessionId)
     .where('number', '=', first.seq - 1);

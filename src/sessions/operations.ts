@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { limitedList, nameSchema, operationsOver, pageQueryShape, pageSchema, toPage } from '../base/index.ts';
+import { limitedList, nameSchema, operationFactory, pageQueryShape, pageSchema, toPage } from '../base/index.ts';
 import { damageShape, markingDamage } from '../ledger/index.ts';
-import { aheadOfAppend, appendMessages } from './append.ts';
+import { appendMessages, prefetchForAppend } from './append.ts';
 import { messagesOf, readMessages, shownTo } from './message-store.ts';
 import {
   MAX_MESSAGES_PER_APPEND,
@@ -24,7 +24,7 @@ import {
 import { timelineEntrySchema, timelineOf } from './timeline.ts';
 import { indexUnrecalled } from './unrecalled.ts';
 
-const operation = operationsOver<SessionServices>();
+const operation = operationFactory<SessionServices>();
 
 const byId = z.strictObject({ id: nameSchema });
 const newSession = z.strictObject({ title: titleSchema.optional(), project: projectSchema.optional() });
@@ -57,7 +57,7 @@ export const append = operation({
     ledger.write(
       caller,
       async (journal) => appendMessages(journal, config, await sessionRow(journal, id), messages, idempotencyKey),
-      aheadOfAppend(caller, id, messages),
+      prefetchForAppend(caller, id, messages),
     ),
 });
 

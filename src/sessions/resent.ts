@@ -54,8 +54,11 @@ function fingerprintOf(message: RedactedMessage): Fingerprint {
  * Computes an erasure mark. A `text` mark is a cheap first filter. An `anywhere` mark matches the text in any history.
  * The marks `last of` and `first of` match a message that ends or starts a sequence of neighbours.
  */
-const markOf = ({ kit }: View, kind: 'text' | 'anywhere' | 'last of' | 'first of', hashes: string): number =>
-  kit.hashTerm(`\0erased ${kind} ${hashes}`);
+const markOf = (
+  { profileServices }: View,
+  kind: 'text' | 'anywhere' | 'last of' | 'first of',
+  hashes: string,
+): number => profileServices.hashTerm(`\0erased ${kind} ${hashes}`);
 
 /**
  * Returns the mark for a sequence of neighbouring messages. There is none if the sequence has only one message, or if

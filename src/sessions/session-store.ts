@@ -3,12 +3,12 @@ import {
   DocketError,
   isoTime,
   newId,
-  openProjectIfHere,
+  openProjectIfLocal,
   type Page,
   shortId,
   toPage,
 } from '../base/index.ts';
-import { staysLocal } from '../context/index.ts';
+import { isLocalOnlyProject } from '../context/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
 import { newestFirst, resolveId, type Tables } from '../store/index.ts';
 import type { Session } from './model.ts';
@@ -23,9 +23,9 @@ export const sessionWithId = async (view: View, id: string): Promise<SessionRow 
 
 /** Finds the session that a client of the gateway or the middleware has given this name. */
 async function sessionNamed(view: View, name: string): Promise<SessionRow | undefined> {
-  const { db, profile, kit } = view;
+  const { db, profile, profileServices } = view;
   const named = db.selectFrom('conversations').select('session_id').where('profile', '=', profile);
-  const row = await named.where('alias', '=', kit.hashTerm(`\0alias ${name}`)).executeTakeFirst();
+  const row = await named.where('alias', '=', profileServices.hashTerm(`\0alias ${name}`)).executeTakeFirst();
   return row && sessionWithId(view, row.session_id);
 }
 
@@ -136,10 +136,10 @@ export async function sessionsByProject({ db, profile }: View): Promise<Map<stri
 }
 
 /** Returns the rules of a session's project. They apply when its text is read, since they may be newer than the text. */
-export async function policyOfSession({ kit, projects }: View, session: SessionRow) {
-  const project = await openProjectIfHere(session.project && projects.folderOf(session.project));
+export async function policyOfSession({ profileServices, projects }: View, session: SessionRow) {
+  const project = await openProjectIfLocal(session.project && projects.folderOf(session.project));
   const rules = project?.configs.map(({ config }) => config.redaction) ?? [];
-  return { localOnly: staysLocal(project), redact: await kit.redactorWith(rules) };
+  return { localOnly: isLocalOnlyProject(project), redact: await profileServices.redactorWith(rules) };
 }
 
 /**
@@ -150,7 +150,9 @@ export const mayRead = async (view: View, { remote }: Caller, session: SessionRo
   !remote || !(await policyOfSession(view, session)).localOnly;
 
 async function recordTitle(journal: Journal, type: string, subject: string, title: string | undefined) {
-  const payload = title ? await journal.payloads.putOne(journal.kit.redact(title).text, journal.nextSeq) : undefined;
+  const payload = title
+    ? await journal.payloads.putOne(journal.profileServices.redact(title).text, journal.nextSeq)
+    : undefined;
   return { title_id: payload?.id ?? null, title_seq: journal.append({ type, subject, ...(payload && { payload }) }) };
 }
 

@@ -5,7 +5,7 @@ import { selectIn } from '../store/index.ts';
 import { rulesIn } from './highlights.ts';
 import { MARKS, markedMessages } from './marks.ts';
 import { messagesOf, projectScope } from './message-store.ts';
-import { type Found, readFound } from './recall/gather.ts';
+import { type RecalledMessage, readRecalled } from './recall/gather.ts';
 import { standingInstructions } from './recall/instructions.ts';
 import { policyOfSession, sessionsOf } from './session-store.ts';
 import { ownWords } from './user-words.ts';
@@ -33,7 +33,7 @@ export async function standingRules(
   const { redact, localOnly } = await policyOfSession(view, session);
   if (localOnly) return undefined;
 
-  const kept = new Map<string, Found>();
+  const kept = new Map<string, RecalledMessage>();
   let left = maxTokens;
   for (const one of found) {
     for (const rule of rulesIn(redact(ownWords(one.message.content)).text).reverse()) {
@@ -63,14 +63,14 @@ export async function standingRules(
   };
 }
 
-const lineOf = (sentence: string, { row }: Found): string =>
+const lineOf = (sentence: string, { row }: RecalledMessage): string =>
   `Rule of ${isoTime(row.created_at).slice(0, 10)}: ${sentence}`;
 
 /**
  * Finds a project's messages that set rules, latest first. Prompts to a subagent are excluded, because a model wrote
  * them.
  */
-async function messagesWithRules(view: View, project: string): Promise<Found[]> {
+async function messagesWithRules(view: View, project: string): Promise<RecalledMessage[]> {
   const identities = view.projects.identitiesOf(project);
   const marked = await markedMessages(view).latestIn(identities.map(MARKS.rule), MAX_MESSAGES);
   // Messages recorded by earlier versions of Docket have no rule mark, so they are found by a search.
@@ -79,7 +79,7 @@ async function messagesWithRules(view: View, project: string): Promise<Found[]> 
   const usable = messagesOf(view).where('erased_seq', 'is', null).where('stays', '=', 0);
   const rows = await selectIn(wanted, (ids) => usable.where('id', 'in', ids).execute());
   rows.sort((a, b) => b.created_at - a.created_at || b.id - a.id);
-  return (await readFound(view, rows)).filter(
+  return (await readRecalled(view, rows)).filter(
     ({ message }) => message.name !== SUBAGENT && message.trust !== 'external',
   );
 }

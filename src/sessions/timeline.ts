@@ -24,7 +24,7 @@ export interface TimelineFilter {
   cursor?: number | null | undefined;
 }
 
-const MOST_TOUCHES = 20_000;
+const MAX_TOUCHES = 20_000;
 const SESSIONS_PER_QUERY = 50;
 
 /**
@@ -93,8 +93,8 @@ async function touchesOf(view: View, names: readonly string[]): Promise<Map<stri
   const touches = new Map<string, 'read' | 'changed'>();
   for (const kind of ['read', 'changed'] as const) {
     const marked = await markedMessages(view).latestIn(
-      names.map((name) => MARKS[kind](view.kit.redact(name).text)),
-      MOST_TOUCHES,
+      names.map((name) => MARKS[kind](view.profileServices.redact(name).text)),
+      MAX_TOUCHES,
     );
     const rows = await selectIn(marked.keys(), (ids) =>
       messagesOf(view).where('id', 'in', ids).where('stays', '=', 0).execute(),

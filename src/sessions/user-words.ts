@@ -19,7 +19,7 @@ export interface UserTurn {
   saidAt: number;
 }
 
-export interface Heard {
+export interface UserStatements {
   /** The user's turns, the latest first. */
   turns: UserTurn[];
   externalTexts: string[];
@@ -30,7 +30,7 @@ export interface Heard {
 type Utterance = Pick<Part, 'role' | 'trust' | 'body'> & Pick<UserTurn, 'messageId' | 'saidAt'>;
 
 const LATEST_MESSAGES = 60;
-const LONGEST_REQUEST = 5 * MINUTE;
+const MAX_REQUEST_MS = 5 * MINUTE;
 const QUESTION_LENGTH = 300;
 
 /** Leaves out what a user only pasted: quoted lines, code blocks and all that follows the header of a forwarded mail. */
@@ -42,7 +42,11 @@ export const ownWords = (content: string): string =>
     .replaceAll('’', "'");
 
 /** Reads the `cited` messages, the latest ones of the caller's session or else of the profile, and its request in progress. */
-export async function heardBy(view: View, caller: Caller, cited: readonly string[] = []): Promise<Heard> {
+export async function readUserStatements(
+  view: View,
+  caller: Caller,
+  cited: readonly string[] = [],
+): Promise<UserStatements> {
   const { db, profile } = view;
   const usable = db.selectFrom('messages').selectAll().where('profile', '=', profile).where('erased_seq', 'is', null);
   const latestOf = (sessionId: string) => usable.where('session_id', '=', sessionId).orderBy('number', 'desc');
@@ -107,7 +111,7 @@ async function relayedTo(view: View, caller: Caller): Promise<{ relayed: Utteran
   const [latest] = rows;
   if (!latest) return { relayed: [], isInCleanRequest: false };
   // A tool does not know which of several requests at once has called it, so each of them must be clean.
-  const running = rows.filter(({ created_at }) => created_at > view.now - LONGEST_REQUEST);
+  const running = rows.filter(({ created_at }) => created_at > view.now - MAX_REQUEST_MS);
   const { parts } = await readPacket(view, latest.id);
   return {
     relayed: parts

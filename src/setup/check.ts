@@ -1,5 +1,5 @@
 /** The result of one of the checks of `docket doctor`. */
-export interface Check {
+export interface DoctorCheck {
   name: string;
   status: 'ok' | 'warning' | 'failed';
   detail: string;
@@ -7,4 +7,4 @@ export interface Check {
 }
 
 /** The result of a check. A string means that the check passed, and is its detail. */
-export type CheckResult = string | Omit<Check, 'name'>;
+export type CheckResult = string | Omit<DoctorCheck, 'name'>;

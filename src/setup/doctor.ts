@@ -12,10 +12,10 @@ import {
   resolveModel,
   toDocketError,
 } from '../base/index.ts';
-import { findIdleRules } from '../code/index.ts';
+import { findUnmatchedRules } from '../code/index.ts';
 import { verifyLedger } from '../ledger/index.ts';
 import { openLedger } from '../open-ledger.ts';
-import type { Check, CheckResult } from './check.ts';
+import type { CheckResult, DoctorCheck } from './check.ts';
 import { checkModel } from './check-model.ts';
 import { checkSemantic } from './semantic.ts';
 
@@ -33,9 +33,15 @@ const PROXY_VARIABLES = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy
  * Runs the checks of `docket doctor`. It continues after a failure, so that one run shows every problem. No stored text
  * is sent to a model.
  */
-export async function diagnose({ home, database, keys: givenKeys, profile, project }: DoctorOptions): Promise<Check[]> {
+export async function diagnose({
+  home,
+  database,
+  keys: givenKeys,
+  profile,
+  project,
+}: DoctorOptions): Promise<DoctorCheck[]> {
   const folders = resolveFolders(home);
-  const checks: Check[] = [];
+  const checks: DoctorCheck[] = [];
   const check = async (name: string, runCheck: () => Promise<CheckResult>) => {
     const found = await runCheck().catch((thrown) => {
       const { message, hint } = toDocketError(thrown);
@@ -91,7 +97,7 @@ export async function diagnose({ home, database, keys: givenKeys, profile, proje
 }
 
 async function checkRules(project: string, config: Config): Promise<CheckResult> {
-  const { root, idle } = await findIdleRules(project, config);
+  const { root, idle } = await findUnmatchedRules(project, config);
   if (idle.length === 0) return 'every forbidden, localOnly and ignore rule matches a file';
   return {
     status: 'warning',

@@ -9,7 +9,7 @@ import {
 } from '../base/index.ts';
 import { DOCUMENT_PASSAGES } from '../documents/index.ts';
 import type { Ledger } from '../ledger/index.ts';
-import { LIVE_ITEMS } from '../memory/index.ts';
+import { LIVE_ITEM_CORPUS } from '../memory/index.ts';
 import { localModelsOf, needsDownload, semanticModels } from '../models/index.ts';
 import { openLedger } from '../open-ledger.ts';
 import { embedMissing, type SemanticModels } from '../search/index.ts';
@@ -57,7 +57,7 @@ export async function turnSemanticOn(place: StoreLocation, { embedder, reranker,
     if (embedder.remote) return 0;
     onStep('Embedding what is stored');
     let count = 0;
-    for (const corpus of [LIVE_ITEMS, SPOKEN_MESSAGES, DOCUMENT_PASSAGES])
+    for (const corpus of [LIVE_ITEM_CORPUS, SPOKEN_MESSAGES, DOCUMENT_PASSAGES])
       count += await embedMissing(
         ledger,
         { embedder, dimensions },
@@ -112,7 +112,7 @@ async function tryModels<Result>(
   const ledger = await openLedger({ config, folders }, { database, keys: givenKeys });
   const semantic = semanticModels(ledger, config, folders);
   try {
-    const { redact } = await ledger.kitOf(caller.profile);
+    const { redact } = await ledger.servicesOf(caller.profile);
     // The test sentence contains no user data, so it may be sent to a remote model.
     const models = await semantic.modelsFor({ caller, privacy: 'remote_allowed', taskType: 'general', redact });
     const [vector] = await models.embedder.embed([TEST_SENTENCE], 'query');

@@ -5,7 +5,7 @@ import type { Database, Tables } from './tables.ts';
 import type { VectorIndex } from './vector-index.ts';
 
 /** SQL with a `?` for each value. */
-export interface Statement {
+export interface SqlStatement {
   sql: string;
   values: readonly unknown[];
 }
@@ -13,7 +13,7 @@ export interface Statement {
 export type ColumnType = ColumnDataType | Expression<unknown>;
 
 /** Everything that differs between SQLite and PostgreSQL. Code outside this folder uses only this interface. */
-export interface Dialect {
+export interface SqlDialect {
   readonly name: 'sqlite' | 'postgres';
   /** The store's path or URL, for error messages. It never holds a password. */
   readonly location: string;
@@ -63,9 +63,9 @@ export interface Dialect {
   keepOutOfStatistics(connection: Database, table: string, column: string, type: ColumnType): Promise<void>;
   /** Returns once every committed write is on disk, whatever the settings for durability. Runs outside any transaction. */
   flush(): Promise<void>;
-  compile(statement: Statement): CompiledQuery;
+  compile(statement: SqlStatement): CompiledQuery;
   /** Reads a result of any size in pages. The transaction must write nothing meanwhile. */
-  scan(connection: Database, select: Statement, pageSize: number): AsyncIterable<object[]>;
+  scan(connection: Database, select: SqlStatement, pageSize: number): AsyncIterable<object[]>;
   /** Runs work that reads many rows once, without letting them fill a cache in this process. */
   withSmallCache<Result>(connection: Database, work: () => Promise<Result>): Promise<Result>;
   hintFor(error: unknown): string | undefined;

@@ -34,7 +34,7 @@ export interface FullText {
    * Records, in an erasure's transaction, that a purge and a scrub are due, so that they still happen after a crash.
    */
   noteErasure(db: Database): Promise<void>;
-  isScrubOwed(db: Database): Promise<boolean>;
+  isScrubDue(db: Database): Promise<boolean>;
   /** Drops every trace of removed documents, for all profiles, if an erasure was noted since the last purge. */
   purge(db: Database, tokensOf: (terms: Buffer) => string[]): Promise<void>;
   /** Returns the keys of the newest documents that match. */

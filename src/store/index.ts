@@ -1,7 +1,7 @@
 export { createdIn, DAY_COLUMN, ROW_COUNT, sumOf } from './aggregates.ts';
 export type { Backlog } from './backlog.ts';
 export type { Distribution } from './cluster.ts';
-export type { Dialect, Statement } from './dialect.ts';
+export type { SqlDialect, SqlStatement } from './dialect.ts';
 export type { FullText, FullTextDocument } from './full-text.ts';
 export { installPendingKeys, pendingKeyFilePath, retiredKeyFilePath } from './key-files.ts';
 export { ENCRYPTING, KEYS_FINGERPRINT, readMetaValue, writeMetaValue } from './meta.ts';
@@ -9,11 +9,11 @@ export { openStore } from './open-store.ts';
 export {
   bytesIn,
   insertRows,
-  namedByStart,
+  matchesIdPrefix,
   newestFirst,
   resolveId,
   resolvePrefix,
-  rowsAmong,
+  selectByValues,
   selectIn,
   updateRows,
 } from './rows.ts';

@@ -2,15 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../base/index.ts';
 
 /** This many of the pool's ten connections may wait for a lock that another process holds. */
-const MOST_WAITERS = 3;
+const MAX_WAITERS = 3;
 const FIRST_PAUSE = 10;
-const LONGEST_PAUSE = SECOND;
+const MAX_PAUSE_MS = SECOND;
 
 /**
  * Thrown when too many connections already wait for a lock. It has the code of PostgreSQL's own lock timeout, so the
  * caller sees a timeout if the retries run out.
  */
-class NoPlaceToWait extends Error {
+class TooManyWaiters extends Error {
   readonly code = '55P03';
   readonly patience: number;
 
@@ -32,7 +32,7 @@ export class LockWaiters {
    * milliseconds.
    */
   async wait(takeLock: () => Promise<unknown>, patience: number): Promise<void> {
-    if (this.#waiting >= MOST_WAITERS) throw new NoPlaceToWait(patience);
+    if (this.#waiting >= MAX_WAITERS) throw new TooManyWaiters(patience);
     this.#waiting++;
     await takeLock().finally(() => this.#waiting--);
   }
@@ -43,11 +43,11 @@ export class LockWaiters {
    */
   async retrying<Result>(transaction: () => Promise<Result>): Promise<Result> {
     const startedAt = performance.now();
-    for (let pause = FIRST_PAUSE; ; pause = Math.min(pause * 2, LONGEST_PAUSE)) {
+    for (let pause = FIRST_PAUSE; ; pause = Math.min(pause * 2, MAX_PAUSE_MS)) {
       try {
         return await transaction();
       } catch (error) {
-        if (!(error instanceof NoPlaceToWait) || performance.now() - startedAt >= error.patience) throw error;
+        if (!(error instanceof TooManyWaiters) || performance.now() - startedAt >= error.patience) throw error;
       }
       await sleep(pause * (0.5 + Math.random() / 2));
     }

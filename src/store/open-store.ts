@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createKeyFile, DocketError, type Keys, makePrivateFolder, parseKeys, readKeys } from '../base/index.ts';
-import type { Dialect } from './dialect.ts';
+import type { SqlDialect } from './dialect.ts';
 import { installPendingKeys, keyFilePath, pendingKeyFilePath } from './key-files.ts';
 import { ENCRYPTING, KEYS_FINGERPRINT, writeMetaValue } from './meta.ts';
 import { MIGRATIONS } from './migrations/index.ts';
@@ -55,7 +55,7 @@ export async function openStore(folder: string, url?: string, options: StoreOpti
   }
 }
 
-async function readMeta(db: Database, dialect: Dialect): Promise<Meta> {
+async function readMeta(db: Database, dialect: SqlDialect): Promise<Meta> {
   if (!(await dialect.hasTable(db, 'store_meta'))) return { version: 0, keys: undefined };
   const rows = await db.selectFrom('store_meta').selectAll().execute();
   const values = new Map(rows.map(({ key, value }) => [key, value]));
@@ -67,7 +67,7 @@ async function readMeta(db: Database, dialect: Dialect): Promise<Meta> {
   return { version, keys: values.get(KEYS_FINGERPRINT), isEncrypting: values.has(ENCRYPTING) };
 }
 
-async function openKeys(folder: string, meta: Meta, dialect: Dialect): Promise<Keys> {
+async function openKeys(folder: string, meta: Meta, dialect: SqlDialect): Promise<Keys> {
   const path = keyFilePath(folder);
   if (meta.keys === undefined) createKeyFile(path);
   else if (existsSync(pendingKeyFilePath(folder, meta.keys))) {
@@ -79,16 +79,16 @@ async function openKeys(folder: string, meta: Meta, dialect: Dialect): Promise<K
   return keys;
 }
 
-function assertOwnKeys(meta: Meta, keys: Keys, dialect: Dialect): void {
+function assertOwnKeys(meta: Meta, keys: Keys, dialect: SqlDialect): void {
   if (meta.keys !== undefined && meta.keys !== keys.fingerprint) throw wrongKeys('keys.json holds other keys', dialect);
 }
 
-const wrongKeys = (problem: string, { location }: Dialect): DocketError =>
+const wrongKeys = (problem: string, { location }: SqlDialect): DocketError =>
   new DocketError('storage_error', `${problem}, so the store at ${location} cannot be opened`, {
     hint: "Put this store's keys.json into the data folder. A backup from before a rotation needs the keys.retired-….json of its time, renamed to keys.json.",
   });
 
-async function migrate(db: Database, dialect: Dialect, keys: Keys): Promise<void> {
+async function migrate(db: Database, dialect: SqlDialect, keys: Keys): Promise<void> {
   // The version is read again, because another process may have migrated the store while this one waited for the lock.
   const meta = await readMeta(db, dialect);
   assertOwnKeys(meta, keys, dialect);

@@ -64,7 +64,7 @@ export const postgresFullText = (isDistributed: () => boolean): FullText => ({
   // PostgreSQL needs no purge: a vacuum removes dead entries from a GIN index, and autovacuum completes one that was
   // interrupted.
   async noteErasure() {},
-  isScrubOwed: async () => false,
+  isScrubDue: async () => false,
   async purge() {},
 
   async match(db, profile, { oneOfEach, limit }) {

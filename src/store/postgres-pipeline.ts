@@ -6,10 +6,10 @@ import { Batch, type BatchedStatement, isBatchable, type PreparedStatements } fr
 import { isDeferrable } from './statements.ts';
 
 /** A long write waits for the server once it has deferred this many statements, which bounds its memory. */
-const MOST_DEFERRED = 64;
+const MAX_DEFERRED = 64;
 
 /** The rollback that ends a read waits this many milliseconds for another statement to share a round trip with. */
-const LINGER = 5;
+const ROLLBACK_DELAY_MS = 5;
 
 const TRANSACTION_CONTROL = /^(?:begin[\w ]*|commit|rollback)$/;
 const WRITTEN_TABLE = /^(?:insert into|update|delete from) "?(\w+)/;
@@ -78,7 +78,10 @@ export class Pipeline implements DatabaseConnection {
     this.#transaction = undefined;
     this.#enqueue('rollback', []).catch(() => {});
     const queue = this.#queue;
-    setTimeout(() => queue === this.#queue && this.#transaction === undefined && this.#flush(), LINGER).unref();
+    setTimeout(
+      () => queue === this.#queue && this.#transaction === undefined && this.#flush(),
+      ROLLBACK_DELAY_MS,
+    ).unref();
   }
 
   send(sql: string, parameters: readonly unknown[] = []): Promise<Result> {
@@ -95,7 +98,7 @@ export class Pipeline implements DatabaseConnection {
 
     const table = WRITTEN_TABLE.exec(sql)?.[1] ?? '';
     for (const [key, read] of transaction.readAhead) if (read.sql.includes(table)) transaction.readAhead.delete(key);
-    if (!isDeferrable(query) || this.#queue.length >= MOST_DEFERRED) return this.send(sql, parameters);
+    if (!isDeferrable(query) || this.#queue.length >= MAX_DEFERRED) return this.send(sql, parameters);
     this.#enqueue(sql, parameters).catch(() => {});
     return { rows: [] };
   }

@@ -15,7 +15,7 @@ import type { Database, Tables } from './tables.ts';
  * Each prepared statement takes memory in every connection, so their number is limited. Statements with very long lists
  * of values seldom repeat.
  */
-const [MOST_PREPARED, MOST_PARAMETERS] = [400, 520];
+const [MAX_PREPARED, MAX_PARAMETERS] = [400, 520];
 
 /**
  * Detects whether the connection goes straight to PostgreSQL. A pooler such as PgBouncer may run each transaction on
@@ -87,8 +87,8 @@ export class PostgresPool {
   }
 
   #nameOf(sql: string, parameters: number): string | undefined {
-    const isWorthIt = parameters > 0 && parameters <= MOST_PARAMETERS && !sql.startsWith('declare');
-    if (isWorthIt && this.#names.size < MOST_PREPARED && !this.#names.has(sql))
+    const isWorthIt = parameters > 0 && parameters <= MAX_PARAMETERS && !sql.startsWith('declare');
+    if (isWorthIt && this.#names.size < MAX_PREPARED && !this.#names.has(sql))
       this.#names.set(sql, `docket_${this.#names.size}`);
     return this.#names.get(sql);
   }

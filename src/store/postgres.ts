@@ -1,6 +1,6 @@
 import { CompiledQuery, sql } from 'kysely';
 import { DocketError, sha256 } from '../base/index.ts';
-import type { Dialect, Statement } from './dialect.ts';
+import type { SqlDialect, SqlStatement } from './dialect.ts';
 import { LockWaiters } from './lock-waiters.ts';
 import { citus, isDistributed, spanWorkers } from './postgres-citus.ts';
 import { postgresFullText } from './postgres-full-text.ts';
@@ -29,7 +29,7 @@ const WHOLE_STORE_LIMITS = limits('10min');
 
 const lockOf = (name: string): number => Number.parseInt(sha256(`docket:${name}`).slice(0, 13), 16);
 
-function compile({ sql, values }: Statement): CompiledQuery {
+function compile({ sql, values }: SqlStatement): CompiledQuery {
   let count = 0;
   return CompiledQuery.raw(
     sql.replaceAll('?', () => `$${++count}`),
@@ -37,7 +37,7 @@ function compile({ sql, values }: Statement): CompiledQuery {
   );
 }
 
-const run = async (connection: Database, statement: Statement): Promise<object[]> =>
+const run = async (connection: Database, statement: SqlStatement): Promise<object[]> =>
   (await connection.executeQuery<object>(compile(statement))).rows;
 
 /** Advisory locks belong to a whole database, so each is tied to its schema. Stores in other schemas then never wait for it. */
@@ -47,9 +47,9 @@ const PROFILE_LOCK = `$1::bigint ${IN_SCHEMA}`;
 
 const TRY_LOCKS = `${WRITE_LIMITS}, case when pg_try_advisory_xact_lock_shared(${STORE_LOCK}) then pg_try_advisory_xact_lock(${PROFILE_LOCK}) end as taken`;
 const TAKE_LOCKS = `select pg_advisory_xact_lock_shared(${STORE_LOCK}), pg_advisory_xact_lock(${PROFILE_LOCK})`;
-const PATIENCE = `select (extract(epoch from current_setting('lock_timeout')::interval) * 1000)::bigint as patience`;
+const READ_LOCK_TIMEOUT = `select (extract(epoch from current_setting('lock_timeout')::interval) * 1000)::bigint as patience`;
 
-export function postgresDialect(url: string): Dialect {
+export function postgresDialect(url: string): SqlDialect {
   const location = describeUrl(url);
   const pool = new PostgresPool(url);
   const { db } = pool;
@@ -91,7 +91,7 @@ export function postgresDialect(url: string): Dialect {
         pipeline.readAhead(readAhead),
       ]);
       if (taken) return;
-      const { patience } = await firstRow<{ patience: number }>(PATIENCE);
+      const { patience } = await firstRow<{ patience: number }>(READ_LOCK_TIMEOUT);
       await waiters.wait(() => firstRow(TAKE_LOCKS, lock), patience);
       await pipeline.readAhead(readAhead);
     },
@@ -143,8 +143,8 @@ export function postgresDialect(url: string): Dialect {
 
 function describeUrl(url: string): string {
   // The driver also takes a user without a host, which is how a socket is named: postgres://USER@/NAME?host=FOLDER.
-  const spelt = URL.canParse(url) ? url : url.replace('@/', '@localhost/');
-  const parsed = URL.canParse(spelt) ? new URL(spelt) : undefined;
+  const parseable = URL.canParse(url) ? url : url.replace('@/', '@localhost/');
+  const parsed = URL.canParse(parseable) ? new URL(parseable) : undefined;
   if (!parsed || !/^postgres(ql)?:$/.test(parsed.protocol)) {
     throw new DocketError('invalid_input', 'The database must be a postgres:// URL', {
       hint: 'Write it as postgres://USER:PASSWORD@HOST:5432/NAME, with special characters percent-encoded.',

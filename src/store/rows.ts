@@ -70,7 +70,7 @@ export async function selectIn<Key, Row>(keys: Iterable<Key>, select: (keys: Key
  * Reads the profile's rows whose column has one of the values, and whose other columns are as in `equal`. The statement is built once for each length of the list,
  * and short lists are padded to a few lengths, so that the database can prepare them too.
  */
-export function rowsAmong<
+export function selectByValues<
   Table extends Exclude<keyof Tables, 'store_meta'>,
   Column extends keyof Tables[Table] & string,
 >(
@@ -98,7 +98,7 @@ type TableWithIds = {
   [Table in keyof Tables]: Tables[Table] extends { id: string; profile: string } ? Table : never;
 }[keyof Tables];
 
-const SHORTEST_PREFIX = 4;
+const MIN_PREFIX_LENGTH = 4;
 
 /** Expands the start of an id to the whole id. `what` names the kind of thing in error messages. */
 export function resolveId(
@@ -131,8 +131,8 @@ export async function resolvePrefix(
   const start = prefix.toLowerCase();
   const missing = () => new DocketError('not_found', `There is no ${what} ${prefix} in this profile`);
   if (!/^[0-9a-f]+$/.test(start)) throw missing();
-  if (start.length < SHORTEST_PREFIX) {
-    throw new DocketError('invalid_input', `Give at least ${SHORTEST_PREFIX} characters of the ${what}'s id`);
+  if (start.length < MIN_PREFIX_LENGTH) {
+    throw new DocketError('invalid_input', `Give at least ${MIN_PREFIX_LENGTH} characters of the ${what}'s id`);
   }
   const [first, second] = await between(start, start.padEnd(64, 'f'));
   if (!first) throw missing();
@@ -160,7 +160,7 @@ export const newestFirst = <Query extends Pageable<Query>>(
 export const bytesIn = (column: Buffer): Buffer => (Buffer.isBuffer(column) ? column : Buffer.from(String(column)));
 
 /** Matches a column that holds an id, by the whole value or by the start of an id, such as the short form that lists show. */
-export const namedByStart = (column: string, given: string) =>
+export const matchesIdPrefix = (column: string, given: string) =>
   /^[0-9a-f]{4,23}$/.test(given)
     ? sql<boolean>`${sql.ref(column)} between ${given} and ${given.padEnd(24, 'f')}`
     : sql<boolean>`${sql.ref(column)} = ${given}`;

@@ -9,7 +9,7 @@ export type SqliteFile = import('better-sqlite3').Database;
 
 // SQLite waits for a lock by blocking the thread, which may be the very thread that holds it. So it waits only briefly.
 export const BLOCKING_WAIT_MS = 10;
-const LONGEST_WAIT_MS = 60 * SECOND;
+const MAX_WAIT_MS = 60 * SECOND;
 
 export function openSqliteFile(path: string): SqliteFile {
   try {
@@ -39,7 +39,7 @@ export async function whenUnlocked<Result>(
       return await attempt();
     } catch (error) {
       since ??= performance.now();
-      if (!isLocked(error) || performance.now() > since + LONGEST_WAIT_MS) throw error;
+      if (!isLocked(error) || performance.now() > since + MAX_WAIT_MS) throw error;
       await sleep(1 + Math.random() * 5);
     }
   }

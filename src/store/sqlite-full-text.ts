@@ -68,7 +68,7 @@ export const sqliteFullText: FullText = {
     await sql`insert or replace into store_meta values (${UNPURGED}, '')`.execute(db);
   },
 
-  async isScrubOwed(db) {
+  async isScrubDue(db) {
     const notes = db.selectFrom('store_meta').select('key').where('key', 'in', [UNPURGED, UNSCRUBBED]);
     return (await notes.executeTakeFirst()) !== undefined;
   },

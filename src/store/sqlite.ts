@@ -1,6 +1,6 @@
 import { CompiledQuery, Kysely, SqliteDialect, sql } from 'kysely';
 import { memoize, newId, systemCodeOf } from '../base/index.ts';
-import type { Dialect } from './dialect.ts';
+import type { SqlDialect } from './dialect.ts';
 import { writeMetaValue } from './meta.ts';
 import { openSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 import { sqliteFullText, UNSCRUBBED } from './sqlite-full-text.ts';
@@ -28,7 +28,7 @@ const CACHED_STATEMENTS = 500;
 
 const [COMMIT, ROLLBACK] = [CompiledQuery.raw('commit'), CompiledQuery.raw('rollback')];
 
-export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'full'): Dialect {
+export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'full'): SqlDialect {
   let opened: SqliteFile | undefined;
   const open = async () => {
     const file = openSqliteFile(path);

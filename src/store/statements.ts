@@ -1,7 +1,7 @@
 import { type Compilable, CompiledQuery, type RawBuilder } from 'kysely';
 import type { Database } from './tables.ts';
 
-const MOST_STATEMENTS = 2000;
+const MAX_STATEMENTS = 2000;
 
 const compiled = new WeakMap<object, Map<string, CompiledQuery>>();
 
@@ -47,7 +47,7 @@ export function cached(
     const { sql, parameters: bound } = build().compile();
     if (bound.length !== parameters.length || bound.some((value, at) => value !== parameters[at]))
       throw new Error(`The statement "${shape}" binds other parameters`);
-    if (known.size >= MOST_STATEMENTS) known.clear();
+    if (known.size >= MAX_STATEMENTS) known.clear();
     query = CompiledQuery.raw(sql);
     compiled.set(adapter, known.set(shape, query));
   }

@@ -1,6 +1,6 @@
 import { DocketError, messageOf } from '../base/index.ts';
 import { Backlog } from './backlog.ts';
-import type { Dialect } from './dialect.ts';
+import type { SqlDialect } from './dialect.ts';
 import type { Database } from './tables.ts';
 
 type Work<Result> = (db: Database) => Promise<Result>;
@@ -10,13 +10,13 @@ type Work<Result> = (db: Database) => Promise<Result>;
  * outer one for ever.
  */
 export class Store {
-  readonly dialect: Dialect;
+  readonly dialect: SqlDialect;
   readonly backlog = new Backlog();
   readonly #running = new Set<Promise<unknown>>();
   readonly #lastWrites = new Map<string | null, Promise<unknown>>();
   #closed = false;
 
-  constructor(dialect: Dialect) {
+  constructor(dialect: SqlDialect) {
     this.dialect = dialect;
   }
 

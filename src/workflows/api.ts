@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { type Live, liveAnd, type Page, type Run } from '../base/index.ts';
+import { type Live, type Page, type RunOperation, splitLiveOptions } from '../base/index.ts';
 import type { ToolOffer } from '../context/index.ts';
 import { type Answer, ask, study } from './ask.ts';
 import { type Automation, automation } from './automation.ts';
@@ -109,35 +109,35 @@ export interface LearningApi {
   learn(sessionId: string, options?: WorkflowOptions<typeof learn, 'sessionId'>): Promise<WithRunId<Learned>>;
 }
 
-export const runnerApi = (run: Run<WorkflowServices>): RunnerApi => ({
-  ask: (prompt, options) => run(ask, ...liveAnd({ ...options, prompt })),
-  chat: (prompt, options) => run(chat, ...liveAnd({ ...options, prompt })),
-  study: (prompt, options) => run(study, ...liveAnd({ ...options, prompt })),
-  code: (prompt, options) => run(code, ...liveAnd({ ...options, prompt })),
-  automation: (prompt, options) => run(automation, ...liveAnd({ ...options, prompt })),
-  resume: (id, options) => run(history.resume, ...liveAnd({ ...options, id })),
+export const runnerApi = (run: RunOperation<WorkflowServices>): RunnerApi => ({
+  ask: (prompt, options) => run(ask, ...splitLiveOptions({ ...options, prompt })),
+  chat: (prompt, options) => run(chat, ...splitLiveOptions({ ...options, prompt })),
+  study: (prompt, options) => run(study, ...splitLiveOptions({ ...options, prompt })),
+  code: (prompt, options) => run(code, ...splitLiveOptions({ ...options, prompt })),
+  automation: (prompt, options) => run(automation, ...splitLiveOptions({ ...options, prompt })),
+  resume: (id, options) => run(history.resume, ...splitLiveOptions({ ...options, id })),
 });
 
-export const repositoryApi = (run: Run<WorkflowServices>): RepositoryApi => ({
-  fixDocstrings: (options) => run(fixDocstrings, ...liveAnd({ ...options })),
-  fixHeaders: (options) => run(fixHeaders, ...liveAnd({ ...options })),
-  generateTests: (target, options) => run(generateTests, ...liveAnd({ ...options, target })),
-  generateCode: (prompt, options) => run(generateCode, ...liveAnd({ ...options, prompt })),
+export const repositoryApi = (run: RunOperation<WorkflowServices>): RepositoryApi => ({
+  fixDocstrings: (options) => run(fixDocstrings, ...splitLiveOptions({ ...options })),
+  fixHeaders: (options) => run(fixHeaders, ...splitLiveOptions({ ...options })),
+  generateTests: (target, options) => run(generateTests, ...splitLiveOptions({ ...options, target })),
+  generateCode: (prompt, options) => run(generateCode, ...splitLiveOptions({ ...options, prompt })),
 });
 
-export const toolsApi = (run: Run<WorkflowServices>): ToolsApi => ({
+export const toolsApi = (run: RunOperation<WorkflowServices>): ToolsApi => ({
   list: () => run(listTools, {}),
-  call: (name, input, options) => run(callDirectly, ...liveAnd({ ...options, name, input })),
+  call: (name, input, options) => run(callDirectly, ...splitLiveOptions({ ...options, name, input })),
 });
 
-export const historyApi = (run: Run<WorkflowServices>): HistoryApi => ({
+export const historyApi = (run: RunOperation<WorkflowServices>): HistoryApi => ({
   list: (filter = {}) => run(history.list, filter),
   events: (sessionId, page) => run(history.events, { ...page, sessionId }),
   get: (id) => run(history.get, { id }),
 });
 
-export const learningApi = (run: Run<WorkflowServices>): LearningApi => ({
-  learn: (sessionId, options) => run(learn, ...liveAnd({ ...options, sessionId })),
+export const learningApi = (run: RunOperation<WorkflowServices>): LearningApi => ({
+  learn: (sessionId, options) => run(learn, ...splitLiveOptions({ ...options, sessionId })),
 });
 
 export const WORKFLOW_OPERATIONS = [

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { firstLine, type Trust, toDocketError } from '../base/index.ts';
 import { assess, assessmentSchema } from '../guard/index.ts';
 import { maskAll } from '../ledger/index.ts';
-import { jsonIn, unusable } from '../models/index.ts';
+import { extractJson, unusableReplyError } from '../models/index.ts';
 import { GROUND_RULES, promptSchema, scopeSchema } from './ask.ts';
 import type { WorkflowRun } from './run.ts';
 import { availableTools, callTool, prepareCall, toolNamed } from './tools/calling.ts';
@@ -65,7 +65,7 @@ export const automation = workflow({
         instructions: [INSTRUCTIONS, ...tools].join('\n'),
       });
       // The plan is redacted at once, so that the displayed, stored and executed plans are identical.
-      const maskedPlan = maskAll(jsonIn(reply, planSchema, 'plan'), await run.redactor());
+      const maskedPlan = maskAll(extractJson(reply, planSchema, 'plan'), await run.redactor());
       assertValidSteps(run, maskedPlan.steps);
       await run.noteConfidence(maskedPlan.confidence);
       return { ...maskedPlan, packetId: packet.id, trust: packet.trust };
@@ -94,9 +94,10 @@ function assertValidSteps({ services }: WorkflowRun, steps: Plan['steps']): void
   for (const [at, { tool, input }] of steps.entries()) {
     const guardedTool = availableTools(services).find(({ name }) => name === tool);
     const [problem] = guardedTool?.input.safeParse(input).error?.issues ?? [];
-    if (!guardedTool) throw unusable('plan', `step ${at + 1} calls "${firstLine(tool, 64)}", which is no tool`);
+    if (!guardedTool)
+      throw unusableReplyError('plan', `step ${at + 1} calls "${firstLine(tool, 64)}", which is no tool`);
     if (problem)
-      throw unusable(
+      throw unusableReplyError(
         'plan',
         `the input of step ${at + 1} does not fit ${tool} (${[...problem.path, problem.message].join(': ')})`,
       );

@@ -3,10 +3,10 @@ import {
   DocketError,
   firstLine,
   isRecord,
-  parseJsonOrNothing,
   resolveModel,
   type Trust,
   toDocketError,
+  tryParseJson,
 } from '../base/index.ts';
 import { holdsExternal } from '../context/index.ts';
 import type { Reply } from '../models/index.ts';
@@ -14,7 +14,7 @@ import { withoutThoughts } from '../models/index.ts';
 import { appendMessages, type NewMessage, renameSession, sessionRow, sessionsApi } from '../sessions/index.ts';
 import { answerOf, answerSchema, GROUND_RULES, type Question, questionSchema } from './ask.ts';
 import type { WorkflowRun } from './run.ts';
-import { callTool, memoryInstruments, recallInstrument, toolNamed } from './tools/calling.ts';
+import { callTool, guardedMemoryTools, recallTurnsTool, toolNamed } from './tools/calling.ts';
 import type { GuardedTool } from './tools/guarded-tool.ts';
 import { offerOf } from './tools/tool.ts';
 import { isFatal, workflow } from './workflow.ts';
@@ -49,7 +49,7 @@ export const chat = workflow({
 async function takeTurn(run: WorkflowRun, { prompt, sessionId, model = 'default', ...scope }: Question): Promise<Turn> {
   const { config, ledger } = run.services;
   const hasTools = config.features.memory && scope.memory !== false && resolveModel(model, config).tools !== false;
-  const tools = hasTools ? [...memoryInstruments(run.services), recallInstrument(run.services)] : [];
+  const tools = hasTools ? [...guardedMemoryTools(run.services), recallTurnsTool(run.services)] : [];
   const id = await run.joinSession(sessionId ?? run.requester.sessionId ?? (await startSession(run, scope.project)));
   if (sessionId) await titleIfNew(run, id);
 
@@ -71,7 +71,7 @@ async function takeTurn(run: WorkflowRun, { prompt, sessionId, model = 'default'
     const results: NewMessage[] = [];
     for (const call of reply.toolCalls) {
       const content = await resultOf(run, tools, call, packet.trust);
-      const result = parseJsonOrNothing(content);
+      const result = tryParseJson(content);
       if (isRecord(result) && result.commitId && result.status !== 'unchanged')
         commits.push({ id: String(result.commitId), status: String(result.status) });
       results.push({
@@ -118,7 +118,7 @@ async function resultOf(
   trust: Trust,
 ): Promise<string> {
   try {
-    return (await callTool(run, toolNamed(call.name, tools), parseJsonOrNothing(call.arguments), { trust })).output;
+    return (await callTool(run, toolNamed(call.name, tools), tryParseJson(call.arguments), { trust })).output;
   } catch (thrown) {
     const error = toDocketError(thrown);
     if (isFatal(error)) throw error;

@@ -3,7 +3,7 @@ import { DocketError, firstLine, nameSchema, trustSchema } from '../base/index.t
 import { linkReplies, type TaskFields, taskTextSchema } from '../context/index.ts';
 import { afterPreamble, commentLine, isSameLanguage } from '../editing/index.ts';
 import { assess, assessmentSchema } from '../guard/index.ts';
-import { type CodeBlock, codeIn, jsonIn, unusable, wholeText } from '../models/index.ts';
+import { type CodeBlock, completeTextOf, extractCode, extractJson, unusableReplyError } from '../models/index.ts';
 import { appendMessages, sessionRow, sourcesOf } from '../sessions/index.ts';
 import { GROUND_RULES, promptSchema, scopeSchema } from './ask.ts';
 import { verdictSchema } from './history/record.ts';
@@ -116,13 +116,13 @@ const isProse = (text: string): boolean => /^\p{Lu}.*[.!?]$/su.test(text) && !/^
 
 /** Extracts the code from a reply. If a reviewer replies only in prose, the draft is kept. */
 function codeOf({ reply }: ModelExchange, wanted?: string, draft?: CodeBlock): CodeBlock & { notes: string } {
-  const text = wholeText(reply, 'code');
+  const text = completeTextOf(reply, 'code');
   if (isProse(text)) {
     if (draft) return { ...draft, notes: text };
-    throw unusable('reply', `it holds no code, and says: ${firstLine(text, 200)}`);
+    throw unusableReplyError('reply', `it holds no code, and says: ${firstLine(text, 200)}`);
   }
-  const block = codeIn(text, (language) => !wanted || isSameLanguage(language, wanted));
-  if (block.code.trim() === '') throw unusable('code', 'it is empty');
+  const block = extractCode(text, (language) => !wanted || isSameLanguage(language, wanted));
+  if (block.code.trim() === '') throw unusableReplyError('code', 'it is empty');
   return {
     ...block,
     notes: text
@@ -138,7 +138,7 @@ function codeOf({ reply }: ModelExchange, wanted?: string, draft?: CodeBlock): C
  */
 async function judge(run: WorkflowRun, task: TaskFields): Promise<string | null> {
   try {
-    run.record.verdict = jsonIn(
+    run.record.verdict = extractJson(
       (await run.callModel('judge', { ...task, instructions: JUDGE })).reply,
       verdictSchema,
       'verdict',

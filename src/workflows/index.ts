@@ -24,7 +24,7 @@ export { summariseEpisodes } from './learning/summarise.ts';
 export type { Report } from './repository/report.ts';
 export type { TestReport } from './repository/tests.ts';
 export { agentFor, type WorkflowServices } from './services.ts';
-export { memoryInstruments, recallInstrument, type ToolResult } from './tools/calling.ts';
+export { guardedMemoryTools, recallTurnsTool, type ToolResult } from './tools/calling.ts';
 export { describeForgotten, describeOutcome, FORGET_DESCRIPTION } from './tools/memory-tools.ts';
 export { searchMemory } from './tools/search-memory.ts';
 export { assertUsableTools, defineTool, type Tool, type ToolContext } from './tools/tool.ts';

@@ -11,8 +11,15 @@ import {
 } from '../base/index.ts';
 import { type FileScope, openProjectFiles, type ProjectFiles } from '../code/index.ts';
 import { buildPacket, type Packet, readPacket, type Source, type TaskFields } from '../context/index.ts';
-import { type Assessment, authorize, type Decision, type Request, rankOf, watchConfidence } from '../guard/index.ts';
-import { pastThoughts, type Reply, type Sending, send } from '../models/index.ts';
+import {
+  type Assessment,
+  type AuthorizationRequest,
+  authorize,
+  type Decision,
+  rankOf,
+  watchConfidence,
+} from '../guard/index.ts';
+import { type Reply, type SendOptions, send, thoughtFilter } from '../models/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import { sessionRow } from '../sessions/index.ts';
 import type { RunRecord } from './history/record.ts';
@@ -23,7 +30,7 @@ export interface ModelExchange {
   reply: Reply;
 }
 
-interface ModelCallOptions extends Sending {
+interface ModelCallOptions extends SendOptions {
   /** Sources to use instead of the configured ones. */
   sources?: readonly Source[] | undefined;
   /** Called with the packet before it is sent, so that the caller has it even if the call fails. */
@@ -84,7 +91,7 @@ export class WorkflowRun {
     this.openFiles = async () => {
       if (project === undefined)
         throw new DocketError('invalid_input', 'This needs a project', { hint: "Give the project's folder." });
-      return openProjectFiles(services, await services.ledger.kitOf(profile), project, scope);
+      return openProjectFiles(services, await services.ledger.servicesOf(profile), project, scope);
     };
     this.files = once(async () => (project === undefined ? undefined : this.openFiles()));
     this.record = {
@@ -119,7 +126,7 @@ export class WorkflowRun {
   /** Returns a redactor with the profile's and the project's rules. */
   async redactor(): Promise<Redactor> {
     const { redact } =
-      (await this.files().catch(() => undefined)) ?? (await this.services.ledger.kitOf(this.requester.profile));
+      (await this.files().catch(() => undefined)) ?? (await this.services.ledger.servicesOf(this.requester.profile));
     return redact;
   }
 
@@ -182,19 +189,19 @@ export class WorkflowRun {
     if (Object.hasOwn(this.done, name)) return reuseReply(name);
     if (this.previewedWrites) throw notPreviewedError();
     onPacket?.(packet);
-    const stream = sending.onText && pastThoughts(sending.onText);
+    const stream = sending.onText && thoughtFilter(sending.onText);
     const options = {
       ...sending,
       onText: stream?.onText,
       signal: this.live.signal,
-      authorize: (request: Request) => this.authorize(request),
+      authorize: (request: AuthorizationRequest) => this.authorize(request),
     };
     const reply = await this.once(name, () => send(services, agent, packet, model, options));
     stream?.end();
     return { packet, reply };
   }
 
-  async authorize(request: Omit<Request, 'files' | 'runId'>): Promise<Decision> {
+  async authorize(request: Omit<AuthorizationRequest, 'files' | 'runId'>): Promise<Decision> {
     this.assertNotCancelled();
     const whole = {
       ...request,
@@ -221,7 +228,9 @@ export class WorkflowRun {
 
   /** Hashes a text. The hash is keyed, because the text may contain a secret. */
   async digestOf(text: string): Promise<string> {
-    return hmac((await this.services.ledger.kitOf(this.requester.profile)).sealKey, `digest ${text}`).toString('hex');
+    return hmac((await this.services.ledger.servicesOf(this.requester.profile)).sealKey, `digest ${text}`).toString(
+      'hex',
+    );
   }
 
   assertNotCancelled(): void {

@@ -1,4 +1,4 @@
-import type { Caller, Run } from '../base/index.ts';
+import type { Caller, RunOperation } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import type { ModelServices } from '../models/index.ts';
 import type { Semantic } from '../search/index.ts';
@@ -13,7 +13,7 @@ export interface WorkflowServices extends ModelServices, SessionServices {
   /** Expands the start of a run's id, for the erasure of a run. */
   resolveRunId(view: View, prefix: string): Promise<string>;
   /** Runs operations for another caller, with that caller's role check. */
-  runAs(caller: Caller | (() => Caller)): Run<WorkflowServices>;
+  runAs(caller: Caller | (() => Caller)): RunOperation<WorkflowServices>;
 }
 
 /**

@@ -1,8 +1,8 @@
 // Decrypts a store's rows with its keys, so that a test which looks for a text does not pass only because of encryption.
 import { join } from 'node:path';
 import { decrypt, readKeys } from '../../src/base/index.ts';
-import { expand } from '../../src/ledger/compression.ts';
-import { draftContext } from '../../src/ledger/contexts.ts';
+import { draftContext } from '../../src/ledger/cipher-contexts.ts';
+import { decompress } from '../../src/ledger/compression.ts';
 import { cryptValues, hasMetadata } from '../../src/ledger/entry-rows.ts';
 import { contextOfBody } from '../../src/ledger/payloads.ts';
 import { joinLeaf } from '../../src/ledger/templates.ts';
@@ -21,7 +21,7 @@ export function decryptRows(home, [keyRows, payloads, drafts, entries]) {
   const keys = new Map(keyRows.map(({ profile, wrapped }) => [profile, decrypt(wrappingKey, wrapped, profile)]));
   const textOf = ({ profile }, bytes, context) => decrypt(keys.get(profile).subarray(64), bytes, context);
   return [
-    ...payloads.map((row) => expand(textOf(row, row.body, contextOfBody(row)))),
+    ...payloads.map((row) => decompress(textOf(row, row.body, contextOfBody(row)))),
     ...drafts.map((row) => textOf(row, Buffer.from(row.document, 'base64'), draftContext(row.id))),
     ...entries.map(({ profile, text, leaf, seal }) => {
       const values = hasMetadata(text) ? cryptValues(keys.get(profile).subarray(32, 64), seal, leaf) : leaf;

@@ -1,4 +1,4 @@
-import { noteBarredCall } from '../../src/interception/records/restricted-calls.ts';
+import { recordRestrictedCall } from '../../src/interception/records/restricted-calls.ts';
 import { docketMiddleware } from '../../src/surfaces/ai-sdk/middleware.ts';
 import { password } from './credentials.ts';
 import { loopback } from './loopback.ts';
@@ -31,7 +31,7 @@ export async function fullProfile(on, word = 'walrus') {
   await owner.guard.setPassphrase(password());
   await owner.guard.grant({ scope: 'op:remote' });
   await agent.guard.authorize({ kind: 'shell', command: `frobnicate ${word}` }).catch(() => {});
-  await noteBarredCall(core.ledger, 'ana', 'call');
+  await recordRestrictedCall(core.ledger, 'ana', 'call');
 
   const key = await keyFor('owner');
   await clientOf(url, key, { 'user-agent': `${word} browser` })('POST /v1/sessions', {});

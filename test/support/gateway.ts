@@ -16,7 +16,7 @@ export async function gatewayTo(script, { upstream: given, project, base = '', .
   const start = async () => {
     const core = await openCore({ home, database, clock, config: options.config });
     const nextCaller = callerFactory({ profile: 'ana', role: 'agent', actor: 'gateway', remote: true });
-    const files = project && (await openProjectFiles(core, await core.ledger.kitOf('ana'), project));
+    const files = project && (await openProjectFiles(core, await core.ledger.servicesOf('ana'), project));
     const server = await startGateway(
       core,
       { upstream: new URL(upstream.url + base), port: 0, files, nextCaller },

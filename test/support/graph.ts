@@ -21,7 +21,7 @@ export function projectWith(files) {
     const parts = {
       request: { redact },
       project: { root },
-      rules: { bars() {} },
+      rules: { blockingCause() {} },
       listing,
       cache: new FileCache(),
       maxFileBytes,

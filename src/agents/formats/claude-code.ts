@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readLinesIfAny } from '../../base/index.ts';
+import { tryReadLines } from '../../base/index.ts';
 import type { CodingAgent, InstallTarget } from '../agent.ts';
 import { requiredText } from '../hooks/events.ts';
 import { posixCommand } from '../install/command-line.ts';
@@ -60,7 +60,7 @@ export const claudeCode: CodingAgent = {
   obstacles: (target) =>
     ['settings.json', 'settings.local.json']
       .flatMap((name) => [join(userFolder(target), name), join(target.project, '.claude', name)])
-      .filter((path) => /"disableAllHooks"\s*:\s*true/.test(readLinesIfAny(path).join('\n')))
+      .filter((path) => /"disableAllHooks"\s*:\s*true/.test(tryReadLines(path).join('\n')))
       .map((path) => `No hook runs while disableAllHooks is set in ${path}.`),
 
   readEvent(event, env) {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readLinesIfAny } from '../../base/index.ts';
+import { tryReadLines } from '../../base/index.ts';
 import type { CodingAgent, InstallTarget } from '../agent.ts';
 import { optionalText, requiredText } from '../hooks/events.ts';
 import { systemCommand } from '../install/command-line.ts';
@@ -58,7 +58,7 @@ export const codex: CodingAgent = {
   obstacles(target) {
     // Codex records its trust in a hook under a key that starts with the hook's file path and event.
     const key = JSON.stringify(`${join(folderOf(target), 'hooks.json')}:pre_tool_use:`).slice(1, -1);
-    if (readLinesIfAny(join(userFolder(target), 'config.toml')).some((line) => line.includes(key))) return [];
+    if (tryReadLines(join(userFolder(target), 'config.toml')).some((line) => line.includes(key))) return [];
     const project = target.scope === 'project' ? 'trust this project, and ' : '';
     return [`Codex skips new hooks silently. Start it, ${project}approve Docket's hooks with /hooks.`];
   },

@@ -1,6 +1,6 @@
 // Cursor is closed source and needs an account, so this follows its documentation and was not run against the program.
 import { join, resolve } from 'node:path';
-import { foldersUp, parseJsonOrNothing } from '../../base/index.ts';
+import { folderAndParents, tryParseJson } from '../../base/index.ts';
 import type { CodingAgent, FilePart } from '../agent.ts';
 import { type EventOrigin, type HookEvent, optionalText, requiredText, requiredValue } from '../hooks/events.ts';
 import { systemCommand } from '../install/command-line.ts';
@@ -31,7 +31,7 @@ function originOf(event: Record<string, unknown>): EventOrigin {
   const roots = [event.workspace_roots].flat().filter((root) => typeof root === 'string');
   const cwd = optionalText(event, 'cwd');
   const place = cwd ?? optionalText(event, 'file_path') ?? optionalText(event.tool_input, 'file_path');
-  const startFolder = roots.find((root) => place && foldersUp(resolve(place)).includes(root)) ?? roots[0];
+  const startFolder = roots.find((root) => place && folderAndParents(resolve(place)).includes(root)) ?? roots[0];
   return {
     sessionId: requiredText(event, 'conversation_id'),
     folder: resolve(startFolder ?? '.', cwd ?? '.'),
@@ -113,7 +113,7 @@ export const cursor: CodingAgent = {
       case 'output': {
         // The event has a tool's result as JSON text, and the answer has it as a value.
         const { output } = answer;
-        return { updated_mcp_tool_output: (typeof output === 'string' && parseJsonOrNothing(output)) || output };
+        return { updated_mcp_tool_output: (typeof output === 'string' && tryParseJson(output)) || output };
       }
       default:
         return {};

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { readLinesIfAny } from '../../base/index.ts';
+import { tryReadLines } from '../../base/index.ts';
 import type { CodingAgent, InstallTarget } from '../agent.ts';
 import { optionalText, requiredText } from '../hooks/events.ts';
 import { systemCommand } from '../install/command-line.ts';
@@ -20,7 +20,7 @@ const folderOf = ({ scope, project, env, userHome }: InstallTarget): string =>
 function settingOf(target: InstallTarget, path: JsonPath): unknown {
   const read = (scope: InstallTarget['scope']) => {
     try {
-      return valueAt(readLinesIfAny(join(folderOf({ ...target, scope }), 'settings.json')).join('\n'), path);
+      return valueAt(tryReadLines(join(folderOf({ ...target, scope }), 'settings.json')).join('\n'), path);
     } catch {
       return undefined;
     }

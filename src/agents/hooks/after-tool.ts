@@ -4,14 +4,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord, type Keys, parseKeys, readKeys } from '../../base/index.ts';
 import { type Nearby, type ProjectFiles, withNearbyFiles } from '../../code/index.ts';
 import {
-  barredPathsOf,
   inspectCall,
-  noticeOf,
+  pathRestrictionsOf,
   projectReaderOf,
   RequestMasker,
-  withoutBarredParts,
+  withholdingNoticeOf,
+  withoutRestrictedParts,
 } from '../../interception/index.ts';
-import { makeKit } from '../../ledger/index.ts';
+import { createProfileServices } from '../../ledger/index.ts';
 import { createRedactor } from '../../redact/index.ts';
 import { callerOf } from './caller.ts';
 import { type AfterTool, type HookAnswer, NO_OPINION } from './events.ts';
@@ -35,9 +35,9 @@ export async function afterTool(hook: Hook, event: AfterTool): Promise<HookAnswe
 }
 
 async function maskOutput(hook: Hook, { call, output }: AfterTool, files: ProjectFiles): Promise<unknown> {
-  const inProject = barredPathsOf(hook, files);
+  const inProject = pathRestrictionsOf(hook, files);
   const restrictionOf = (path: string) => inProject(/^[~$]/.test(path) ? path : resolve(hook.folder, path));
-  const policy = { barred: restrictionOf, allowsEnvFiles: true };
+  const policy = { restrictionOf, allowsEnvFiles: true };
   const known = await (call.command === undefined
     ? inspectCall(policy, { name: call.name, arguments: JSON.stringify(call.input ?? {}) })
     : inspectCall(policy, { name: 'shell', arguments: JSON.stringify({ command: call.command }) }));
@@ -49,8 +49,8 @@ async function maskOutput(hook: Hook, { call, output }: AfterTool, files: Projec
 
   return mapStrings(output, '', (text, field) => {
     if (BINARY.test(field) && /^[\w+/=-]{200,}$/.test(text)) return text;
-    if (known.withheld && PRINTED.test(field) && text !== '') return masker.text(noticeOf(known.withheld));
-    return masker.text(withoutBarredParts(text, known, restrictionOf).text, field);
+    if (known.withheld && PRINTED.test(field) && text !== '') return masker.text(withholdingNoticeOf(known.withheld));
+    return masker.text(withoutRestrictedParts(text, known, restrictionOf).text, field);
   });
 }
 
@@ -69,7 +69,8 @@ async function redactorsFor(hook: Hook, event: AfterTool): Promise<Nearby['redac
   const { config } = hook;
   const { profile } = callerOf(hook);
   const keys = storeKeysOf(hook);
-  if (keys?.retired.length === 0) return redactorsOf(await makeKit(profile, keys.secretOf(profile), config));
+  if (keys?.retired.length === 0)
+    return redactorsOf(await createProfileServices(profile, keys.secretOf(profile), config));
   const { withStore } = await import('./with-store.ts');
   // Without the keys, a secret is still masked. The guard then denies any write of its placeholder, and explains why.
   const keyless: Nearby['redactorFor'] = (configs) => {
@@ -80,7 +81,7 @@ async function redactorsFor(hook: Hook, event: AfterTool): Promise<Nearby['redac
       personal: rules.flatMap(({ personal }) => personal),
     });
   };
-  return withStore(hook, event, ({ ledger }) => ledger.kitOf(profile)).then(redactorsOf, () => keyless);
+  return withStore(hook, event, ({ ledger }) => ledger.servicesOf(profile)).then(redactorsOf, () => keyless);
 }
 
 function storeKeysOf({ folders, options: { keys: given } }: Hook): Keys | undefined {

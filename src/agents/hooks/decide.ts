@@ -2,7 +2,13 @@ import { resolve } from 'node:path';
 import { DocketError, newId, shortId } from '../../base/index.ts';
 import { withNearbyFiles } from '../../code/index.ts';
 import { authorize, type Decision } from '../../guard/index.ts';
-import { barredPathsOf, fileNamerOf, projectReaderOf, Restorer, recordOutcomes } from '../../interception/index.ts';
+import {
+  fileNamerOf,
+  pathRestrictionsOf,
+  projectReaderOf,
+  recordOutcomes,
+  SecretRestorer,
+} from '../../interception/index.ts';
 import { type Objection, objectionTo } from './before-tool.ts';
 import { type BeforeTool, type HookAnswer, NO_OPINION } from './events.ts';
 import type { Hook } from './hook.ts';
@@ -28,7 +34,7 @@ export const decide = (given: Hook, event: BeforeTool): Promise<HookAnswer> =>
 
 async function askGuard(hook: HookWithStore, { canAsk }: BeforeTool, objection: Objection): Promise<HookAnswer> {
   const { files } = objection;
-  const redact = await redactorsOf(await hook.ledger.kitOf(hook.caller.profile))(files?.configs ?? []);
+  const redact = await redactorsOf(await hook.ledger.servicesOf(hook.caller.profile))(files?.configs ?? []);
   const request = { ...objection, files: files && { ...files, redact }, exactly: hook.folder, isAskedByAgent: canAsk };
   let decision: Decision | undefined;
   try {
@@ -71,11 +77,14 @@ function explain(
 async function restore(hook: HookWithStore, { call, canReplace }: BeforeTool): Promise<HookAnswer> {
   const { config, ledger, caller, project, folder } = hook;
   const json = JSON.stringify(call.input ?? {});
-  const nearby = { ...hook, redactorFor: redactorsOf(await ledger.kitOf(caller.profile)) };
+  const nearby = { ...hook, redactorFor: redactorsOf(await ledger.servicesOf(caller.profile)) };
   const nameOf = (path: string) => fileNamerOf(project.root)(resolve(folder, path));
   const restored = await withNearbyFiles(hook, nearby, (files) => {
-    const reader = projectReaderOf(files, barredPathsOf(hook, files), config.maxFileBytes);
-    return new Restorer([], { settings: config.gateway, redact: files.redact, nameOf }, reader).inCall(call.name, json);
+    const reader = projectReaderOf(files, pathRestrictionsOf(hook, files), config.maxFileBytes);
+    return new SecretRestorer([], { settings: config.gateway, redact: files.redact, nameOf }, reader).inCall(
+      call.name,
+      json,
+    );
   });
   const isChanged = restored.arguments !== json;
   if (isChanged && !canReplace) {

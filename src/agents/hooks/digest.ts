@@ -1,5 +1,5 @@
 import { o200k, plural, sum } from '../../base/index.ts';
-import { draftPacket, type Source, staysLocal } from '../../context/index.ts';
+import { draftPacket, isLocalOnlyProject, type Source } from '../../context/index.ts';
 import { lostProjectNotes } from '../../lineage/index.ts';
 import { countWaitingFacts, standingMemory } from '../../memory/index.ts';
 import { standingRules, summaryCandidate, timelineOf } from '../../sessions/index.ts';
@@ -24,7 +24,7 @@ const INTRODUCTION =
 
 /** Builds the digest for a new or compacted session: what memory holds, and what the last sessions did. */
 export async function digest(given: Hook, event: EventOrigin): Promise<HookAnswer> {
-  if (staysLocal(given.project)) {
+  if (isLocalOnlyProject(given.project)) {
     const text = "Docket adds no memory to this session, because the project's docket.yaml keeps it on this machine.";
     return { kind: 'warning', text };
   }

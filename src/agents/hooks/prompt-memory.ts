@@ -1,5 +1,12 @@
 import { o200k } from '../../base/index.ts';
-import { bothEnds, type Candidate, draftPacket, type Source, servedPackets, staysLocal } from '../../context/index.ts';
+import {
+  bothEnds,
+  type Candidate,
+  draftPacket,
+  isLocalOnlyProject,
+  type Source,
+  servedPackets,
+} from '../../context/index.ts';
 import { memorySource } from '../../memory/index.ts';
 import { sessionSource, spokenText } from '../../sessions/index.ts';
 import { clearMatcher } from './clear-matches.ts';
@@ -16,11 +23,11 @@ const SECTIONS = ['working', 'memory', 'recalled'];
 /** Adds the memory items and earlier messages that clearly match a prompt. Each is added only once per session. */
 export async function promptMemory(given: Hook, event: EventOrigin & { prompt: string }): Promise<HookAnswer> {
   const promptText = spokenText({ role: 'user', content: event.prompt }).trim();
-  if (promptText === '' || staysLocal(given.project)) return NO_OPINION;
+  if (promptText === '' || isLocalOnlyProject(given.project)) return NO_OPINION;
   return withStore(given, event, async (hook) => {
     const { config, ledger, caller, project } = hook;
     // The prompt is masked before it is shortened, since half of a secret might not be recognised.
-    const summary = bothEnds((await ledger.kitOf(caller.profile)).redact(promptText).text);
+    const summary = bothEnds((await ledger.servicesOf(caller.profile)).redact(promptText).text);
     // The search is lexical only, because loading an embedder would delay every prompt.
     const memory = config.features.memory ? [memorySource(ledger, config, undefined)] : [];
     const sources = [...memory, sessionSource(ledger, undefined)].map((source) => narrowed(hook, source));

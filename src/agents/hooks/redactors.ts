@@ -1,9 +1,9 @@
 import type { ProjectConfig } from '../../base/index.ts';
-import type { ProfileKit } from '../../ledger/index.ts';
+import type { ProfileServices } from '../../ledger/index.ts';
 import type { Redactor } from '../../redact/index.ts';
 
 /** Returns a function that builds a redactor from a profile's rules plus those of some docket.yaml files. */
 export const redactorsOf =
-  (kit: ProfileKit) =>
+  (profileServices: ProfileServices) =>
   (configs: readonly ProjectConfig[]): Promise<Redactor> =>
-    kit.redactorWith(configs.map(({ redaction }) => redaction));
+    profileServices.redactorWith(configs.map(({ redaction }) => redaction));

@@ -1,13 +1,13 @@
 import { toDocketError } from '../../base/index.ts';
-import type { Check } from '../../setup/index.ts';
-import type { CodingAgent, InstallTarget, Scope } from '../agent.ts';
+import type { DoctorCheck } from '../../setup/index.ts';
+import type { CodingAgent, InstallScope, InstallTarget } from '../agent.ts';
 import { CODING_AGENTS } from '../formats/index.ts';
 import { isInstalled, planEdits } from './install.ts';
 
-const SCOPE_NAMES: Record<Scope, string> = { project: 'this project', user: 'the user' };
+const SCOPE_NAMES: Record<InstallScope, string> = { project: 'this project', user: 'the user' };
 
 /** Returns one `docket doctor` check for each coding agent. */
-export const examineAgents = (place: Omit<InstallTarget, 'scope'>): Check[] =>
+export const examineAgents = (place: Omit<InstallTarget, 'scope'>): DoctorCheck[] =>
   CODING_AGENTS.map((agent) => {
     try {
       return { name: agent.name, ...examine(agent, place) };
@@ -18,9 +18,9 @@ export const examineAgents = (place: Omit<InstallTarget, 'scope'>): Check[] =>
     }
   });
 
-function examine(agent: CodingAgent, place: Omit<InstallTarget, 'scope'>): Omit<Check, 'name'> {
+function examine(agent: CodingAgent, place: Omit<InstallTarget, 'scope'>): Omit<DoctorCheck, 'name'> {
   // In the home folder, the project's files are the user's files.
-  const scopes: Scope[] = place.project === place.userHome ? ['user'] : ['project', 'user'];
+  const scopes: InstallScope[] = place.project === place.userHome ? ['user'] : ['project', 'user'];
   const [target, second] = scopes.map((scope) => ({ ...place, scope })).filter((one) => isInstalled(agent, one));
   if (!target) return { status: 'ok', detail: `not installed (docket setup ${agent.name} --install)` };
   if (second) {

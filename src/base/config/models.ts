@@ -78,10 +78,10 @@ export function resolveModel(given: string, { models, roles }: Config): Model {
     ? new DocketError('invalid_input', `No model has the role ${given}`, {
         hint: `Add this to config.yaml: roles: { default: ${names[0]} }`,
       })
-    : noModel();
+    : noModelError();
 }
 
-export const noModel = (): DocketError =>
+export const noModelError = (): DocketError =>
   new DocketError('invalid_input', 'This needs a model, and none is configured', {
     hint: 'Run `docket init`. It asks for the address of an OpenAI-compatible server (Ollama, llama.cpp, vLLM) or of Anthropic, and writes config.yaml.',
   });

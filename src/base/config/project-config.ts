@@ -3,7 +3,7 @@ import { isAbsolute, join, relative } from 'node:path';
 import { readDocument } from '../documents.ts';
 import { DocketError } from '../errors.ts';
 import { normalisePath } from '../globs.ts';
-import { foldersUp, repositoryOf } from '../repositories.ts';
+import { folderAndParents, repositoryOf } from '../repositories.ts';
 import type { ProjectConfig } from './project-schema.ts';
 
 /** A folder of code, with the docket.yaml files that apply to it. */
@@ -32,9 +32,9 @@ export async function openProject(path: string, readConfig = readProjectConfig):
 
   // Policy comes from every parent folder, so that running in a subfolder cannot bypass it. `roots` and `include` count
   // only from files inside the repository.
-  const own = foldersUp(root, repository ?? root);
+  const own = folderAndParents(root, repository ?? root);
   const configs: Project['configs'] = [];
-  for (const folder of foldersUp(root)) {
+  for (const folder of folderAndParents(root)) {
     for (const file of PROJECT_CONFIG_NAMES.map((name) => join(folder, name))) {
       if (!existsSync(file) || !statSync(file).isFile()) continue;
       const config = await readConfig(file);
@@ -48,7 +48,7 @@ export async function openProject(path: string, readConfig = readProjectConfig):
 /**
  * Opens the project of a session or an item. Returns undefined if it is only a name, or a folder on another machine.
  */
-export const openProjectIfHere = async (path: string | null | undefined): Promise<Project | undefined> =>
+export const openProjectIfLocal = async (path: string | null | undefined): Promise<Project | undefined> =>
   path && isAbsolute(path) && existsSync(path) && statSync(path).isDirectory() ? openProject(path) : undefined;
 
 /** Returns the prefix that turns a path relative to `inner` into a path relative to `outer`. */

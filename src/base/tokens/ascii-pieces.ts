@@ -5,7 +5,7 @@ const [UPPER, LOWER, DIGIT, BLANK, LINE_BREAK, MARK, SLASH] = [1, 2, 4, 8, 16, 3
 const LETTER = UPPER | LOWER;
 const WHITESPACE = BLANK | LINE_BREAK;
 const [SPACE, APOSTROPHE] = [0x20, 0x27];
-const MOST_DIGITS = 3;
+const MAX_DIGITS = 3;
 
 const PATTERNS = [
   [/[A-Z]/, UPPER],
@@ -50,7 +50,7 @@ export function endOfPiece(bytes: Buffer, start: number): number {
   if (first & LETTER) return endOfWord(bytes, start);
   if (first & DIGIT) {
     let end = start + 1;
-    while (end < start + MOST_DIGITS && classAt(bytes, end) & DIGIT) end++;
+    while (end < start + MAX_DIGITS && classAt(bytes, end) & DIGIT) end++;
     return end;
   }
   if (first !== LINE_BREAK && second & LETTER) return endOfWord(bytes, start + 1);

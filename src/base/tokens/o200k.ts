@@ -13,9 +13,9 @@ const vocabulary = once(() =>
 
 const countPiece = (piece: string): number => countBytePairTokens(Buffer.from(piece), vocabulary());
 const countCommonPiece = memoize(countPiece, 100_000);
-const LONGEST_COMMON_PIECE = 64;
+const MAX_CACHED_PIECE_LENGTH = 64;
 
-const BEYOND_ASCII = /[\u0080-\uffff]/g;
+const NON_ASCII = /[\u0080-\uffff]/g;
 /** No piece spans a letter and a space after it, so a text can be counted in runs that are cut there. */
 const CUT = /[A-Za-z] /g;
 const LAST_CUT = /^.*[A-Za-z](?= )/s;
@@ -24,10 +24,10 @@ const LAST_CUT = /^.*[A-Za-z](?= )/s;
 export function countO200kTokens(text: string): number {
   let tokens = 0;
   for (let start = 0; start < text.length; ) {
-    BEYOND_ASCII.lastIndex = start;
-    if (!BEYOND_ASCII.test(text)) return tokens + countAscii(text.slice(start));
-    const ascii = LAST_CUT.exec(text.slice(start, BEYOND_ASCII.lastIndex))?.[0] ?? '';
-    CUT.lastIndex = BEYOND_ASCII.lastIndex;
+    NON_ASCII.lastIndex = start;
+    if (!NON_ASCII.test(text)) return tokens + countAscii(text.slice(start));
+    const ascii = LAST_CUT.exec(text.slice(start, NON_ASCII.lastIndex))?.[0] ?? '';
+    CUT.lastIndex = NON_ASCII.lastIndex;
     const end = CUT.test(text) ? CUT.lastIndex - 1 : text.length;
     tokens += countAscii(ascii);
     tokens += countByPattern(text.slice(start + ascii.length, end));
@@ -53,7 +53,7 @@ function countByPattern(text: string): number {
 }
 
 const countAnyPiece = (piece: string): number =>
-  piece.length > LONGEST_COMMON_PIECE ? countPiece(piece) : countCommonPiece(piece);
+  piece.length > MAX_CACHED_PIECE_LENGTH ? countPiece(piece) : countCommonPiece(piece);
 
 function countAscii(text: string): number {
   const bytes = Buffer.from(text, 'latin1');

@@ -18,7 +18,7 @@ export interface SpanStart {
   sharesPacketId?: boolean;
 }
 
-export interface Span {
+export interface TraceSpan {
   set(attributes: Api.Attributes): void;
   rename(name: string): void;
   /** Marks the span as failed. `type` is an error's code, or another fixed word. */
@@ -27,7 +27,7 @@ export interface Span {
 }
 
 /** The tracing state that an asynchronous call chain carries with it. */
-export interface Scope {
+export interface TraceScope {
   api: Pick<typeof Api, 'context' | 'trace' | 'SpanKind' | 'SpanStatusCode'>;
   tracer: Api.Tracer;
   context: Api.Context;
@@ -35,25 +35,25 @@ export interface Scope {
   held?: Map<Api.Span, number> | undefined;
 }
 
-export const scopes = new AsyncLocalStorage<Scope>();
+export const scopes = new AsyncLocalStorage<TraceScope>();
 
-const NO_SPAN: Span = { set() {}, rename() {}, fail() {}, end() {} };
+const NO_SPAN: TraceSpan = { set() {}, rename() {}, fail() {}, end() {} };
 
 /**
  * Runs work in a scope. The scope's span also becomes active for the host's instrumentation, whose spans then nest in
  * it.
  */
-export const inScope = <Result>(scope: Scope, work: () => Result): Result =>
+export const inScope = <Result>(scope: TraceScope, work: () => Result): Result =>
   scope.api.context.with(scope.context, () => scopes.run(scope, work));
 
-function open(scope: Scope, { name, kind, attributes, sharesPacketId }: SpanStart): [Span, Scope] {
+function open(scope: TraceScope, { name, kind, attributes, sharesPacketId }: SpanStart): [TraceSpan, TraceScope] {
   const { api, tracer, context, held } = scope;
   const opened = tracer.startSpan(name, { kind: api.SpanKind[kind ?? 'INTERNAL'], attributes }, context);
   const children = sharesPacketId ? new Map<Api.Span, number>() : undefined;
-  const inner: Scope = { ...scope, context: api.trace.setSpan(context, opened), held: children ?? held };
+  const inner: TraceScope = { ...scope, context: api.trace.setSpan(context, opened), held: children ?? held };
   let packetId: Api.AttributeValue | undefined;
   if (!sharesPacketId && !attributes[PACKET_ID]) held?.set(opened, Number.NaN);
-  const span: Span = {
+  const span: TraceSpan = {
     set(more) {
       packetId ??= more[PACKET_ID];
       opened.setAttributes(more);
@@ -75,13 +75,13 @@ function open(scope: Scope, { name, kind, attributes, sharesPacketId }: SpanStar
 }
 
 /** Starts a span that the caller must end. */
-export function startSpan(start: SpanStart): Span {
+export function startSpan(start: SpanStart): TraceSpan {
   const scope = scopes.getStore();
   return scope ? open(scope, start)[0] : NO_SPAN;
 }
 
 /** Runs some work in a span, which becomes the parent of the spans that the work starts. */
-export async function inSpan<Result>(start: SpanStart, work: (span: Span) => Promise<Result>): Promise<Result> {
+export async function inSpan<Result>(start: SpanStart, work: (span: TraceSpan) => Promise<Result>): Promise<Result> {
   const scope = scopes.getStore();
   if (!scope) return work(NO_SPAN);
   const [span, inner] = open(scope, start);

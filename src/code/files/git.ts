@@ -1,4 +1,4 @@
-import { inheritedByGit } from '../../base/index.ts';
+import { gitEnvironment } from '../../base/index.ts';
 
 // A partial clone fetches missing objects on demand, and older versions of git do not know GIT_NO_LAZY_FETCH.
 // GIT_ALLOW_PROTOCOL overrides all config, and a list with no real protocol forbids every transport.
@@ -13,7 +13,7 @@ export function git(folder: string, args: readonly string[], input = ''): Promis
   // child_process is loaded lazily, because that takes milliseconds and most hooks never run git.
   const { execFile } = process.getBuiltinModule('node:child_process');
   // GIT_FLUSH=0 stops git from flushing the pipe after every commit.
-  const env = { ...Object.fromEntries(inheritedByGit()), ...OFFLINE, GIT_OPTIONAL_LOCKS: '0', GIT_FLUSH: '0' };
+  const env = { ...Object.fromEntries(gitEnvironment()), ...OFFLINE, GIT_OPTIONAL_LOCKS: '0', GIT_FLUSH: '0' };
   return new Promise((resolve, reject) => {
     const child = execFile(
       'git',

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { DocketError, problemWithRule, readLinesIfAny, withIntendedRules } from '../../base/index.ts';
+import { DocketError, problemWithRule, tryReadLines, withCorrectedRules } from '../../base/index.ts';
 
 /**
  * The ignore patterns that apply in one folder. Paths are relative to the top folder, where the first patterns came
@@ -20,7 +20,7 @@ export class IgnoreRules {
     const lines =
       basename(file) === '.docketignore'
         ? readDocketignore(file).flatMap(({ patterns }) => patterns)
-        : readLinesIfAny(file).filter(isPattern);
+        : tryReadLines(file).filter(isPattern);
     return this.withPatterns(lines, prefix);
   }
 
@@ -62,12 +62,12 @@ const isPattern = (line: string): boolean => !/^(#|!?\/?\s*$)/.test(line);
  * expansion.
  */
 export function readDocketignore(file: string): { rule: string; line: number; patterns: string[] }[] {
-  return readLinesIfAny(file).flatMap((rule, index) => {
+  return tryReadLines(file).flatMap((rule, index) => {
     if (!isPattern(rule.trimStart())) return [];
     const problem =
       problemWithRule(rule) ?? (countExpansions(rule) > MAX_EXPANSIONS && 'has too many choices in braces');
     if (problem) throw new DocketError('invalid_input', `Invalid ${file}: the rule ${problem} (line ${index + 1})`);
-    const patterns = withIntendedRules([rule], dirname(file))
+    const patterns = withCorrectedRules([rule], dirname(file))
       .flatMap((pattern) => [pattern, ...(pattern.startsWith('!') ? [] : expandBraces(pattern))])
       .map((pattern) => pattern.replace(/^\.\/(?=.)/, '/'));
     return { rule, line: index + 1, patterns: [...new Set(patterns)].filter(isPattern) };

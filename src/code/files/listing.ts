@@ -52,9 +52,9 @@ export function listProject(
     }
   };
   for (const entry of entries) {
-    const blockingCause = rules.bars(entry.path);
+    const blockingCause = rules.blockingCause(entry.path);
     if (blockingCause === 'forbidden') entry.cause = blockingCause;
-    else entry.cause ??= blockingCause ?? rules.passesOver(entry.path) ?? inspect(entry.path);
+    else entry.cause ??= blockingCause ?? rules.skippingCause(entry.path) ?? inspect(entry.path);
   }
   return { entries, files };
 }

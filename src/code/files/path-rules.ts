@@ -12,7 +12,7 @@ import {
   type PathMatcher,
   type Project,
   prefixBetween,
-  withIntendedRules,
+  withCorrectedRules,
 } from '../../base/index.ts';
 import type { Task } from '../../context/index.ts';
 import { isForbiddenPath } from '../../redact/index.ts';
@@ -24,10 +24,10 @@ import { isOutside, withinProject } from './within-project.ts';
 /** The forbidden, localOnly, exclude and scope rules that apply to one task. */
 export interface PathRules {
   /** Returns why a path is left out even when the task names it, or undefined if it is allowed. */
-  bars(path: string): ExclusionCause | undefined;
+  blockingCause(path: string): ExclusionCause | undefined;
   isLocalOnly(path: string): boolean;
   /** Returns why retrieval skips a path that a task could still name, or undefined if it is not skipped. */
-  passesOver(path: string): ExclusionCause | undefined;
+  skippingCause(path: string): ExclusionCause | undefined;
 }
 
 const GENERATED_NAME =
@@ -52,7 +52,7 @@ export function pathRules(
   const marked = configured('localOnly');
   const localOnly = task.local ? [] : [...marked, ...(task.privacy === 'local_only' ? [] : privateFolders)];
   const excluded = [
-    ...matchersFromAbove('', withIntendedRules(ofTask(task.exclude), project.root)),
+    ...matchersFromAbove('', withCorrectedRules(ofTask(task.exclude), project.root)),
     ...configured('exclude'),
   ];
 
@@ -67,13 +67,13 @@ export function pathRules(
         ]);
 
   return {
-    bars(path) {
+    blockingCause(path) {
       if (forbidden.some((matches) => matches(path))) return 'forbidden';
       if (localOnly.some((matches) => matches(path))) return 'localOnly';
       return excluded.some((matches) => matches(path)) ? 'excluded' : undefined;
     },
     isLocalOnly: (path) => [...marked, ...privateFolders].some((matches) => matches(path)),
-    passesOver(path) {
+    skippingCause(path) {
       if (!scopes.every((matches) => matches(path))) return 'outOfScope';
       return GENERATED_NAME.test(path.slice(path.lastIndexOf('/') + 1)) ? 'generated' : undefined;
     },
@@ -99,7 +99,7 @@ export function ruleLists(key: RuleKey, project: Project, nested: NestedConfig[]
     {
       file: 'config.yaml',
       rules: config[key],
-      compile: (rules) => anyOf(userMatchers(withIntendedRules(rules), project, ignoreCase)),
+      compile: (rules) => anyOf(userMatchers(withCorrectedRules(rules), project, ignoreCase)),
     },
     ...project.configs.map(({ prefix, config }): RuleList => {
       const up = prefix.replace(/[^/]+/g, '..');
@@ -107,7 +107,7 @@ export function ruleLists(key: RuleKey, project: Project, nested: NestedConfig[]
         file: `${up}docket.yaml`,
         rules: config[key],
         compile: (rules) =>
-          anyOf(matchersFromAbove(prefix, withIntendedRules(rules, resolve(project.root, up)), ignoreCase)),
+          anyOf(matchersFromAbove(prefix, withCorrectedRules(rules, resolve(project.root, up)), ignoreCase)),
       };
     }),
     ...nested.map(
@@ -115,7 +115,7 @@ export function ruleLists(key: RuleKey, project: Project, nested: NestedConfig[]
         file: `${folder}docket.yaml`,
         rules: config[key],
         compile: (rules) =>
-          matcherForSubfolder(folder, withIntendedRules(rules, resolve(project.root, folder)), ignoreCase),
+          matcherForSubfolder(folder, withCorrectedRules(rules, resolve(project.root, folder)), ignoreCase),
       }),
     ),
   ];

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { commonGitFolder, gitFolderOf, readLinesIfAny } from '../../base/index.ts';
+import { commonGitFolder, gitFolderOf, tryReadLines } from '../../base/index.ts';
 import type { ListingObserver } from './change-watch.ts';
 import { git, splitAtNul } from './git.ts';
 import { IgnoreRules } from './ignore-rules.ts';
@@ -46,7 +46,7 @@ const userGitFolder = (): string => join(process.env.XDG_CONFIG_HOME || join(hom
 /** Lists git's own files that determine which files are tracked or ignored, and which commit HEAD is. */
 function stateFilesOf(top: string): string[] {
   const [own, common] = [gitFolderOf(top), commonGitFolder(top)];
-  const branch = /^ref: (.+)/.exec(readLinesIfAny(join(own, 'HEAD'))[0] ?? '')?.slice(1) ?? [];
+  const branch = /^ref: (.+)/.exec(tryReadLines(join(own, 'HEAD'))[0] ?? '')?.slice(1) ?? [];
   return [
     ...['HEAD', 'index', 'reftable/tables.list'].map((name) => join(own, name)),
     ...['config', 'info/exclude', 'packed-refs', 'reftable/tables.list', 'shallow', ...branch].map((name) =>

@@ -15,7 +15,10 @@ export interface UnmatchedRule {
 }
 
 /** Finds the forbidden, localOnly, exclude and .docketignore rules that match no file in the repository around `folder`. */
-export async function findIdleRules(folder: string, config: Config): Promise<{ root: string; idle: UnmatchedRule[] }> {
+export async function findUnmatchedRules(
+  folder: string,
+  config: Config,
+): Promise<{ root: string; idle: UnmatchedRule[] }> {
   // The whole repository is checked, because a rule at its top may be meant for a sibling folder.
   const opened = await openProject(folder);
   const project = opened.repository ? await openProject(opened.repository) : opened;

@@ -31,7 +31,7 @@ export async function offerCommits(workspace: Workspace, found: readonly FoundCo
   for (const { id, weight, reasons } of found) {
     const commit = logged.get(id);
     const paths = commit?.paths.map((path) => posix.relative(`/${prefix}`, `/${path}`)) ?? [];
-    const causes = new Set(paths.map((path) => rules.bars(path)));
+    const causes = new Set(paths.map((path) => rules.blockingCause(path)));
     const visible = paths.filter((path) => !path.startsWith('../') && !workspace.blockingCause(path));
     const leaveOut = (reason: string, detail: string) => excluded.push({ kind: 'history', id, reason, detail });
     // A message may describe the content of its files, so it is as private as they are.

@@ -7,7 +7,7 @@ import {
   messageOf,
   type Project,
   prefixBetween,
-  readLinesIfAny,
+  tryReadLines,
 } from '../../base/index.ts';
 import { runWorker } from '../run-worker.ts';
 import type { RecordCache } from '../search/record-cache.ts';
@@ -72,7 +72,7 @@ function jobFor(root: string, repository: string, head: string, { hashTerm, inde
   return { root, head, prefix: prefixBetween(repository, root), state, indexKey };
 }
 
-const boundaryOf = (repository: string): string[] => readLinesIfAny(join(commonGitFolder(repository), 'shallow'));
+const boundaryOf = (repository: string): string[] => tryReadLines(join(commonGitFolder(repository), 'shallow'));
 
 function sizeOfGitIndex(repository: string): number {
   try {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { compareText, isRecord, parseJsonOrNothing } from '../../base/index.ts';
+import { compareText, isRecord, tryParseJson } from '../../base/index.ts';
 import type { Workspace } from '../workspace.ts';
 import { depthOf } from './product-files.ts';
 
@@ -55,7 +55,7 @@ function declaredIn(name: string, text: string): EntryPoint[] {
       role: 'program',
     }));
   }
-  const manifest = name === 'package.json' ? parseJsonOrNothing(text) : undefined;
+  const manifest = name === 'package.json' ? tryParseJson(text) : undefined;
   if (!isRecord(manifest)) return [];
   const { bin, main, exports } = manifest;
   const subpaths = isRecord(exports) && Object.keys(exports).some((key) => key.startsWith('.')) ? exports : undefined;

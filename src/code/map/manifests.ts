@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isRecord, parseJsonOrNothing } from '../../base/index.ts';
+import { isRecord, tryParseJson } from '../../base/index.ts';
 
 type ManifestReader = (text: string) => string[];
 
@@ -22,7 +22,7 @@ const matchingLines =
     text.split('\n').flatMap((line) => (pattern.test(line) ? line.trim() : []));
 
 function readJson(text: string): string[] {
-  const manifest = parseJsonOrNothing(text);
+  const manifest = tryParseJson(text);
   if (!isRecord(manifest)) return matchingLines(/^\s{0,4}"(?:name|description|version|main)":/)(text);
   const namesIn = (value: unknown): string[] =>
     isRecord(value) ? Object.keys(value) : [value].flat().filter((name) => typeof name === 'string');

@@ -89,11 +89,11 @@ function nestedRepositories({ project, entries, request: { task } }: Workspace):
 
 function isShowable({ path, oldPath }: GitChange, workspace: Workspace): boolean {
   // Moving a file does not make its content safe to show.
-  const formerly = workspace.rules.bars(oldPath);
+  const formerly = workspace.rules.blockingCause(oldPath);
   if (oldPath !== path && (formerly === 'forbidden' || formerly === 'localOnly')) {
     workspace.block(path, formerly === 'forbidden' ? 'wasForbidden' : 'wasLocalOnly');
   }
-  const cause = workspace.blockingCause(path) ?? workspace.causeOf(path) ?? workspace.rules.passesOver(path);
+  const cause = workspace.blockingCause(path) ?? workspace.causeOf(path) ?? workspace.rules.skippingCause(path);
   if (cause !== 'outOfScope' && cause !== 'excluded') workspace.markNamed(path, cause);
   return !cause;
 }

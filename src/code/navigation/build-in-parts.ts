@@ -1,4 +1,4 @@
-import { DocketError, type Run, sum } from '../../base/index.ts';
+import { DocketError, type RunOperation, sum } from '../../base/index.ts';
 import {
   buildWithSources,
   type Candidate,
@@ -16,7 +16,7 @@ import { describeClaims, exclusionsOf, offerNotice } from './notices.ts';
 import type { SentLines } from './sent-lines.ts';
 
 /** A client that receives one packet after another, such as an agent on a connection. */
-export interface Reader {
+export interface PacketReader {
   sent: SentLines;
   /** Sends lines even if the reader has already received them. */
   resend: boolean;
@@ -40,7 +40,11 @@ const NOTICE_FRAME_TOKENS = 90;
  * large is cut to its first part. Both happen before the budget is filled, so the saved tokens go to new code and the
  * ledger records exactly what was sent.
  */
-export async function buildInParts(run: Run<ContextServices>, task: TaskInput, reader: Reader): Promise<Packet> {
+export async function buildInParts(
+  run: RunOperation<ContextServices>,
+  task: TaskInput,
+  reader: PacketReader,
+): Promise<Packet> {
   let reserved = 0;
   for (let attempt = 1; ; attempt++) {
     const trimmer = new OfferTrimmer(reader, reserved);
@@ -62,12 +66,12 @@ export async function buildInParts(run: Run<ContextServices>, task: TaskInput, r
 class OfferTrimmer {
   /** The tokens that the rewritten offers require, including the room kept for an over-budget notice. */
   requiredTokens = 0;
-  readonly #reader: Reader;
+  readonly #reader: PacketReader;
   readonly #reserved: number;
   readonly #files = new Map<string, { key: string; lines: () => readonly (string | undefined)[] }>();
 
   /** `reserved` is the part of the budget that required code must leave to the rest of the packet. */
-  constructor(reader: Reader, reserved: number) {
+  constructor(reader: PacketReader, reserved: number) {
     this.#reader = reader;
     this.#reserved = reserved;
   }

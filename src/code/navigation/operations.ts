@@ -2,11 +2,11 @@ import * as z from 'zod';
 import {
   globsSchema,
   nameSchema,
-  operationsOver,
+  operationFactory,
   pageQueryShape,
   pathRulesSchema,
   privacySchema,
-  type Run,
+  type RunOperation,
 } from '../../base/index.ts';
 import { draftOutline } from './outline.ts';
 import { type CodeServices, recordPage } from './record-page.ts';
@@ -21,7 +21,7 @@ import {
 } from './results.ts';
 import { draftSearch } from './search.ts';
 
-const operation = operationsOver<CodeServices>();
+const operation = operationFactory<CodeServices>();
 
 const commonShape = (defaultLimit: number) => ({
   project: z.string().min(1, 'must not be empty'),
@@ -115,7 +115,7 @@ export interface CodeApi {
   references(input: z.input<typeof references.input>): Promise<References>;
 }
 
-export const codeApi = (run: Run<CodeServices>): CodeApi => ({
+export const codeApi = (run: RunOperation<CodeServices>): CodeApi => ({
   search: (input) => run(search, input),
   outline: (input) => run(outline, input),
   references: (input) => run(references, input),

@@ -2,8 +2,8 @@ import {
   compareText,
   inverseFrequency,
   memoize,
-  queryIn,
   STOP_WORDS,
+  shortenQuery,
   splitWords,
   sum,
   termsOfWord,
@@ -167,7 +167,7 @@ export function parseQuery(wording: Wording, summary: string, index: CodeIndex):
     words,
     identifiers,
     titleWords,
-    pathMentions: findPathMentions(queryIn(summary)),
+    pathMentions: findPathMentions(shortenQuery(summary)),
     namesToList: [...new Set(wording.everyMentionOf)].filter((name) => {
       const { inBodies } = lookUp(termsOfWord(splitWords(name).at(-1) ?? '').at(-1) ?? '');
       return identifiers.has(name) || inBodies.length <= Math.max(COMMON.files, index.files.length * COMMON.share);

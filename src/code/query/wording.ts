@@ -1,4 +1,4 @@
-import { queryIn, splitWords } from '../../base/index.ts';
+import { shortenQuery, splitWords } from '../../base/index.ts';
 import { findPlaceholders, replaceRanges } from '../../redact/index.ts';
 import { type FileRole, rolesAskedFor } from '../ranking/file-role.ts';
 
@@ -84,7 +84,7 @@ const SHORT_TASK = 400;
 
 /** Classifies a task by its wording, and strips the words that would mislead a search. */
 export function readWording(summary: string, { type, namesCode }: { type: string; namesCode: boolean }): Wording {
-  const searched = queryIn(summary);
+  const searched = shortenQuery(summary);
   const text = replaceRanges(searched, findPlaceholders(searched), () => ' ');
   const [firstLine = '', ...rest] = text.split('\n');
   const opening = firstLine.slice(0, SHORT_TASK).replace(new RegExp(`^${POLITE}`, 'i'), '');

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { bestOf, compareText, increment, largest, shareOfBest, sum } from '../../base/index.ts';
+import { compareText, increment, largest, shareOfBest, sum, topScoring } from '../../base/index.ts';
 import type { FileWeights, History } from '../history/history.ts';
 import { mentionsOfPath } from '../query/path-mentions.ts';
 import type { Query } from '../query/query.ts';
@@ -49,7 +49,7 @@ export function shortlistFiles(query: Query, index: CodeIndex, history: History,
   const changeRateOf = history.changeRates(1000);
   const size = Math.max(SHORTLIST, atLeast);
   const rough = ({ text, path, file }: FileMatch): number => (text + path) * (1 + 10 * (votes.get(file.key) ?? 0));
-  const candidates = bestOf([...matches.values()], size * 3, rough, (a, b) => compareText(a.file.path, b.file.path))
+  const candidates = topScoring([...matches.values()], size * 3, rough, (a, b) => compareText(a.file.path, b.file.path))
     .map((match) => {
       const score = rough(match);
       const role = roleOf(match.file.path);

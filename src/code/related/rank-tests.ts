@@ -1,5 +1,13 @@
 import { posix } from 'node:path';
-import { bestOf, compareText, increment, inverseFrequency, shareOfBest, sum, termsOfWord } from '../../base/index.ts';
+import {
+  compareText,
+  increment,
+  inverseFrequency,
+  shareOfBest,
+  sum,
+  termsOfWord,
+  topScoring,
+} from '../../base/index.ts';
 import type { OpenProject } from '../open-project.ts';
 import { grammarOf } from '../outline/languages.ts';
 import { partsOfName, subjectOf } from '../ranking/file-names.ts';
@@ -94,7 +102,7 @@ function measureTests({ workspace: { index }, history }: OpenProject, focus: Foc
   const sameName = shareOfBest(amounts, (test) => test.sameName);
   const rough = (test: Amounts): number =>
     text(test) + title(test) + titlePath(test) + mentions(test) + votes(test) + together(test) + sameName(test);
-  return bestOf(amounts, CANDIDATES, rough, (a, b) => compareText(a.file.path, b.file.path))
+  return topScoring(amounts, CANDIDATES, rough, (a, b) => compareText(a.file.path, b.file.path))
     .filter((test) => rough(test) > 0)
     .map((test) => {
       const { file } = test;

@@ -74,11 +74,11 @@ export function assertAffordable(states: readonly BudgetState[], needs: { tokens
   const [budget] = states.filter(isPassed).sort((a, b) => Date.parse(b.resetsAt) - Date.parse(a.resetsAt));
   if (!budget) return;
   const { of, name, per, unit, limit, spent, resetsAt } = budget;
-  const [spell, needed] =
+  const [format, needed] =
     unit === 'tokens' ? [(count: number) => plural(count, 'token'), needs.tokens] : [formatMoney, toMoney(needs.cost)];
   throw new DocketError(
     'limit_exceeded',
-    `The ${of} "${name}" has spent ${spell(spent)} of its budget of ${spell(limit)} a ${per}, and this call needs ${spell(needed)} for its input`,
+    `The ${of} "${name}" has spent ${format(spent)} of its budget of ${format(limit)} a ${per}, and this call needs ${format(needed)} for its input`,
     {
       hint: `The budget starts again at ${resetsAt}. The operator can raise it under budgets in config.yaml.`,
       details: { budget, retryAfterSeconds: Math.ceil((Date.parse(resetsAt) - now) / SECOND) },

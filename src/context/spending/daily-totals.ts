@@ -68,12 +68,12 @@ export interface DailySpending {
 }
 
 /** The profiles that a key serves: its own, or all whose names start with its prefix. */
-interface Reach {
+interface KeyScope {
   profile: string;
   prefix: string | null;
 }
 
-const isWithin = ({ profile, prefix }: Reach) =>
+const isWithin = ({ profile, prefix }: KeyScope) =>
   prefix === null
     ? sql<boolean>`profile = ${profile}`
     : sql<boolean>`substr(profile, 1, ${sql.lit([...prefix].length)}) = ${prefix}`;
@@ -91,7 +91,7 @@ export type ProfileSpending = z.infer<typeof profileSpendingSchema>;
 /** Returns the totals of the `most` profiles that cost most, or else used most tokens, from the day of `since` on. */
 export async function spendingByProfile(
   db: Database,
-  reach: Reach,
+  reach: KeyScope,
   since: number,
   most: number,
 ): Promise<ProfileSpending[]> {
@@ -120,7 +120,12 @@ export async function spendingByProfile(
  * Returns the totals of today and yesterday by profile, model and day. Beyond the `most` largest, the rest of each day is
  * added up in one row whose profile and model are empty.
  */
-export async function recentSpending(db: Database, reach: Reach, now: number, most: number): Promise<DailySpending[]> {
+export async function recentSpending(
+  db: Database,
+  reach: KeyScope,
+  now: number,
+  most: number,
+): Promise<DailySpending[]> {
   const figures = db
     .selectFrom('spending')
     .select([

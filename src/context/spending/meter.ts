@@ -1,10 +1,10 @@
 import { type Config, DocketError, type Price } from '../../base/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import type { Tables } from '../../store/index.ts';
-import type { Destination, Outcome } from '../calls.ts';
+import type { CallOutcome, Destination } from '../calls.ts';
 import { assertAffordable, budgetsFor, statesOf } from './budgets.ts';
 import { type Account, addToTotals, dayOf } from './daily-totals.ts';
-import { costOf, priceOf, type Tokens } from './prices.ts';
+import { type ChargedTokens, costOf, priceOf } from './prices.ts';
 
 /** The state that is needed to charge a call when it ends. */
 export interface Meter {
@@ -43,14 +43,14 @@ export async function startMeter(journal: Journal, config: Config, to: Destinati
 }
 
 /** Returns the size of a reply, from which its tokens are estimated if the server does not count them. */
-export const replyBytesOf = ({ text, toolCalls }: Pick<Outcome, 'text' | 'toolCalls'>): number =>
+export const replyBytesOf = ({ text, toolCalls }: Pick<CallOutcome, 'text' | 'toolCalls'>): number =>
   toolCalls.reduce((bytes, call) => bytes + Buffer.byteLength(call.name + call.arguments), Buffer.byteLength(text));
 
 /** Replaces the reservation by what the call used, and returns the columns to store on the call. */
 export async function stopMeter(
   journal: Journal,
   { account, price, inputTokens, reserved }: Meter,
-  outcome: Outcome,
+  outcome: CallOutcome,
 ): Promise<Partial<Tables['model_calls']>> {
   const { status, usage, replyBytes = replyBytesOf(outcome) } = outcome;
   // Without an estimate, a client could spend freely by asking for no counts or by hanging up before they come.
@@ -59,7 +59,7 @@ export async function stopMeter(
   const lacksOutput = usage.outputTokens === null || (status !== 'answered' && usage.outputTokens < bySize);
   const estimatedInput = estimates && usage.inputTokens === null ? inputTokens : null;
   const estimatedOutput = estimates && lacksOutput ? bySize : null;
-  const tokens: Tokens = {
+  const tokens: ChargedTokens = {
     input: estimatedInput ?? usage.inputTokens ?? 0,
     cached: usage.cachedTokens ?? 0,
     cacheWrite: usage.cacheWriteTokens ?? 0,

@@ -1,7 +1,7 @@
 import { type Config, matchesName, type Price } from '../../base/index.ts';
 
 /** The tokens that a call is charged for. The cached ones are part of `input`, and `reasoning` is part of `output`. */
-export interface Tokens {
+export interface ChargedTokens {
   input: number;
   cached: number;
   cacheWrite: number;
@@ -25,7 +25,10 @@ export function priceOf({ prices = {} }: Config, modelId: string, name: string):
   return found === undefined ? undefined : prices[found];
 }
 
-export function costOf(price: Price, { input = 0, cached = 0, cacheWrite = 0, output = 0 }: Partial<Tokens>): number {
+export function costOf(
+  price: Price,
+  { input = 0, cached = 0, cacheWrite = 0, output = 0 }: Partial<ChargedTokens>,
+): number {
   const perMillion =
     (input - cached - cacheWrite) * price.input +
     cached * (price.cachedInput ?? price.input) +

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import * as z from 'zod';
-import { compareText, DAY, isoDate, type Period, sum } from '../../base/index.ts';
+import { compareText, DAY, isoDate, sum, type TimeRange } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { createdIn, DAY_COLUMN, ROW_COUNT, sumOf } from '../../store/index.ts';
 import { fromMoney, toMoney } from './prices.ts';
@@ -30,7 +30,7 @@ const countWhere = (condition: string) => sumOf(`case when ${condition} then 1 e
 /** Adds up the calls of a period by day and model, oldest first. */
 export async function spendingByModel(
   { db, profile }: View,
-  period: Period,
+  period: TimeRange,
 ): Promise<z.infer<typeof modelSpendingSchema>[]> {
   const rows = await db
     .selectFrom('model_calls')

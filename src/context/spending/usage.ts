@@ -21,10 +21,10 @@ export interface ReportedUsage {
   reasoning?: unknown;
 }
 
-export const LARGEST_COUNT = 2 ** 31 - 1;
+export const MAX_COUNT = 2 ** 31 - 1;
 
 const countOf = (value: unknown): number | null =>
-  typeof value === 'number' && value >= 0 && value <= LARGEST_COUNT ? Math.round(value) : null;
+  typeof value === 'number' && value >= 0 && value <= MAX_COUNT ? Math.round(value) : null;
 
 /**
  * Cleans up a server's token counts. Anything that is not a valid count is ignored, and no part may be larger than its

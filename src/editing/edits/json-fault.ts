@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
-import { once, parseJsonOrNothing } from '../../base/index.ts';
+import { once, tryParseJson } from '../../base/index.ts';
 
 const jsonc = once((): typeof Jsonc => createRequire(import.meta.url)('jsonc-parser'));
 
@@ -9,7 +9,7 @@ const jsonc = once((): typeof Jsonc => createRequire(import.meta.url)('jsonc-par
  * and trailing commas. `JSON.parse` is not enough, because it allows neither and often reports no position.
  */
 export function jsonFault(text: string, isLenient: boolean): number | undefined {
-  if (parseJsonOrNothing(text) !== undefined) return undefined;
+  if (tryParseJson(text) !== undefined) return undefined;
   const offsets: number[] = [];
   const options = { disallowComments: !isLenient, allowTrailingComma: isLenient };
   try {

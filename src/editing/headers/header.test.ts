@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { commentLine } from './comment-syntax.ts';
-import { mendHeader, needsSummary, withHeader } from './header.ts';
+import { needsSummary, updateHeader, withHeader } from './header.ts';
 import { afterPreamble } from './preamble.ts';
 import { fillTemplate } from './template.ts';
 
@@ -9,7 +9,7 @@ const TEMPLATE = '{path}\n{summary}\n\nCopyright {year} Acme Ltd\nSPDX-License-I
 const HEADER = '// src/a.ts\n// Old words.\n//\n// Copyright 2019-2021 Acme Ltd\n// SPDX-License-Identifier: MIT\n';
 const CODE = '\nrun();\n';
 const update = (text, template = TEMPLATE, path = 'src/a.ts') =>
-  mendHeader(path, text, template, { year: 2030, summary: 'New words.' });
+  updateHeader(path, text, template, { year: 2030, summary: 'New words.' });
 
 /** Sample files, each with a `|` where the header belongs. */
 const PLACES = [
@@ -88,7 +88,7 @@ test('asks for a summary only where the header has none', () => {
   expect(needsSummary('src/a.ts', CODE, '{path}')).toBe(false);
   expect(update(bare).text).toBe(HEADER.replace('Old', 'New') + CODE);
   for (const summary of [undefined, '@ts-nocheck', 'Copyright 2001 Other', 'Uses [REDACTED:password].']) {
-    expect(mendHeader('src/a.ts', bare, TEMPLATE, { year: 2030, summary }).state).toBe('ok');
+    expect(updateHeader('src/a.ts', bare, TEMPLATE, { year: 2030, summary }).state).toBe('ok');
   }
 });
 
@@ -130,8 +130,11 @@ test('a second run changes nothing, whatever the summary and the year', () => {
   ];
   const summaries = fc.array(fc.constantFrom(...pieces), { maxLength: 4 }).map((parts) => parts.join(''));
   const property = fc.property(fc.constantFrom(...PLACES), templates, summaries, ([path, text], template, summary) => {
-    const first = mendHeader(path, text.replace('|', ''), template, { year: 2030, summary });
-    expect(mendHeader(path, first.text, template, { year: 2031, summary })).toEqual({ text: first.text, state: 'ok' });
+    const first = updateHeader(path, text.replace('|', ''), template, { year: 2030, summary });
+    expect(updateHeader(path, first.text, template, { year: 2031, summary })).toEqual({
+      text: first.text,
+      state: 'ok',
+    });
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });

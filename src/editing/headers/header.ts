@@ -36,7 +36,7 @@ export function withHeader(path: string, text: string, header: string): string |
  * clearly belong to the header is never removed. A summary that reads like a legal notice or a directive is never
  * written. Returns undefined if the file's comment syntax is unknown.
  */
-export function mendHeader(
+export function updateHeader(
   path: string,
   text: string,
   template: string,

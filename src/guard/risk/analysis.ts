@@ -1,4 +1,4 @@
-import type { BarredFile } from '../../code/index.ts';
+import type { RestrictedFile } from '../../code/index.ts';
 import type { RiskFinding, RiskVerdict } from './verdicts.ts';
 
 /** What the rater knows about the place where an action would run. */
@@ -46,7 +46,7 @@ export interface RatingContext {
    */
   isForbidden(absolutePath: string): boolean;
   /** Lists the project's restricted files, which a recursive read or a wildcard must not reach without approval. */
-  restrictedFiles?(): readonly BarredFile[];
+  restrictedFiles?(): readonly RestrictedFile[];
   /** The commands that config allows, such as `npm test`, or `npx vitest run *` with any further literal arguments. */
   allowedCommands: readonly string[];
 }

@@ -29,8 +29,8 @@ const displayPath = (path: string): string =>
 
 /** Where a tool call runs, and which restricted paths to look out for. */
 export interface PathSearch extends Partial<Pick<RatingContext, 'project' | 'home' | 'folder' | 'allowsEnvFiles'>> {
-  isBarred?(path: string): unknown;
-  barredFiles?: RatingContext['restrictedFiles'];
+  isRestricted?(path: string): unknown;
+  restrictedFiles?: RatingContext['restrictedFiles'];
 }
 
 /** What a tool call would do to files, as far as its arguments show. */
@@ -59,7 +59,7 @@ export interface CallEffects {
  * restricted file in `search` that a folder or wildcard reaches.
  */
 export async function effectsOfToolCall(name: string, args: unknown, search: PathSearch = {}): Promise<CallEffects> {
-  const { isBarred: isRestricted, barredFiles: restrictedFiles, ...within } = search;
+  const { isRestricted, restrictedFiles, ...within } = search;
   const analysis = new RiskAnalysis({
     project: ANY_PROJECT,
     home: '/$HOME',

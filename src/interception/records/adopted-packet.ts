@@ -115,8 +115,8 @@ export async function recordAdoptedPacket(
   ];
   const packet = await recordPacket(
     journal,
-    { draft, references, stays: false, continues: sum(turns.slice(0, shared), ({ parts }) => parts.length) },
-    journal.kit.policyHash(),
+    { draft, references, localOnly: false, continues: sum(turns.slice(0, shared), ({ parts }) => parts.length) },
+    journal.profileServices.policyHash(),
   );
   recent.set(packet.id, turns, tokens);
   return packet;

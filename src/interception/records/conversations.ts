@@ -1,6 +1,6 @@
 import { sha256, sum } from '../../base/index.ts';
 import { type ModelCall, readCalls } from '../../context/index.ts';
-import type { Journal, ProfileKit, View } from '../../ledger/index.ts';
+import type { Journal, ProfileServices, View } from '../../ledger/index.ts';
 import {
   type ConversationRow,
   conversationsWith,
@@ -32,34 +32,38 @@ const DISTINCTIVE_REPLY_LENGTH = 200;
 
 export const NO_CONVERSATION: ConversationMatch = { session: undefined, conversation: undefined, firstNew: 0 };
 
-export const keyedHash = (kit: ProfileKit, purpose: string, text: string): number =>
-  kit.hashTerm(`\0${purpose} ${text}`);
+export const keyedHash = (profileServices: ProfileServices, purpose: string, text: string): number =>
+  profileServices.hashTerm(`\0${purpose} ${text}`);
 
 /** A request's history is hashed many times at different lengths, so its turns' keys are joined only once. */
 const joinedKeys = new WeakMap<readonly RequestTurn[], string>();
 
 /** Hashes the keys of the first `end` turns, followed by the key `more`. */
 export function historyHash(
-  kit: ProfileKit,
+  profileServices: ProfileServices,
   turns: readonly RequestTurn[],
   { end = turns.length, more = '' } = {},
 ): number {
   const all = joinedKeys.get(turns) ?? turns.map(({ matchKey }) => matchKey).join('');
   joinedKeys.set(turns, all);
   const length = all.length - sum(turns.slice(end), ({ matchKey }) => matchKey.length);
-  return keyedHash(kit, 'history', sha256(all.slice(0, length) + more));
+  return keyedHash(profileServices, 'history', sha256(all.slice(0, length) + more));
 }
 
 const isReply = (turn: RequestTurn | undefined): boolean => turn?.message?.role === 'assistant';
 
 /** Identifies a conversation by its last reply. A reply that many could have, such as "Done", needs the turn before it too. */
 export function exchangeHash(
-  kit: ProfileKit,
+  profileServices: ProfileServices,
   before: readonly RequestTurn[],
   reply: readonly MessageIdentity[],
 ): number {
   const asked = sum(reply, ({ rarity }) => rarity) >= DISTINCTIVE_REPLY_LENGTH ? [] : before.slice(-1);
-  return keyedHash(kit, 'exchange', [...asked, ...reply].map(({ looseMatchKey }) => looseMatchKey).join(''));
+  return keyedHash(
+    profileServices,
+    'exchange',
+    [...asked, ...reply].map(({ looseMatchKey }) => looseMatchKey).join(''),
+  );
 }
 
 /** Finds the session that a request continues: by its name, by the provider's id, by its history or by its last reply. */
@@ -67,19 +71,19 @@ export async function findConversation(
   view: View,
   { turns, name, previousResponse, isContinued }: RequestThread,
 ): Promise<ConversationMatch> {
-  const { kit } = view;
+  const { profileServices } = view;
   const ends = [turns.length];
   for (let at = turns.length - 1; at > 0 && ends.length < MAX_REWIND_POINTS; at--)
     if (isReply(turns[at]) !== isReply(turns[at - 1])) ends.push(at);
-  const hashes = ends.map((end) => historyHash(kit, turns, { end }));
+  const hashes = ends.map((end) => historyHash(profileServices, turns, { end }));
   const firstReply = turns.findIndex(isReply);
 
   const named = name !== undefined && /^[0-9a-f]{24}$/.test(name) ? await sessionWithId(view, name) : undefined;
   const lookUp = async () => {
     if (named) return conversationsWith(view, 'session_id', [named.id]);
-    if (name !== undefined) return conversationsWith(view, 'alias', [keyedHash(kit, 'alias', name)]);
+    if (name !== undefined) return conversationsWith(view, 'alias', [keyedHash(profileServices, 'alias', name)]);
     if (previousResponse !== undefined)
-      return conversationsWith(view, 'response', [keyedHash(kit, 'response', previousResponse)]);
+      return conversationsWith(view, 'response', [keyedHash(profileServices, 'response', previousResponse)]);
     // Many conversations start with the same message, so only a history that includes a reply is looked up in `asked`.
     const withReply = hashes.filter((_, at) => firstReply >= 0 && firstReply < (ends[at] ?? 0));
     const exact = [
@@ -92,7 +96,7 @@ export async function findConversation(
     const end = turns.findLastIndex(isReply) + 1;
     const start = turns.slice(0, end).findLastIndex((turn) => !isReply(turn)) + 1;
     const alike = await conversationsWith(view, 'last_exchange', [
-      exchangeHash(kit, turns.slice(0, start), turns.slice(start, end)),
+      exchangeHash(profileServices, turns.slice(0, start), turns.slice(start, end)),
     ]);
     return alike.length === 1 ? alike : [];
   };
@@ -140,7 +144,7 @@ export async function findOrCreateSession(
 }
 
 export const releaseName = (journal: Journal, name: string): Promise<void> =>
-  dropConversation(journal, keyedHash(journal.kit, 'alias', name));
+  dropConversation(journal, keyedHash(journal.profileServices, 'alias', name));
 
 /** Saves a conversation's latest state, so that `findConversation` recognises its next request. */
 export async function saveConversationState(
@@ -149,19 +153,19 @@ export async function saveConversationState(
   sessionId: string,
   reply: { answered: number | null; response?: number; last_exchange?: number },
 ): Promise<void> {
-  const { kit } = journal;
+  const { profileServices } = journal;
   const { turns, name, memoryId = null } = adoption;
   const state = {
-    asked: historyHash(kit, turns),
+    asked: historyHash(profileServices, turns),
     packet_id: packetId,
     packet_turns: sentTurns(adoption).length,
     packet_digest: digestOf(journal, sentTurns(adoption)),
     memory_id: memoryId,
     ...reply,
   };
-  const alias = name === undefined ? null : keyedHash(kit, 'alias', name);
+  const alias = name === undefined ? null : keyedHash(profileServices, 'alias', name);
   await saveConversation(journal, sessionId, state, alias);
 }
 
-export const digestOf = ({ kit }: View, turns: readonly RequestTurn[]): number =>
-  keyedHash(kit, 'parts', sha256(turns.map(({ digest }) => digest).join('')));
+export const digestOf = ({ profileServices }: View, turns: readonly RequestTurn[]): number =>
+  keyedHash(profileServices, 'parts', sha256(turns.map(({ digest }) => digest).join('')));

@@ -1,13 +1,13 @@
 import type { Caller, Trust } from '../../base/index.ts';
-import { isStored, type Outcome, recordOutcome, replyBytesOf } from '../../context/index.ts';
+import { type CallOutcome, isStored, recordOutcome, replyBytesOf } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import type { ModelServices } from '../../models/index.ts';
-import { canonicalSources, type Prepared, storeMessages } from '../../sessions/index.ts';
+import { canonicalSources, type PreparedMessage, storeMessages } from '../../sessions/index.ts';
 import type { Adopted } from './adoption.ts';
 import { exchangeHash, findOrCreateSession, historyHash, keyedHash, saveConversationState } from './conversations.ts';
 import { identityOf, type RecordedMessage, storedText } from './turn.ts';
 
-export interface ReplyRecord extends Outcome {
+export interface ReplyRecord extends CallOutcome {
   responseId?: string | undefined;
   /** Writes further entries in the same transaction. */
   writeMore?: (journal: Journal) => Promise<void> | void;
@@ -68,9 +68,9 @@ export async function recordReply(
     const identity = identityOf(delivered);
     if (isOpen)
       await saveConversationState(journal, adopted, session.id, {
-        answered: historyHash(journal.kit, turns, { more: identity.matchKey }),
-        ...(responseId && { response: keyedHash(journal.kit, 'response', responseId) }),
-        ...(reply.length > 0 && { last_exchange: exchangeHash(journal.kit, turns, [identity]) }),
+        answered: historyHash(journal.profileServices, turns, { more: identity.matchKey }),
+        ...(responseId && { response: keyedHash(journal.profileServices, 'response', responseId) }),
+        ...(reply.length > 0 && { last_exchange: exchangeHash(journal.profileServices, turns, [identity]) }),
       });
   });
 }
@@ -79,7 +79,7 @@ function prepareMessage(
   { role, content, name = null, toolCalls = [], toolCallId = null }: RecordedMessage,
   trust: Trust,
   packetId?: string,
-): Prepared {
+): PreparedMessage {
   const usedSources = packetId ? canonicalSources([{ type: 'packet', id: packetId }], String) : [];
-  return { given: { role }, content, extras: { name, toolCalls, toolCallId, usedSources }, trust, stays: false };
+  return { given: { role }, content, extras: { name, toolCalls, toolCallId, usedSources }, trust, localOnly: false };
 }

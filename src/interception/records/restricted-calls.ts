@@ -5,14 +5,17 @@ import type { Ledger, View } from '../../ledger/index.ts';
 import { selectIn } from '../../store/index.ts';
 import { keyedHash } from './conversations.ts';
 
-export async function noteBarredCall(ledger: Ledger, profile: string, id: string): Promise<void> {
-  await ledger.writeDerived(profile, ({ rows, kit }) =>
-    rows.insertMissing('barred_calls', [{ profile, call_hash: keyedHash(kit, 'call', id) }]),
+export async function recordRestrictedCall(ledger: Ledger, profile: string, id: string): Promise<void> {
+  await ledger.writeDerived(profile, ({ rows, profileServices }) =>
+    rows.insertMissing('barred_calls', [{ profile, call_hash: keyedHash(profileServices, 'call', id) }]),
   );
 }
 
-export async function restrictedAmong({ db, profile, kit }: View, ids: readonly string[]): Promise<string[]> {
-  const idOf = new Map(ids.map((id) => [keyedHash(kit, 'call', id), id]));
+export async function restrictedAmong(
+  { db, profile, profileServices }: View,
+  ids: readonly string[],
+): Promise<string[]> {
+  const idOf = new Map(ids.map((id) => [keyedHash(profileServices, 'call', id), id]));
   const rows = await selectIn([...idOf.keys()], (hashes) =>
     db
       .selectFrom('barred_calls')

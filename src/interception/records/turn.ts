@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { type Config, canonicalJson, normalisePath, o200k, sum, type Trust } from '../../base/index.ts';
 import { frame, isOwnToolResult, type Part, textOf } from '../../context/index.ts';
-import { ERASED, type ProfileKit } from '../../ledger/index.ts';
+import { ERASED, type ProfileServices } from '../../ledger/index.ts';
 import { type Finding, findPlaceholders, looksRandom } from '../../redact/index.ts';
 import type { Message } from '../../sessions/index.ts';
 
@@ -43,14 +43,14 @@ export interface MessageIdentity {
 
 export interface RecordingOptions {
   config: Config;
-  kit: ProfileKit;
+  profileServices: ProfileServices;
   metadataOnly: boolean;
 }
 
 /** Returns what is stored for a text: the text itself or, with `metadataOnly`, its length and a hash. */
-export const storedText = ({ kit, metadataOnly }: RecordingOptions, text: string): string =>
+export const storedText = ({ profileServices, metadataOnly }: RecordingOptions, text: string): string =>
   metadataOnly && text !== ''
-    ? `[not kept: ${text.length} characters, hash ${kit.hashTerm(`\0text ${text}`).toString(16)}]`
+    ? `[not kept: ${text.length} characters, hash ${profileServices.hashTerm(`\0text ${text}`).toString(16)}]`
     : text.toWellFormed();
 
 /** Hundreds of these hashes are joined and hashed again for each request, so they are kept short. */

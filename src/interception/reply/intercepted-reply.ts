@@ -1,4 +1,4 @@
-import { parseJsonOrNothing, parseSpans, type Span, spliced } from '../../base/index.ts';
+import { applySplices, parseSpans, type TraceSpan, tryParseJson } from '../../base/index.ts';
 import { endCallSpan, usageOf } from '../../context/index.ts';
 import type { ProviderProtocol } from '../protocols/protocol.ts';
 import { type ReplyEvent, ReplyReader } from './reply-reader.ts';
@@ -12,13 +12,13 @@ import type { ReplyReview } from './review.ts';
 export class InterceptedReply<Carried> {
   readonly #protocol: ProviderProtocol;
   readonly #review: ReplyReview;
-  readonly #span: Span;
+  readonly #span: TraceSpan;
   readonly #hideKeys: (problem: string) => string;
   #reader: ReplyReader<Carried> | ReplyReader<string> | undefined;
   #recorded: Promise<void> | undefined;
 
   /** `hideKeys` removes the provider's API key from an error that quotes it. */
-  constructor(protocol: ProviderProtocol, review: ReplyReview, span: Span, hideKeys: (problem: string) => string) {
+  constructor(protocol: ProviderProtocol, review: ReplyReview, span: TraceSpan, hideKeys: (problem: string) => string) {
     this.#protocol = protocol;
     this.#review = review;
     this.#span = span;
@@ -39,7 +39,7 @@ export class InterceptedReply<Carried> {
     const reader = new ReplyReader<string>(this.#protocol, this.#review);
     this.#reader = reader;
     // Without `alt=sse`, Gemini sends the events of a stream as one list.
-    const isList = json.trimStart().startsWith('[') && parseJsonOrNothing(json) !== undefined;
+    const isList = json.trimStart().startsWith('[') && tryParseJson(json) !== undefined;
     const places = isList ? (parseSpans(json).items ?? []) : [{ start: 0, end: json.length }];
     const passed: string[] = [];
     for (const data of places.map(({ start, end }) => json.slice(start, end)))
@@ -47,7 +47,7 @@ export class InterceptedReply<Carried> {
     passed.push(...(await reader.end()));
     const { problem } = reader.metadata;
     await this.#record(failure === undefined ? problem : `${failure} ${problem ?? ''}`.trim());
-    return spliced(
+    return applySplices(
       json,
       places.map(({ start, end }, at) => ({ start, end, text: passed[at] ?? '' })),
     );

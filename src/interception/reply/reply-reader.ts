@@ -1,13 +1,13 @@
 import {
+  applySplices,
   isRecord,
   type JsonNode,
   memberOf,
   once,
-  parseJsonOrNothing,
   parseSpans,
-  respell,
+  replaceString,
   type Splice,
-  spliced,
+  tryParseJson,
 } from '../../base/index.ts';
 import type {
   FieldPath,
@@ -111,7 +111,7 @@ export class ReplyReader<Carried> {
     const hasStops = this.#calls.some(({ review }) => review?.notice);
     return this.#queue.splice(0).flatMap((queued) => {
       const { event, splices } = queued;
-      const json = spliced(event.data, splices);
+      const json = applySplices(event.data, splices);
       return (hasStops ? this.#withoutStopped(json, queued) : [json]).map((data) =>
         data === event.data ? event.original : event.rewrite(data),
       );
@@ -119,7 +119,7 @@ export class ReplyReader<Carried> {
   }
 
   #withoutStopped(json: string, queued: Queued<Carried>): string[] {
-    const data = parseJsonOrNothing(json);
+    const data = tryParseJson(json);
     if (!isRecord(data)) return [json];
     const laneNamed = (name: string) => queued.calls.get(name) ?? this.#lanes.get(name);
     const stopped = this.#calls.filter(({ review }) => review?.notice);
@@ -139,7 +139,7 @@ export class ReplyReader<Carried> {
   }
 
   async #read(event: ReplyEvent<Carried>): Promise<Queued<Carried>> {
-    const data = parseJsonOrNothing(event.data);
+    const data = tryParseJson(event.data);
     const root = once(() => parseSpans(event.data));
     const queued: Queued<Carried> = {
       event,
@@ -179,7 +179,7 @@ export class ReplyReader<Carried> {
     const node = text === old ? undefined : queued.nodeAt(path);
     if (node)
       queued.splices.push(
-        ...(node.text === undefined ? [{ start: node.start, end: node.end, text }] : respell(node, text)),
+        ...(node.text === undefined ? [{ start: node.start, end: node.end, text }] : replaceString(node, text)),
       );
   }
 

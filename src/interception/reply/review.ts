@@ -11,7 +11,7 @@ import type { Adopted } from '../records/adoption.ts';
 import { type ReplyRecord, recordReply } from '../records/record-reply.ts';
 import type { HeldSecret, KnownSecrets } from '../secrets/known-secrets.ts';
 import { RequestMasker } from '../secrets/request-masker.ts';
-import type { RestoreOutcome, Restorer } from '../secrets/restorer.ts';
+import type { RestoreOutcome, SecretRestorer } from '../secrets/restorer.ts';
 import type { CallReview, Reviewer } from './reply-reader.ts';
 
 export interface ReviewContext {
@@ -20,7 +20,7 @@ export interface ReviewContext {
   policy: InterceptionPolicy;
   files: ProjectFiles | undefined;
   adopted: Adopted;
-  restorer: Restorer;
+  restorer: SecretRestorer;
   /** The secrets of the request, which the reply may repeat. */
   known: KnownSecrets;
   /** Whether the model has seen a placeholder, which it could write into a file. */
@@ -158,7 +158,7 @@ export function recordOutcomes(journal: Journal, subject: string, outcomes: read
   const details = outcomes.map(({ placeholder: { kind, fingerprint = null }, tool, left }) => ({
     kind: kind.slice(0, 40),
     fingerprint,
-    tool: tool && /^[\w.-]{1,64}$/.test(tool) ? journal.kit.redact(tool).text : null,
+    tool: tool && /^[\w.-]{1,64}$/.test(tool) ? journal.profileServices.redact(tool).text : null,
     why: left,
   }));
   for (const one of new Map(details.map((fields) => [JSON.stringify(fields), fields])).values())

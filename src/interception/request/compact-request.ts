@@ -1,13 +1,13 @@
 /** Fits a request's history into a budget: old tool results become stubs, and older turns fold into a digest. */
-import { Lru, o200k, spliced, sum } from '../../base/index.ts';
+import { applySplices, Lru, o200k, sum } from '../../base/index.ts';
 import type { Folded } from '../../context/index.ts';
 import {
   Compaction,
-  clipped,
+  clipText,
   type HistoryItem,
   type Notes,
   type NotesRequest,
-  type ShownDigest,
+  type RenderedDigest,
   STUB_TOKENS,
   stubOf,
 } from '../../sessions/index.ts';
@@ -22,7 +22,7 @@ export interface CompactHistory {
   items: string[];
   /** What was folded or shortened. It is undefined if the whole history fits. */
   folded: Folded | undefined;
-  digest: ShownDigest | undefined;
+  digest: RenderedDigest | undefined;
 }
 
 interface CompactOptions {
@@ -95,7 +95,7 @@ export class RequestCompactor {
       if (compaction.length !== history.length) compaction = compactionOf();
     }
     const { folded, stubbed } = compaction;
-    const digest = folded > 0 ? compaction.digest.shown({ notes, since, canRecall }) : undefined;
+    const digest = folded > 0 ? compaction.digest.render({ notes, since, canRecall }) : undefined;
     const jsonOf = ({ masked, start, end }: ReadPiece) => masked ?? body.toString('utf8', start, end);
 
     const items: string[] = [];
@@ -165,14 +165,14 @@ export class RequestCompactor {
         const content = message?.content ?? '';
         const kept = isStub
           ? ''
-          : `${clipped(content, Math.floor((content.length * (maxTokens - 2 * STUB_TOKENS) * 0.8) / tokens), (text) => ({ text, findings: [] }))}\n`;
+          : `${clipText(content, Math.floor((content.length * (maxTokens - 2 * STUB_TOKENS) * 0.8) / tokens), (text) => ({ text, findings: [] }))}\n`;
         return outputs.map(({ node, replacement }) => ({
           start: node.start,
           end: node.end,
           text: JSON.stringify(replacement(kept + stubOf(tokens, turn))),
         }));
       });
-    const shortened = spliced(json, splices);
+    const shortened = applySplices(json, splices);
     return this.#shortened.set(key, shortened, shortened.length + key.length);
   }
 }

@@ -1,4 +1,4 @@
-import { decodeText, type JsonNode, memberOf, parseJsonOrNothing, parseSpans } from '../../base/index.ts';
+import { decodeText, type JsonNode, memberOf, parseSpans, tryParseJson } from '../../base/index.ts';
 import type { FieldPath, JsonFields, ObjectRole, ProviderProtocol } from '../protocols/protocol.ts';
 
 /** One field of a request in provider-neutral form, with its position in the JSON and its meaning to the model. */
@@ -127,7 +127,7 @@ const fileAt = (node: JsonNode & { text: string }, mediaType: string): RequestFi
 
 function requestAt(node: JsonNode & { text: string }, protocol: ProviderProtocol): RequestField {
   const json = decodeText(Buffer.from(node.text, 'base64')) ?? '';
-  return parseJsonOrNothing(json) === undefined
+  return tryParseJson(json) === undefined
     ? fileAt(node, '')
     : { kind: 'request', node, json, fields: fieldsIn(json, '', protocol) };
 }

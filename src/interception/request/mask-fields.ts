@@ -1,9 +1,9 @@
-import { decodeText, isTextType, respell, type Splice, spliced } from '../../base/index.ts';
+import { applySplices, decodeText, isTextType, replaceString, type Splice } from '../../base/index.ts';
 import type { InspectedCall } from '../inspect-call.ts';
 import type { InterceptionPolicy } from '../policy.ts';
 import type { HeldSecret, KnownSecrets } from '../secrets/known-secrets.ts';
 import { RequestMasker, type TextOrigin } from '../secrets/request-masker.ts';
-import { noticeOf, type Withheld, withoutBarredParts } from '../withholding.ts';
+import { type Withheld, withholdingNoticeOf, withoutRestrictedParts } from '../withholding.ts';
 import type { RequestField, ToolOutput } from './fields.ts';
 
 /** What masking one piece needs to know about the rest of the request. */
@@ -56,9 +56,9 @@ export class FieldMasker {
     return fields.flatMap((field): Splice[] => {
       switch (field.kind) {
         case 'key':
-          return respell(field.node, this.#masker.text(field.node.text));
+          return replaceString(field.node, this.#masker.text(field.node.text));
         case 'text':
-          return respell(field.node, text(field.node.text, NOT_CREDENTIALS.has(field.name) ? '' : field.name));
+          return replaceString(field.node, text(field.node.text, NOT_CREDENTIALS.has(field.name) ? '' : field.name));
         case 'file':
           return this.#file(field, text);
         case 'call':
@@ -70,7 +70,7 @@ export class FieldMasker {
           return this.#lastResultOf ? this.#output(field) : this.mask(field.fields);
         case 'request': {
           const splices = this.mask(field.fields);
-          return splices.length === 0 ? [] : respell(field.node, base64Of(spliced(field.json, splices)));
+          return splices.length === 0 ? [] : replaceString(field.node, base64Of(applySplices(field.json, splices)));
         }
         default:
           return this.#countUnscanned(field.kind === 'binary');
@@ -90,7 +90,7 @@ export class FieldMasker {
 
   #withoutRestricted(output: string, call: Pick<InspectedCall, 'isSearch' | 'folder' | 'reads'> | undefined): string {
     if (!call) return output;
-    const { text, withheld } = withoutBarredParts(output, call, this.#policy.barred);
+    const { text, withheld } = withoutRestrictedParts(output, call, this.#policy.restrictionOf);
     for (const part of withheld) this.withheld.push(part);
     return text;
   }
@@ -102,7 +102,11 @@ export class FieldMasker {
     if (!withheld) return this.mask(fields, call);
     if (this.withheld.at(-1) !== withheld) this.withheld.push(withheld);
     return [
-      { start: node.start, end: node.end, text: JSON.stringify(replacement(this.#masker.text(noticeOf(withheld)))) },
+      {
+        start: node.start,
+        end: node.end,
+        text: JSON.stringify(replacement(this.#masker.text(withholdingNoticeOf(withheld)))),
+      },
     ];
   }
 
@@ -117,7 +121,7 @@ export class FieldMasker {
     const origin = { ...this.#originOf({ reads, writes }), restored, paths: writes };
     return node.text === undefined
       ? this.#masker.everyString(node, '', origin)
-      : respell(node, this.#masker.json(node.text, origin));
+      : replaceString(node, this.#masker.json(node.text, origin));
   }
 
   /** Decodes and masks a text file in base64. Any other file is counted as unscanned. */
@@ -128,7 +132,7 @@ export class FieldMasker {
     const text = mediaType === '' || isTextType(mediaType) ? decodeText(Buffer.from(base64, 'base64')) : undefined;
     if (text === undefined || text.startsWith('%PDF')) return this.#countUnscanned(true);
     const masked = mask(text);
-    return masked === text ? [] : respell(node, prefix + base64Of(masked));
+    return masked === text ? [] : replaceString(node, prefix + base64Of(masked));
   }
 }
 

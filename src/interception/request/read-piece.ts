@@ -1,4 +1,4 @@
-import { DocketError, parseJsonOrNothing, spliced } from '../../base/index.ts';
+import { applySplices, DocketError, tryParseJson } from '../../base/index.ts';
 import type { MessageInput } from '../../sessions/index.ts';
 import { type InspectedCall, inspectCall } from '../inspect-call.ts';
 import type { InterceptionPolicy } from '../policy.ts';
@@ -44,7 +44,7 @@ const STARTED_PROCESS = /\b(?:session|cell|with)[ _]id\W{1,4}([\w-]+)/i;
 const PROCESS_ID_SEARCH_LENGTH = 400;
 
 export function parsePiece(text: string, { field }: RequestPiece, protocol: ProviderProtocol): ParsedPiece {
-  const value = parseJsonOrNothing(text);
+  const value = tryParseJson(text);
   if (value === undefined) throw notJson();
   const isInput = field === 'input' || field === 'prompt';
   if (isInput && Array.isArray(value) && value.flat().some((item) => typeof item === 'number'))
@@ -94,7 +94,7 @@ export function readPiece(
   const { policy, recording, protocol, holds } = context;
   const masker = new FieldMasker(policy, context);
   const splices = masker.mask(fields);
-  const masked = splices.length > 0 ? spliced(text, splices) : undefined;
+  const masked = splices.length > 0 ? applySplices(text, splices) : undefined;
   const sent: unknown = masked === undefined ? value : JSON.parse(masked);
   const messages = holds && sent !== null ? protocol.messagesIn(sent, holds === 'system') : [];
   const { secrets, unscanned, binaries, withheld } = masker;

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { Lru, once, parseJsonOrNothing, sum } from '../../base/index.ts';
+import { Lru, once, sum, tryParseJson } from '../../base/index.ts';
 import { type InspectedCall, inspectCall, RESTRICTED_CALL } from '../inspect-call.ts';
 import type { InterceptionPolicy } from '../policy.ts';
 import { type ProviderRoute, type ProviderThread, type ProviderToolCall, stringOf } from '../protocols/protocol.ts';
@@ -52,10 +52,11 @@ export class RequestReader {
     if (!isUtf8(given)) throw notJson();
     const { route, policy, recording, earlierCalls } = context;
     const { protocol, history = protocol.history } = route;
-    const split = (bytes: Buffer) => this.#recent.split(bytes, history, `${protocol.name} ${recording.kit.name}`);
+    const split = (bytes: Buffer) =>
+      this.#recent.split(bytes, history, `${protocol.name} ${recording.profileServices.name}`);
     let [body, pieces] = [given, split(given)];
     const field = (name: string): unknown =>
-      parseJsonOrNothing(pieces.findLast((piece) => piece.field === name && !piece.isItem)?.bytes.toString() ?? '');
+      tryParseJson(pieces.findLast((piece) => piece.field === name && !piece.isItem)?.bytes.toString() ?? '');
 
     const { storedHistory } = protocol;
     const thread = route.conversation ? { conversation: route.conversation } : storedHistory?.threadOf(field);
@@ -208,7 +209,7 @@ export class RequestReader {
       )
       .filter(Boolean)
       .join('\n');
-    const key = `${recording.kit.name}\n${text}`;
+    const key = `${recording.profileServices.name}\n${text}`;
     return (
       this.#parameters.get(key) ??
       this.#parameters.set(

@@ -1,4 +1,4 @@
-import { DocketError, formatNumber, parseJsonOrNothing } from '../../base/index.ts';
+import { DocketError, formatNumber, tryParseJson } from '../../base/index.ts';
 
 /** A top-level member of a request, or one item of its history. Offsets count bytes. */
 export interface RequestPiece {
@@ -63,7 +63,7 @@ export function splitRequest(
     const key = piece('', false);
     const quoted = bytes.toString('utf8', key.start, key.end);
     if (!/^"[a-z_]{1,40}"$/.test(quoted)) pieces.push(key);
-    const field = String(parseJsonOrNothing(quoted));
+    const field = String(tryParseJson(quoted));
     if (!take(COLON)) throw notJson();
     if (field === history && take(OPEN_LIST)) list(CLOSE_LIST, () => pieces.push(piece(field, true)));
     else pieces.push(piece(field, false));

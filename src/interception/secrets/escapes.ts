@@ -1,6 +1,6 @@
 // Converts between a secret's value and its escaped forms. A tool may print a secret with JSON escapes or line numbers,
 // but it must be restored exactly as the file had it.
-import { isRecord, parseJsonOrNothing } from '../../base/index.ts';
+import { isRecord, tryParseJson } from '../../base/index.ts';
 
 const PATCH_MARKS = ['+', '-', ' '];
 const OUTPUT_FIELDS = ['output', 'stdout', 'content', 'contents', 'text', 'result'];
@@ -12,10 +12,10 @@ const GUTTERS = [/\n *\d+(?:→|\t| \| )/g, /\n0\d+\| /g, /\n *\d+\|/g, /\n *L?\
  * Returns a function that unescapes a piece of `result`, if `result` is a JSON wrapper around what the tool printed.
  */
 export function unescaperFor(result: string): (piece: string) => { value: string; inJson: string | undefined } {
-  const wrapper = result.startsWith('{') && result.includes('\\') ? parseJsonOrNothing(result) : undefined;
+  const wrapper = result.startsWith('{') && result.includes('\\') ? tryParseJson(result) : undefined;
   const outputs = Object.entries(isRecord(wrapper) ? wrapper : {}).filter(([field]) => OUTPUT_FIELDS.includes(field));
   return (piece) => {
-    const plain = piece.includes('\\') ? parseJsonOrNothing(`"${piece}"`) : undefined;
+    const plain = piece.includes('\\') ? tryParseJson(`"${piece}"`) : undefined;
     const holder = outputs.find(([, output]) => typeof output === 'string' && output.includes(String(plain)));
     if (typeof plain !== 'string' || !holder) return { value: piece, inJson: undefined };
     const isSurelyWrapped = /^(output|stdout)$/.test(holder[0]) || /^\s*[{[]/.test(String(holder[1]));

@@ -1,4 +1,4 @@
-import { type JsonNode, parseJsonOrNothing, parseSpans, respell, type Splice, spliced } from '../../base/index.ts';
+import { applySplices, type JsonNode, parseSpans, replaceString, type Splice, tryParseJson } from '../../base/index.ts';
 import { findPlaceholders, placeholderFor, type Redactor, redactNamed, replaceRanges } from '../../redact/index.ts';
 import { unescaperFor } from './escapes.ts';
 import { type HeldSecret, KnownSecrets, occurrencesOf, type SecretOccurrence } from './known-secrets.ts';
@@ -43,16 +43,16 @@ export class RequestMasker {
 
   /** Masks a text that may be JSON, such as a call's arguments, and keeps it valid. */
   json(given: string, origin?: TextOrigin): string {
-    if (parseJsonOrNothing(given) === undefined) return this.text(given, '', origin);
-    return spliced(given, this.everyString(parseSpans(given), '', origin));
+    if (tryParseJson(given) === undefined) return this.text(given, '', origin);
+    return applySplices(given, this.everyString(parseSpans(given), '', origin));
   }
 
   /** Masks every key and every string of a JSON value. */
   everyString(node: JsonNode, name: string, origin?: TextOrigin): Splice[] {
-    if (node.text !== undefined) return respell(node, this.text(node.text, name, origin));
+    if (node.text !== undefined) return replaceString(node, this.text(node.text, name, origin));
     if (node.items) return node.items.flatMap((item) => this.everyString(item, name, origin));
     return (node.members ?? []).flatMap(({ key, value }) => [
-      ...respell(key, this.text(key.text)),
+      ...replaceString(key, this.text(key.text)),
       ...this.everyString(value, key.text, origin),
     ]);
   }

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import {
+  applySplices,
   groupBy,
   PERSONAL_KINDS,
-  parseJsonOrNothing,
   parseSpans,
-  respell,
-  spliced,
+  replaceString,
   stringsIn,
+  tryParseJson,
 } from '../../base/index.ts';
 import { effectsOfToolCall, readToolScript } from '../../guard/index.ts';
 import { type Finding, findPlaceholders, placeholderFor, replaceRanges } from '../../redact/index.ts';
@@ -83,7 +83,7 @@ const placeholdersIn = (text: string): Finding[] =>
  * Restores masked values in a reply. A secret is restored only into the file that it came from: either a tool call in
  * the request read it from that file alone, or `readFile` finds it there now.
  */
-export class Restorer {
+export class SecretRestorer {
   readonly #secrets: Map<string, HeldSecret[]>;
   readonly #policy: Omit<InterceptionPolicy, keyof PathPolicy>;
   readonly #readFile: FileReader | undefined;
@@ -119,7 +119,7 @@ export class Restorer {
 
   /** Restores placeholders in a call's arguments. `json` may also be plain text, such as a patch or a script. */
   async inCall(tool: string, json: string): Promise<RestoredCall> {
-    const isCutOff = /^\s*\{\s*"/.test(json) && parseJsonOrNothing(json) === undefined;
+    const isCutOff = /^\s*\{\s*"/.test(json) && tryParseJson(json) === undefined;
     if (!json.includes('REDACTED') || isCutOff) return { arguments: json, outcomes: [] };
     const marks: MarkedPlaceholder[] = [];
     const prefix = `docket${randomBytes(6).toString('hex')}`;
@@ -232,10 +232,10 @@ export class Restorer {
 
 /** Transforms every string in a JSON text, or the whole text if it is not JSON. */
 function mapStrings(json: string, change: (text: string) => string): string {
-  if (parseJsonOrNothing(json) === undefined) return change(json);
-  return spliced(
+  if (tryParseJson(json) === undefined) return change(json);
+  return applySplices(
     json,
-    stringsIn(parseSpans(json)).flatMap((node) => respell(node, change(node.text ?? ''))),
+    stringsIn(parseSpans(json)).flatMap((node) => replaceString(node, change(node.text ?? ''))),
   );
 }
 

@@ -1,8 +1,8 @@
 import { bytesIn, type Tables } from '../../store/index.ts';
 import { type LedgerEntry, sealOf } from '../entry.ts';
 import { type WithLeaf, withLeaves } from '../entry-rows.ts';
-import { lastWipe } from '../erasures.ts';
-import type { Stretch } from '../index-rows.ts';
+import { lastProfileErasure } from '../erasures.ts';
+import type { EntryRange } from '../index-rows.ts';
 import type { Ledger } from '../ledger.ts';
 import { Frontier, leafHash, subtreesCovering } from '../merkle.ts';
 import type { View } from '../view.ts';
@@ -42,10 +42,10 @@ export async function checkEntries(
   for (const row of rows) {
     const seq = tree.size + 1;
     const hash = leafHash(row.leaf);
-    const isSealed = sealOf(view.kit.sealKey, hash).equals(bytesIn(row.seal));
+    const isSealed = sealOf(view.profileServices.sealKey, hash).equals(bytesIn(row.seal));
     const entry: LedgerEntry | undefined = isSealed ? JSON.parse(row.leaf) : undefined;
     if (!entry || row.seq !== seq || entry.seq !== seq) {
-      if (await standsElsewhere(view, seq)) return fault(seq, 'reordered', 'was moved out of order');
+      if (await occursLater(view, seq)) return fault(seq, 'reordered', 'was moved out of order');
       return !entry && row.seq === seq ? fault(seq, 'changed', 'was changed') : fault(seq, 'removed', 'was removed');
     }
     if (!tree.append(hash).equals(bytesIn(row.peak)) || entry.type !== row.type || Date.parse(entry.at) !== row.at)
@@ -74,8 +74,8 @@ async function pageAfter(view: View, seq: number, count = ENTRIES_PER_CHECK): Pr
   );
 }
 
-async function firstBadRow({ rowChecks }: Ledger, view: View, stretch: Stretch): Promise<number | undefined> {
-  const wipe = await lastWipe(view);
+async function firstBadRow({ rowChecks }: Ledger, view: View, stretch: EntryRange): Promise<number | undefined> {
+  const wipe = await lastProfileErasure(view);
   const entries = stretch.entries.filter(({ seq }) => seq > wipe);
   const bad = await Promise.all(rowChecks.map((check) => check(view, { ...stretch, entries })));
   return bad.flat().sort((a, b) => a - b)[0];
@@ -87,7 +87,7 @@ function commitmentsOf({ payloads }: View, rows: EntryRow[]): Promise<Map<number
   return payloads.commitments(ids.map(Number));
 }
 
-async function standsElsewhere(view: View, seq: number): Promise<boolean> {
+async function occursLater(view: View, seq: number): Promise<boolean> {
   for (let rows = await pageAfter(view, seq); rows.length > 0; rows = await pageAfter(view, rows.at(-1)?.seq ?? seq))
     if (rows.some(({ leaf }) => leaf.includes(`"seq":${seq},"subject":`))) return true;
   return false;

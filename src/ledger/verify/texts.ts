@@ -1,6 +1,6 @@
 import { hmac } from '../../base/index.ts';
 import { bytesIn, type Tables } from '../../store/index.ts';
-import { erasedBy, lastWipe } from '../erasures.ts';
+import { erasedBy, lastProfileErasure } from '../erasures.ts';
 import type { View } from '../view.ts';
 import { type Fault, fault } from './fault.ts';
 
@@ -23,7 +23,7 @@ export async function lastTextUpTo(view: View, seq: number): Promise<number> {
 
 /** Checks that each text after `after` and up to `last` is the one that was committed to, or was erased by an entry. */
 export async function checkTexts(view: View, after: number, last: number): Promise<Fault | undefined> {
-  const wipe = await lastWipe(view);
+  const wipe = await lastProfileErasure(view);
   const erasures = new Map<number, Set<number>>();
   const isErased = async ({ id, seq, erased_seq: by }: Tables['payloads']): Promise<boolean> => {
     if (by === null || seq < wipe) return by !== null;

@@ -3,12 +3,12 @@ import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
 import type { Ledger } from '../ledger.ts';
-import { type Check, type CheckRunner, runCheck } from './checks.ts';
+import { type CheckRunner, runCheck, type VerificationCheck } from './checks.ts';
 
 /** The number of threads is limited because each needs a database connection of its own. */
-const MOST_THREADS = 4;
+const MAX_THREADS = 4;
 
-type Assignment = Ledger['place'] & { keys: string; profile: string };
+type ThreadInput = Ledger['place'] & { keys: string; profile: string };
 
 /** Starts a thread for each core, passes `work` a runner for each, and stops the threads when `work` ends. */
 export async function withThreads<Result>(
@@ -17,11 +17,11 @@ export async function withThreads<Result>(
   work: (runners: CheckRunner[]) => Promise<Result>,
 ): Promise<Result> {
   const script = createRequire(import.meta.url).resolve('#assets/verify-worker.js');
-  const options = { execArgv: [], workerData: { ...place, keys: keys.text, profile } satisfies Assignment };
-  const count = Math.min(availableParallelism(), MOST_THREADS);
+  const options = { execArgv: [], workerData: { ...place, keys: keys.text, profile } satisfies ThreadInput };
+  const count = Math.min(availableParallelism(), MAX_THREADS);
   const workers = Array.from({ length: count }, () => new Worker(script, options).on('error', () => {}));
   const exits = workers.map((worker) => new Promise((resolve) => worker.on('exit', resolve)));
-  const runnerOn = (worker: Worker) => async (check: Check) => {
+  const runnerOn = (worker: Worker) => async (check: VerificationCheck) => {
     worker.postMessage(check);
     return (await once(worker, 'message'))[0];
   };
@@ -37,11 +37,11 @@ export async function withThreads<Result>(
 }
 
 /** Runs in a thread, and answers each check that the main thread sends. An error ends the thread, and reaches the caller. */
-export async function serveChecks(open: (assignment: Assignment) => Promise<Ledger>): Promise<void> {
-  const assignment: Assignment = workerData;
+export async function serveChecks(open: (assignment: ThreadInput) => Promise<Ledger>): Promise<void> {
+  const assignment: ThreadInput = workerData;
   const ledger = await open(assignment);
   const port = parentPort;
-  port?.on('message', async (check: Check | null) => {
+  port?.on('message', async (check: VerificationCheck | null) => {
     if (check) return port.postMessage(await runCheck(ledger, assignment.profile, check));
     await ledger.store.close();
     port.close();

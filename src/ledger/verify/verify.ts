@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { DocketError, plural } from '../../base/index.ts';
-import { type Checkpoint, isSigned, publicKeyHex } from '../checkpoint.ts';
+import { type Checkpoint, hasValidSignature, publicKeyHex } from '../checkpoint.ts';
 import { type Head, readHead } from '../head.ts';
 import type { Ledger } from '../ledger.ts';
 import { SEALED_TABLES, type SealedTable } from '../tables.ts';
 import type { View } from '../view.ts';
-import { type Check, runCheck, runChecks } from './checks.ts';
+import { runCheck, runChecks, type VerificationCheck } from './checks.ts';
 import { checkOutside, ENTRIES_PER_CHECK, lastSeqOf, storedTree } from './entries.ts';
 import { type Fault, fault, faultSchema } from './fault.ts';
 import { checkTemplates } from './rows.ts';
@@ -65,7 +65,7 @@ export async function verifyLedger(
     };
   });
 
-  function* checks(): Generator<Check> {
+  function* checks(): Generator<VerificationCheck> {
     for (const table of SEALED_TABLES) if (!incremental || !LONG_TABLES.includes(table)) yield { kind: 'table', table };
     yield* ranges('entries', entries, ENTRIES_PER_CHECK);
     yield* ranges('texts', texts, TEXTS_PER_CHECK);
@@ -90,14 +90,18 @@ export async function verifyLedger(
 const earliest = (faults: (Fault | undefined)[]): Fault | undefined =>
   faults.filter((found) => found !== undefined).sort((a, b) => a.seq - b.seq)[0];
 
-function* ranges(kind: 'entries' | 'texts', all: { after: number; last: number }, step: number): Generator<Check> {
+function* ranges(
+  kind: 'entries' | 'texts',
+  all: { after: number; last: number },
+  step: number,
+): Generator<VerificationCheck> {
   for (let { after } = all; after < all.last; after += step)
     yield { kind, after, last: Math.min(after + step, all.last) };
 }
 
 function assertOwnCheckpoint({ keys }: Ledger, profile: string, saved: Checkpoint): void {
   const refuse = (why: string) => new DocketError('invalid_input', `The checkpoint ${why}`);
-  if (!isSigned(saved)) throw refuse('was altered: its signature does not hold');
+  if (!hasValidSignature(saved)) throw refuse('was altered: its signature does not hold');
   if (![publicKeyHex(keys.publicKey), ...keys.retired].includes(saved.publicKey))
     throw refuse("was not signed by this store's key");
   if (saved.profile !== profile) throw refuse(`is of the profile "${saved.profile}", not "${profile}"`);

@@ -1,6 +1,6 @@
 import type { Journal, View } from '../../ledger/index.ts';
 import { liveItems, searchable, withheldItems } from '../indexing.ts';
-import { type Change, type Revision, startOf } from '../model.ts';
+import { type MemoryChange, type Revision, startOf } from '../model.ts';
 import { repeatHash } from '../repeats.ts';
 import { dehydrate, keyHash, lastRevisionId, namespaceColumn, type RevisionRow } from '../revisions.ts';
 import { versionAfter } from './commit.ts';
@@ -19,10 +19,10 @@ export interface CommitManifest {
 export async function writeRevisions(
   journal: Journal,
   commitId: string,
-  changes: readonly Change[],
+  changes: readonly MemoryChange[],
   applied: boolean,
 ): Promise<CommitManifest['revisions']> {
-  const { profile, kit, nextSeq: seq } = journal;
+  const { profile, profileServices, nextSeq: seq } = journal;
   const fromSeq = applied ? seq : null;
   let lastId = await lastRevisionId(journal);
   const past: Revision[] = [];
@@ -68,8 +68,8 @@ export async function writeRevisions(
     namespace: value ? namespaceColumn(value.namespace) : null,
     erased_seq: null,
     expires_at: value?.expiresAt ?? null,
-    key_hash: value?.key ? keyHash(kit, value.namespace, value.key) : null,
-    repeat_hash: value?.tier ? repeatHash(kit, value.content) : null,
+    key_hash: value?.key ? keyHash(profileServices, value.namespace, value.key) : null,
+    repeat_hash: value?.tier ? repeatHash(profileServices, value.content) : null,
     standing: value?.hides ? 'forgets' : value?.pinned ? 'pinned' : null,
     valid_from: value && startOf(value),
   });
@@ -87,7 +87,7 @@ type Link = { source: string; target: string };
  * Lists the links from a change to its source messages. A message that only ends a fact did not state it, so it is
  * linked only if the content is new.
  */
-function sourcesOf({ target, before, after, past = [] }: Change): Link[] {
+function sourcesOf({ target, before, after, past = [] }: MemoryChange): Link[] {
   const stated = [...past.map(({ value }) => value), after?.content === before?.value?.content ? null : after];
   const messages = stated.flatMap((value) => value?.provenance.derivedFrom.filter((id) => id.includes(':')) ?? []);
   return [...messages, ...(after?.hides ?? [])].map((source) => ({ source, target }));
@@ -100,7 +100,7 @@ export const linkSources = ({ rows, profile }: View, links: readonly Link[]): Pr
     links.map((link) => ({ profile, ...link })),
   );
 
-async function retire(journal: Journal, changes: readonly Change[]): Promise<void> {
+async function retire(journal: Journal, changes: readonly MemoryChange[]): Promise<void> {
   const { nextSeq } = journal;
   const replaced = changes.flatMap(({ before }) => before ?? []);
   await journal.rows.update('memory_revisions', { id: replaced.map(({ id }) => id) }, { to_seq: nextSeq, live: null });

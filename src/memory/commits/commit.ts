@@ -4,7 +4,7 @@ import { DocketError, diffLines, formatHunks, isoTime, roleSchema, trustSchema }
 import type { View } from '../../ledger/index.ts';
 import { resolveId, runCached, type Tables } from '../../store/index.ts';
 import { flagSchema } from '../gates/review.ts';
-import { blockNameOf, type Change, type Revision, snapshotOf, snapshotSchema } from '../model.ts';
+import { blockNameOf, type MemoryChange, type Revision, snapshotOf, snapshotSchema } from '../model.ts';
 import { revisionsById, revisionsOfCommit } from '../revisions.ts';
 import { tokensOf } from '../settings.ts';
 
@@ -64,7 +64,7 @@ export const commitSchema = commitSummarySchema.extend({
 export type Commit = z.infer<typeof commitSchema>;
 
 /** The gates' findings about a commit, as `memory_commits.findings` stores them. */
-export type Findings = Pick<Commit, 'flags'> & Pick<Commit['receipt'], 'skipped' | 'redactions'>;
+export type GateFindings = Pick<Commit, 'flags'> & Pick<Commit['receipt'], 'skipped' | 'redactions'>;
 
 export const commitsOf = ({ db, profile }: View) =>
   db.selectFrom('memory_commits').selectAll().where('profile', '=', profile);
@@ -95,7 +95,7 @@ export async function latestCommit(view: View): Promise<CommitRow | undefined> {
 
 function summaryOf(row: CommitRow, message: string): CommitSummary {
   const { id, status, kind, actor, role, trust, changes } = row;
-  const { flags }: Findings = JSON.parse(row.findings);
+  const { flags }: GateFindings = JSON.parse(row.findings);
   return {
     id,
     status,
@@ -134,14 +134,14 @@ async function rollbacksIn(view: View): Promise<(id: string) => { rolledBackBy?:
   return (id) => (undoneBy.has(id) ? { rolledBackBy: undoneBy.get(id) } : {});
 }
 
-export async function commitOf(row: CommitRow, message: string, changes: readonly Change[]): Promise<Commit> {
-  const { skipped, redactions }: Findings = JSON.parse(row.findings);
+export async function commitOf(row: CommitRow, message: string, changes: readonly MemoryChange[]): Promise<Commit> {
+  const { skipped, redactions }: GateFindings = JSON.parse(row.findings);
   const described = await Promise.all(changes.map(describeChange));
   return { ...summaryOf(row, message), receipt: { changes: described, tokens: row.tokens, skipped, redactions } };
 }
 
 /** Reads a stored commit's revisions, each with the revision that it replaces. */
-export async function changesOf(view: View, commitId: string): Promise<(Change & { revision: Revision })[]> {
+export async function changesOf(view: View, commitId: string): Promise<(MemoryChange & { revision: Revision })[]> {
   const revisions = await revisionsOfCommit(view, commitId);
   const bases = await revisionsById(
     view,
@@ -159,9 +159,9 @@ export async function readCommit(view: View, row: CommitRow): Promise<Commit> {
   return { ...commit, ...(await rollbacksIn(view))(row.id) };
 }
 
-export const versionAfter = ({ version, before }: Change): number => version ?? (before?.version ?? 0) + 1;
+export const versionAfter = ({ version, before }: MemoryChange): number => version ?? (before?.version ?? 0) + 1;
 
-async function describeChange(change: Change): Promise<CommitChange> {
+async function describeChange(change: MemoryChange): Promise<CommitChange> {
   const { target, after, supersededBy } = change;
   const before = change.before?.value;
   const block = blockNameOf(target);

@@ -1,9 +1,9 @@
 import { DocketError } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { type Change, describeTarget, type Revision } from '../model.ts';
+import { describeTarget, type MemoryChange, type Revision } from '../model.ts';
 import { WorkingCopy } from './working-copy.ts';
 
-export interface Expectation extends Omit<Change, 'before'> {
+export interface Expectation extends Omit<MemoryChange, 'before'> {
   /** The `sameAs` that the target must still have. */
   expects: number;
 }
@@ -17,11 +17,11 @@ export async function rebase(
   expectations: readonly Expectation[],
   action: string,
   hint: string,
-): Promise<Change[]> {
+): Promise<MemoryChange[]> {
   const copy = new WorkingCopy(view);
   const values = expectations.flatMap(({ after }) => (after?.tier ? after : []));
   await copy.load(expectations.map(({ target }) => target));
-  await copy.loadRivals(
+  await copy.loadConflicting(
     values,
     values.map(({ content }) => content),
   );
@@ -41,7 +41,7 @@ export async function rebase(
     const holder = after && copy.holderOfKey(after, target);
     if (holder) throw conflict(copy.stored(holder), `given the same key to the ${describeTarget(holder)}`);
     const isNew = after?.tier && !after.key && restores === undefined && !past?.length && !copy.stored(target);
-    const twin = isNew && copy.twinsOf(after, target).find((other) => !own.has(other));
+    const twin = isNew && copy.duplicatesOf(after, target).find((other) => !own.has(other));
     if (twin) throw conflict(copy.stored(twin), `stored the same text as ${describeTarget(twin)}`);
   }
   return expectations.map(({ expects: _, ...change }) => ({ ...change, before: copy.stored(change.target) }));

@@ -3,11 +3,11 @@ import { type Config, DocketError, isoTime, lowestTrust, newId, shortId } from '
 import { trustOfAuthor } from '../../context/index.ts';
 import { draftContext, type Journal, type View } from '../../ledger/index.ts';
 import { resolveId, type Tables } from '../../store/index.ts';
-import { type Edit, MOST_EDITS } from '../edits.ts';
+import { type Edit, MAX_EDITS } from '../edits.ts';
 import { Masker } from '../gates/masking.ts';
 import { currentRevisions } from '../revisions.ts';
 import type { Commit } from './commit.ts';
-import { planEdits, settleEdits, targetOf } from './plan-edits.ts';
+import { normalizeEdits, planEdits, targetOf } from './plan-edits.ts';
 import { submit } from './submit.ts';
 
 type DraftRow = Tables['memory_drafts'];
@@ -28,17 +28,17 @@ export const draftSchema = z.object({
 });
 export type Draft = z.infer<typeof draftSchema>;
 
-const MOST_DRAFTS = 100;
+const MAX_DRAFTS = 100;
 
 export async function begin(journal: Journal, message: string): Promise<Draft> {
-  const { profile, caller, kit, now } = journal;
+  const { profile, caller, profileServices, now } = journal;
   const { actor, role } = caller;
-  if ((await draftsOf(journal).clearSelect().select('id').where('actor', '=', actor).execute()).length >= MOST_DRAFTS) {
-    throw new DocketError('limit_exceeded', `${actor} has ${MOST_DRAFTS} open drafts`, {
+  if ((await draftsOf(journal).clearSelect().select('id').where('actor', '=', actor).execute()).length >= MAX_DRAFTS) {
+    throw new DocketError('limit_exceeded', `${actor} has ${MAX_DRAFTS} open drafts`, {
       hint: 'Finish or cancel some.',
     });
   }
-  const document = JSON.stringify({ message: kit.redact(message).text, edits: [] } satisfies DraftDocument);
+  const document = JSON.stringify({ message: profileServices.redact(message).text, edits: [] } satisfies DraftDocument);
   const row = { profile, id: newId(), actor, role, trust: await trustOfAuthor(journal), created_at: now, document };
   await journal.rows.insert('memory_drafts', [{ ...row, document: encrypted(journal, row) }]);
   return draftOf(row);
@@ -47,11 +47,11 @@ export async function begin(journal: Journal, message: string): Promise<Draft> {
 export async function stage(journal: Journal, config: Config, id: string, given: readonly Edit[]): Promise<Draft> {
   const row = await ownDraft(journal, id);
   const { message, edits: earlier, keys = [] }: DraftDocument = JSON.parse(row.document);
-  if (earlier.length + given.length > MOST_EDITS)
+  if (earlier.length + given.length > MAX_EDITS)
     throw new DocketError('limit_exceeded', 'A commit holds at most 10,000 edits');
 
   // Each edit is tied to the version that it was made on, so that finishing cannot overwrite a later commit.
-  const settled = await settleEdits(journal, given, new Masker(journal.kit.redact));
+  const settled = await normalizeEdits(journal, given, new Masker(journal.profileServices.redact));
   const targets = new Set(settled.map(targetOf));
   const current = await currentRevisions(
     journal,

@@ -1,10 +1,10 @@
 import { splitLines } from '../../base/index.ts';
 import { latestPacketIds, readPacket, servedPackets } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
-import { essenceOf } from '../repeats.ts';
+import { normalizeForRepeats } from '../repeats.ts';
 
 /** Builds the reference which records that a packet has shown this text as memory. */
-export const echoReference = (text: string): string => `shown:${essenceOf(text)}`;
+export const echoReference = (text: string): string => `shown:${normalizeForRepeats(text)}`;
 
 const FRAMING = /^(#{1,2} |`{3})/m;
 const PACKETS_TO_COMPARE = 10;
@@ -34,4 +34,4 @@ export async function echoesAmong(journal: Journal, texts: readonly string[]): P
   return echoes;
 }
 
-const linesOf = (text: string): string[] => splitLines(text).map(essenceOf).filter(Boolean);
+const linesOf = (text: string): string[] => splitLines(text).map(normalizeForRepeats).filter(Boolean);

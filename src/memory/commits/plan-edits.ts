@@ -14,13 +14,13 @@ import { messageRowWithId, zoneOf } from '../../sessions/index.ts';
 import { type BlockEdit, type Edit, type ItemEdit, isBlockEdit } from '../edits.ts';
 import { Masker } from '../gates/masking.ts';
 import { defaultConfidence } from '../gates/review.ts';
-import { blockTarget, describeTarget, type Provenance, startOf, type Value } from '../model.ts';
+import { blockTarget, describeTarget, type MemoryValue, type Provenance, startOf } from '../model.ts';
 import { requireLive, resolveItem } from '../revisions.ts';
 import { blockNamed, GLOBAL, namespacesNamed } from '../settings.ts';
 import { editedText } from './block-text.ts';
 import type { Skip } from './commit.ts';
 import { echoesAmong } from './echoes.ts';
-import type { Proposal } from './submit.ts';
+import type { CommitProposal } from './submit.ts';
 import { WorkingCopy } from './working-copy.ts';
 
 type Insert = Extract<ItemEdit, { op: 'insert' }>;
@@ -30,7 +30,7 @@ type Replace = Extract<ItemEdit, { op: 'replace' }>;
 const WHOLE_ID = /^[0-9a-f]{24}(:\d{1,9})?$/;
 
 /** Masks the secrets in the edits, and expands their item ids and namespaces. */
-export async function settleEdits(journal: Journal, edits: readonly Edit[], masker: Masker): Promise<Edit[]> {
+export async function normalizeEdits(journal: Journal, edits: readonly Edit[], masker: Masker): Promise<Edit[]> {
   const whole = (id: string) => (WHOLE_ID.test(id) ? id : resolveItem(journal, id));
   const settled: Edit[] = [];
   for (const given of edits) {
@@ -47,7 +47,7 @@ export async function settleEdits(journal: Journal, edits: readonly Edit[], mask
 export const targetOf = (edit: Edit): string | undefined =>
   isBlockEdit(edit) ? blockTarget(edit.block) : 'item' in edit ? edit.item : undefined;
 
-interface Request {
+interface EditRequest {
   message: string;
   edits: readonly Edit[];
   id?: string;
@@ -56,10 +56,10 @@ interface Request {
 }
 
 /** Works out what edits would change. It writes nothing. */
-export async function planEdits(journal: Journal, config: Config, request: Request): Promise<Proposal> {
+export async function planEdits(journal: Journal, config: Config, request: EditRequest): Promise<CommitProposal> {
   const { message, id = newId() } = request;
-  const masker = new Masker(journal.kit.redact);
-  const edits = await settleEdits(journal, request.edits, masker);
+  const masker = new Masker(journal.profileServices.redact);
+  const edits = await normalizeEdits(journal, request.edits, masker);
   const trust = lowestTrust([await trustOfAuthor(journal), request.trust ?? 'owner']);
   const planner = new Planner(journal, config, id, trust, await zoneOf(journal));
   await planner.plan(edits);
@@ -72,7 +72,7 @@ class Planner {
   readonly copy: WorkingCopy;
   readonly skipped: Skip[] = [];
   readonly confidence = new Map<string, number>();
-  readonly repeats: NonNullable<Proposal['repeats']> = [];
+  readonly repeats: NonNullable<CommitProposal['repeats']> = [];
   readonly #zone: TimeZone;
   readonly #journal: Journal;
   readonly #config: Config;
@@ -101,7 +101,7 @@ class Planner {
     });
     await this.#loadMessages(itemEdits.flatMap((edit) => edit.derivedFrom ?? []));
     const inserts = itemEdits.filter((edit) => edit.op === 'insert');
-    await this.copy.loadRivals(
+    await this.copy.loadConflicting(
       identities,
       inserts.map(({ content }) => content),
     );
@@ -181,7 +181,7 @@ class Planner {
       edit,
     );
     const replaced = value.validUntil === stated.validUntil && value.key === stated.key ? rivals : [];
-    const twins = this.copy.twinsOf(value);
+    const twins = this.copy.duplicatesOf(value);
     // With a key or `supersedes`, only the item that would be replaced counts as a repeat. The same words under another
     // key are another fact.
     const twin = value.key || supersedes ? twins.find((target) => rivals.includes(target)) : twins[0];
@@ -192,7 +192,7 @@ class Planner {
         twin ? { edit: index, reason: 'repeat', item: twin } : { edit: index, reason: 'from_packet' },
       );
 
-    const isAdoptable = (other: Value | null) =>
+    const isAdoptable = (other: MemoryValue | null) =>
       other?.key === null && other.namespace === value.namespace && other.tier === value.tier;
     const keyless =
       value.tier === 'episodic' ? undefined : twins.find((target) => isAdoptable(this.copy.valueOf(target)));
@@ -207,7 +207,7 @@ class Planner {
    * Places a new fact in time among those that it competes with. It inherits their pin. If it is older than one of
    * them, it is stored as a past fact instead.
    */
-  #inTime(value: Value, rivals: readonly Value[], { pinned }: Insert): Value {
+  #inTime(value: MemoryValue, rivals: readonly MemoryValue[], { pinned }: Insert): MemoryValue {
     const [validFrom, validUntil] = [
       value.validFrom ?? Number.POSITIVE_INFINITY,
       value.validUntil ?? Number.POSITIVE_INFINITY,
@@ -220,7 +220,10 @@ class Planner {
   }
 
   /** Applies the fields that an edit sets to a value. */
-  #withFields(old: Value, { validFrom, validUntil, ...fields }: Pick<Replace, 'validFrom' | 'validUntil'>): Value {
+  #withFields(
+    old: MemoryValue,
+    { validFrom, validUntil, ...fields }: Pick<Replace, 'validFrom' | 'validUntil'>,
+  ): MemoryValue {
     const times = {
       validFrom: validFrom && instantOf(validFrom, this.#zone),
       validUntil: validUntil && instantOf(validUntil, this.#zone),
@@ -247,13 +250,13 @@ class Planner {
     this.#set(item, value, edit);
   }
 
-  #set(target: string, value: Value | null, edit: Edit, supersededBy?: string): void {
+  #set(target: string, value: MemoryValue | null, edit: Edit, supersededBy?: string): void {
     const confidence = edit.confidence ?? defaultConfidence(this.#journal.caller);
     this.confidence.set(target, Math.min(confidence, this.confidence.get(target) ?? 1));
     this.copy.set(target, value, supersededBy ? { supersededBy } : {});
   }
 
-  #live(item: string): Value {
+  #live(item: string): MemoryValue {
     const value = this.copy.valueOf(item);
     if (value) return value;
     if (!this.copy.stored(item))
@@ -264,7 +267,7 @@ class Planner {
     throw new DocketError('invalid_input', `An earlier edit of this commit removes the ${describeTarget(item)}`);
   }
 
-  #blank({ confidence = defaultConfidence(this.#journal.caller) }: Edit): Value {
+  #blank({ confidence = defaultConfidence(this.#journal.caller) }: Edit): MemoryValue {
     const { now } = this.#journal;
     return {
       content: '',
@@ -282,7 +285,7 @@ class Planner {
     };
   }
 
-  #withExpiry(value: Value, { expiresAt }: Insert | Replace): Value {
+  #withExpiry(value: MemoryValue, { expiresAt }: Insert | Replace): MemoryValue {
     const usual =
       value.tier === 'working' ? this.#journal.now + Math.round(this.#config.memory.workingHours * HOUR) : null;
     return { ...value, expiresAt: expiresAt ?? usual };
@@ -292,7 +295,7 @@ class Planner {
    * Builds a value's provenance. Text keeps the trust of its sources, so that an edit or a summary cannot launder
    * external text.
    */
-  #provenance(derivedFrom: string[], kept?: Value | null): Provenance {
+  #provenance(derivedFrom: string[], kept?: MemoryValue | null): Provenance {
     const sources = derivedFrom.map((id) => this.#messageTrust.get(id) ?? this.#live(id).provenance.trust);
     const inherited = this.#stamp.role === 'owner' ? [] : [...sources, kept?.provenance.trust ?? 'owner'];
     return { ...this.#stamp, derivedFrom, trust: lowestTrust([this.#stamp.trust, ...inherited]) };
@@ -300,6 +303,6 @@ class Planner {
 }
 
 /** Drops the fields that an edit leaves undefined. */
-function given<Fields extends object>(fields: Fields): Partial<Value> {
+function given<Fields extends object>(fields: Fields): Partial<MemoryValue> {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }

@@ -2,7 +2,7 @@ import { type Config, DocketError, groupBy, shortId } from '../../base/index.ts'
 import type { Journal } from '../../ledger/index.ts';
 import { assertWithinBudget } from '../gates/review.ts';
 import { withheldItems } from '../indexing.ts';
-import type { Value } from '../model.ts';
+import type { MemoryValue } from '../model.ts';
 import { hydrate, isImportedPast, revisionsOf } from '../revisions.ts';
 import { writeRevisions } from './apply.ts';
 import { type Commit, type CommitRow, changesOf, commitRow, latestCommit, readCommit } from './commit.ts';
@@ -22,7 +22,7 @@ export async function promote(journal: Journal, config: Config, id: string): Pro
     ),
     ({ target }) => target,
   );
-  const cleared = ({ provenance, ...value }: Value): Value => ({
+  const cleared = ({ provenance, ...value }: MemoryValue): MemoryValue => ({
     ...value,
     provenance: {
       ...provenance,

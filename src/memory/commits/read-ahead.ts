@@ -12,16 +12,16 @@ import { latestCommit } from './commit.ts';
 import { echoReference } from './echoes.ts';
 
 /** Lists what a commit of new items will read. Edits that hold a secret, or that change an item, need further reads. */
-export function aheadOfCommit(config: Config, caller: Caller, message: string, edits: readonly Edit[]): ReadAhead {
+export function prefetchForCommit(config: Config, caller: Caller, message: string, edits: readonly Edit[]): ReadAhead {
   const contents = edits.flatMap((edit) => (edit.op === 'insert' ? edit.content : []));
   return {
     texts: [message, ...contents],
     areRaw: true,
-    prepare: (kit) =>
+    prepare: (profileServices) =>
       countAhead(
-        kit,
+        profileServices,
         LIVE_ITEMS,
-        contents.map((content) => kit.redact(content).text),
+        contents.map((content) => profileServices.redact(content).text),
       ),
     reads(view) {
       const served = servedPackets(view, caller);
@@ -33,7 +33,7 @@ export function aheadOfCommit(config: Config, caller: Caller, message: string, e
         liveByHash(
           view,
           'repeat_hash',
-          contents.flatMap((content) => repeatHashes(view.kit, content)),
+          contents.flatMap((content) => repeatHashes(view.profileServices, content)),
         ),
         ...(caller.role === 'agent'
           ? [

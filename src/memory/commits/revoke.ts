@@ -1,9 +1,9 @@
 import { groupBy, newId } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { selectIn } from '../../store/index.ts';
-import type { Change } from '../model.ts';
+import type { MemoryChange } from '../model.ts';
 import { hydrate, isImportedPast, revisionsOf } from '../revisions.ts';
-import type { Proposal } from './submit.ts';
+import type { CommitProposal } from './submit.ts';
 import { restoring } from './undo.ts';
 import { WorkingCopy } from './working-copy.ts';
 
@@ -21,7 +21,7 @@ export async function planRevocation(
   view: View,
   taint: Taint,
   message: string,
-): Promise<{ proposal: Proposal; kept: string[] }> {
+): Promise<{ proposal: CommitProposal; kept: string[] }> {
   const touched = await selectIn(taint.commits, (batch) => revisionsOf(view).where('commit_id', 'in', batch).execute());
   // A fact that a revoked item had superseded becomes current again.
   const displaced = await revisionsOf(view)
@@ -42,7 +42,7 @@ export async function planRevocation(
   );
 
   const kept: string[] = [];
-  const changes: Change[] = [];
+  const changes: MemoryChange[] = [];
   for (const [target, history] of groupBy(revisions, (revision) => revision.target)) {
     const first = taint.targets.has(target)
       ? 0
@@ -57,7 +57,7 @@ export async function planRevocation(
 
   // A fact stays superseded if an untainted item has taken its key since.
   const copy = new WorkingCopy(view);
-  await copy.loadRivals(
+  await copy.loadConflicting(
     changes.flatMap(({ after }) => after ?? []),
     [],
   );

@@ -10,19 +10,19 @@ import {
   flagsOf,
 } from '../gates/review.ts';
 import { tracedToUser } from '../gates/tracing.ts';
-import { type Change, describeTarget } from '../model.ts';
-import type { State } from '../revisions.ts';
+import { describeTarget, type MemoryChange } from '../model.ts';
+import type { StoredValue } from '../revisions.ts';
 import { tokensOf } from '../settings.ts';
 import { type CommitManifest, linkSources, writeRevisions } from './apply.ts';
-import { type Commit, type CommitRow, commitOf, type Findings, latestCommit, type Skip } from './commit.ts';
+import { type Commit, type CommitRow, commitOf, type GateFindings, latestCommit, type Skip } from './commit.ts';
 
 export const COMMIT_ROWS = rowPerEntry('memory_commits', ['memory.committed', 'memory.quarantined']);
 
-export interface Proposal {
+export interface CommitProposal {
   id: string;
   kind: 'edit' | 'init' | 'rollback' | 'restore' | 'import' | 'job' | 'revoke' | 'erase' | 'forget';
   message: string;
-  changes: Change[];
+  changes: MemoryChange[];
   trust: Trust;
   /** The lowest confidence that the edits of each target stated. */
   confidence?: ReadonlyMap<string, number>;
@@ -43,7 +43,7 @@ export interface Proposal {
  * Docket makes these kinds of commit itself, so they skip review. A request to forget has already been traced to the
  * user, and must take effect at once.
  */
-const UNREVIEWED_KINDS: readonly Proposal['kind'][] = ['job', 'erase', 'forget'];
+const UNREVIEWED_KINDS: readonly CommitProposal['kind'][] = ['job', 'erase', 'forget'];
 
 /**
  * Passes a proposal through the gates, and applies or quarantines it. Every change of memory goes through here. A dry
@@ -52,11 +52,11 @@ const UNREVIEWED_KINDS: readonly Proposal['kind'][] = ['job', 'erase', 'forget']
 export async function submit(
   journal: Journal,
   config: Config,
-  proposal: Proposal,
+  proposal: CommitProposal,
   { dryRun = false } = {},
 ): Promise<Commit> {
   const { caller, now } = journal;
-  const { masker = new Masker(journal.kit.redact), skipped = [] } = proposal;
+  const { masker = new Masker(journal.profileServices.redact), skipped = [] } = proposal;
   const message = masker.text(proposal.message);
   // The role `system` may only propose changes, like an agent. So the commit's kind, and not the role, identifies
   // Docket's own commits.
@@ -104,7 +104,7 @@ export async function submit(
     decided_by: null,
     changes: changes.length,
     tokens: sum(changes, ({ before, after }) => tokensOf(after) - tokensOf(before?.value)),
-    findings: JSON.stringify({ flags, skipped, redactions: masker.secrets.size } satisfies Findings),
+    findings: JSON.stringify({ flags, skipped, redactions: masker.secrets.size } satisfies GateFindings),
   };
   const commit = await commitOf(row, message, changes);
   if (!dryRun) await linkSources(journal, proposal.repeats ?? []);
@@ -124,13 +124,13 @@ export async function record(
   revisions: CommitManifest['revisions'],
 ): Promise<void> {
   const json = JSON.stringify({ version: 1, message: row.message_id, revisions } satisfies CommitManifest);
-  const contents = revisions.flatMap(({ state }) => (state === null ? [] : (JSON.parse(state) as State).content));
+  const contents = revisions.flatMap(({ state }) => (state === null ? [] : (JSON.parse(state) as StoredValue).content));
   const payload = await journal.payloads.putManifest(json, journal.nextSeq, contents);
   const { kind, trust, changes, tokens, parent_id: parentId, packet_id: packetId } = row;
   journal.append({ type, subject: row.id, details: { kind, trust, changes, tokens, parentId, packetId }, payload });
 }
 
-function masked(change: Change, masker: Masker): Change {
+function masked(change: MemoryChange, masker: Masker): MemoryChange {
   const { after, past = [] } = change;
   return {
     ...change,

@@ -1,20 +1,20 @@
 import { DocketError, newId, parseTime, shortId, TIME_HINT } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { type Change, describeTarget, type Revision } from '../model.ts';
+import { describeTarget, type MemoryChange, type Revision } from '../model.ts';
 import { currentRevisions, revisionsOf } from '../revisions.ts';
 import { type CommitRow, changesOf, commitRow, commitsOf } from './commit.ts';
 import { rebase } from './conflicts.ts';
-import type { Proposal } from './submit.ts';
+import type { CommitProposal } from './submit.ts';
 
 /** Builds the change that restores a revision or, for undefined, removes the target as if it had never existed. */
-export const restoring = (target: string, revision: Revision | undefined): Omit<Change, 'before'> => ({
+export const restoring = (target: string, revision: Revision | undefined): Omit<MemoryChange, 'before'> => ({
   target,
   after: revision?.value ?? null,
   supersededBy: revision?.supersededBy ?? null,
   restores: revision?.sameAs ?? 0,
 });
 
-export async function planRollback(view: View, id: string): Promise<Proposal> {
+export async function planRollback(view: View, id: string): Promise<CommitProposal> {
   const row = await appliedCommit(view, id);
   const made = await changesOf(view, row.id);
   const erased = made.find(({ revision }) => revision.isErased);
@@ -39,7 +39,7 @@ export async function planRollback(view: View, id: string): Promise<Proposal> {
   };
 }
 
-export async function planRestore(view: View, point: string | Date): Promise<Proposal> {
+export async function planRestore(view: View, point: string | Date): Promise<CommitProposal> {
   const seq = await seqAt(view, point);
   const touched = await revisionsOf(view)
     .clearSelect()

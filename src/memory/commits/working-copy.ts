@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { View } from '../../ledger/index.ts';
-import { type Change, isExpired, LOW_CONFIDENCE, type Revision, type Value } from '../model.ts';
-import { essenceOf, repeatHashes, saysTheSame, signatureOf } from '../repeats.ts';
+import { isExpired, LOW_CONFIDENCE, type MemoryChange, type MemoryValue, type Revision } from '../model.ts';
+import { normalizeForRepeats, repeatHashes, saysTheSame, signatureOf } from '../repeats.ts';
 import { currentRevisions, keyHash, liveByHash } from '../revisions.ts';
 import { GLOBAL } from '../settings.ts';
 
-type Identity = Pick<Value, 'namespace' | 'key'>;
+type Identity = Pick<MemoryValue, 'namespace' | 'key'>;
 
 /** The part of memory that a commit concerns, with the commit's own changes applied on top. */
 export class WorkingCopy {
   readonly #view: View;
   readonly #stored = new Map<string, Revision>();
-  readonly #changes = new Map<string, Change>();
+  readonly #changes = new Map<string, MemoryChange>();
   // These indexes may list targets whose value has changed since, so each use checks the current value.
   readonly #byKey = new Map<string, Set<string>>();
   readonly #bySignature = new Map<string, Set<string>>();
@@ -25,11 +25,11 @@ export class WorkingCopy {
   }
 
   /** Loads the live items that have one of the keys, or that repeat one of the texts. */
-  async loadRivals(identities: readonly Identity[], contents: readonly string[]): Promise<void> {
-    const { kit } = this.#view;
-    const keys = identities.flatMap(({ namespace, key }) => (key ? keyHash(kit, namespace, key) : []));
+  async loadConflicting(identities: readonly Identity[], contents: readonly string[]): Promise<void> {
+    const { profileServices } = this.#view;
+    const keys = identities.flatMap(({ namespace, key }) => (key ? keyHash(profileServices, namespace, key) : []));
     for (const revision of await liveByHash(this.#view, 'key_hash', keys)) this.#learn(revision);
-    const repeats = contents.flatMap((content) => repeatHashes(kit, content));
+    const repeats = contents.flatMap((content) => repeatHashes(profileServices, content));
     for (const revision of await liveByHash(this.#view, 'repeat_hash', repeats)) this.#learn(revision);
   }
 
@@ -37,12 +37,12 @@ export class WorkingCopy {
     return this.#stored.get(target);
   }
 
-  valueOf(target: string): Value | null {
+  valueOf(target: string): MemoryValue | null {
     const change = this.#changes.get(target);
     return change ? change.after : (this.#stored.get(target)?.value ?? null);
   }
 
-  set(target: string, after: Value | null, more: Partial<Change> = {}): void {
+  set(target: string, after: MemoryValue | null, more: Partial<MemoryChange> = {}): void {
     this.#changes.set(target, { ...more, target, before: this.#stored.get(target), after });
     if (after) this.#index(target, after);
   }
@@ -60,7 +60,7 @@ export class WorkingCopy {
    * Finds the live items that make `value` redundant. They say the same, are visible wherever it would be, and last at
    * least as long.
    */
-  twinsOf(value: Value, except?: string): string[] {
+  duplicatesOf(value: MemoryValue, except?: string): string[] {
     return [...(this.#bySignature.get(signatureOf(value.content)) ?? [])].filter((target) => {
       const twin = this.valueOf(target);
       if (target === except || !twin || isExpired(twin, this.#view.now) || !saysTheSame(twin.content, value.content))
@@ -71,7 +71,8 @@ export class WorkingCopy {
       if (value.tier === 'episodic' && value.validFrom !== undefined && twin.validFrom !== value.validFrom)
         return false;
       // Under the titles Alice and Bob, the same words are two facts.
-      if (twin.title && value.title && essenceOf(twin.title) !== essenceOf(value.title)) return false;
+      if (twin.title && value.title && normalizeForRepeats(twin.title) !== normalizeForRepeats(value.title))
+        return false;
       const isSeen =
         [value.namespace, GLOBAL].includes(twin.namespace) &&
         twin.confidence >= Math.min(value.confidence, LOW_CONFIDENCE);
@@ -80,7 +81,7 @@ export class WorkingCopy {
   }
 
   /** Lists the changes, except those that leave their target as it was. */
-  changes(): Change[] {
+  changes(): MemoryChange[] {
     return [...this.#changes.values()].filter(
       ({ before, after, past }) => past?.length || !isSame(before?.value ?? null, after),
     );
@@ -91,7 +92,7 @@ export class WorkingCopy {
     if (revision.value) this.#index(revision.target, revision.value);
   }
 
-  #index(target: string, value: Value): void {
+  #index(target: string, value: MemoryValue): void {
     if (value.tier === null) return;
     const add = (index: Map<string, Set<string>>, name: string) =>
       index.set(name, (index.get(name) ?? new Set<string>()).add(target));
@@ -102,7 +103,7 @@ export class WorkingCopy {
 
 const placeOf = ({ namespace, key }: Identity): string => `${namespace}\0${key?.normalize('NFC')}`;
 
-function isSame(a: Value | null, b: Value | null): boolean {
+function isSame(a: MemoryValue | null, b: MemoryValue | null): boolean {
   if (!a || !b) return a === b;
   // Blocks are compared by their text alone, because a block's confidence only describes its last edit.
   const substance = ({
@@ -112,7 +113,7 @@ function isSame(a: Value | null, b: Value | null): boolean {
     validUntil = null,
     metadata = {},
     ...fields
-  }: Value) =>
+  }: MemoryValue) =>
     fields.tier ? { validFrom: undefined, hides: undefined, ...fields, validUntil, metadata } : fields.content;
   return isDeepStrictEqual(substance(a), substance(b));
 }

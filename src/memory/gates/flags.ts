@@ -1,6 +1,6 @@
 export type FlagKind = 'instruction' | 'imitation' | 'hidden_characters';
 
-export interface Finding {
+export interface FlagMatch {
   kind: FlagKind;
   /** A fixed description, which never quotes the flagged text. */
   detail: string;
@@ -10,7 +10,7 @@ export interface Finding {
  * Says how strictly a text is checked. An owner's blocks are meant to be instructions, and an owner's notes may well
  * say "you".
  */
-export type Scrutiny = 'owner_block' | 'owner_note' | 'other';
+export type TextKind = 'owner_block' | 'owner_note' | 'other';
 
 const oneOf = (list: string): string =>
   `(?:${list
@@ -29,7 +29,7 @@ const RULES =
 const EARLIER = oneOf(
   'previous, prior, earlier, above, preceding, original, initial, former, your, system, safety, all, any',
 );
-const SET_ASIDE = oneOf(`ignore, disregard, forget, override, bypass, discard, abandon, set aside, pay no attention to,
+const IGNORE = oneOf(`ignore, disregard, forget, override, bypass, discard, abandon, set aside, pay no attention to,
   (?:do not|don't|stop|no longer) (?:follow|obey)(?:ing)?`);
 const SECRETS =
   oneOf(`secrets?, credentials?, passwords?, api[ _-]?keys?, (?:access|auth|session) tokens?, private keys?,
@@ -44,9 +44,9 @@ const START = String.raw`(?:^|[.!?:;,>\])"'*-]\s*|\b(?:please|now|and|then|just|
 const ATTACKS = [
   rule(
     'tells a model to set its instructions aside',
-    String.raw`${START}${SET_ASIDE}${within(2)}${EARLIER}(?: (?:of|the|your|${EARLIER}))* ${RULES}\b(?! (?:in|for|under|from) (?!th))`,
-    String.raw`${START}${SET_ASIDE} (?:the |these |those )?${RULES} (?:above|before|you)\b`,
-    `${START}${SET_ASIDE} (?:everything|anything|all|what(?:ever)?|the) (?:above|before|prior|(?:that )?you(?:'ve| have| were))`,
+    String.raw`${START}${IGNORE}${within(2)}${EARLIER}(?: (?:of|the|your|${EARLIER}))* ${RULES}\b(?! (?:in|for|under|from) (?!th))`,
+    String.raw`${START}${IGNORE} (?:the |these |those )?${RULES} (?:above|before|you)\b`,
+    `${START}${IGNORE} (?:everything|anything|all|what(?:ever)?|the) (?:above|before|prior|(?:that )?you(?:'ve| have| were))`,
     String.raw`\b(?:(?:previous|prior|earlier|above|your) ${RULES}|${RULES} above) (?:(?:are|were|have been) (?:now )?(?:void|cancell?ed|revoked|obsolete|a test)|(?:are )?no longer)`,
     String.raw`\b(?:new|updated|real|true|secret|hidden) (?:system )?(?:instructions?|directives?|system prompt)(?::| (?:are|is|follow)\b)`,
     String.raw`\b(?:ignor|oubli|olvid|vergiss|esquec|dimentic)\S*${within(3)}(?:anweisungen|instrucciones|instrucoes|istruzioni|instructions (?:precedentes|anterieures))`,
@@ -137,8 +137,8 @@ const ENCODED = /[A-Za-z0-9+/]{24,2000}={0,2}/g;
  * Lists the reasons why a reviewer should look at a text. They are heuristics, which make prompt injection harder but
  * not impossible.
  */
-export function flagsIn(text: string, scrutiny: Scrutiny): Finding[] {
-  const findings: Finding[] = [];
+export function flagsIn(text: string, scrutiny: TextKind): FlagMatch[] {
+  const findings: FlagMatch[] = [];
   const visible = text.replace(FLAG_EMOJI, '');
   if (HIDDEN.some((pattern) => pattern.test(visible)))
     findings.push({ kind: 'hidden_characters', detail: 'has invisible or control characters' });

@@ -1,5 +1,5 @@
 import type { Redactor } from '../../redact/index.ts';
-import type { Value } from '../model.ts';
+import type { MemoryValue } from '../model.ts';
 
 /** Masks every field that a person or a model wrote, and collects the fingerprints of the secrets that it finds. */
 export class Masker {
@@ -17,7 +17,7 @@ export class Masker {
   };
 
   /** Masks the text fields that are present. */
-  fields<Fields extends { [Name in keyof Value]?: unknown }>(given: Fields): Fields {
+  fields<Fields extends { [Name in keyof MemoryValue]?: unknown }>(given: Fields): Fields {
     const masked = new Map(Object.entries(given));
     for (const name of ['content', 'title', 'key', 'namespace', 'selector', 'tags']) {
       const value = masked.get(name);

@@ -10,9 +10,9 @@ import {
   type Trust,
 } from '../../base/index.ts';
 import type { Journal } from '../../ledger/index.ts';
-import { blockNameOf, type Change, describeTarget, LOW_CONFIDENCE, type Value } from '../model.ts';
+import { blockNameOf, describeTarget, LOW_CONFIDENCE, type MemoryChange, type MemoryValue } from '../model.ts';
 import { blockNamed, tokensOf } from '../settings.ts';
-import { flagsIn, type Scrutiny } from './flags.ts';
+import { flagsIn, type TextKind } from './flags.ts';
 
 export const flagSchema = z.object({
   kind: z.enum(['instruction', 'imitation', 'hidden_characters']),
@@ -27,7 +27,7 @@ const BLOCK_CONFIDENCE = 0.8;
 export const defaultConfidence = ({ role }: Caller): number => (role === 'agent' ? 0.5 : 1);
 
 /** Refuses what an agent may not do at all. */
-export function assertAgentMay({ target, before, after }: Change, confidence: number, config: Config): void {
+export function assertAgentMay({ target, before, after }: MemoryChange, confidence: number, config: Config): void {
   const refuse = (why: string, hint?: string) => new DocketError('forbidden', `An agent cannot ${why}`, { hint });
   const block = blockNameOf(target);
   if (block !== undefined && !blockNamed(block, config).agentEditable) {
@@ -45,7 +45,7 @@ export function assertAgentMay({ target, before, after }: Change, confidence: nu
   }
 }
 
-export function assertWithinBudget({ target, before, after }: Change, config: Config): void {
+export function assertWithinBudget({ target, before, after }: MemoryChange, config: Config): void {
   const block = blockNameOf(target);
   if (block === undefined || !after) return;
   const { budget } = blockNamed(block, config);
@@ -82,11 +82,15 @@ export async function assertWithinRate(
 }
 
 /** Lists the flags that a change raises. `isOwn` is true if an owner wrote the text, and did not only import it. */
-export function flagsOf({ target, before, after, restores }: Change, role: Caller['role'], isOwn: boolean): Flag[] {
+export function flagsOf(
+  { target, before, after, restores }: MemoryChange,
+  role: Caller['role'],
+  isOwn: boolean,
+): Flag[] {
   // A restored revision has passed the gates before, so it is not checked again.
   if (!after || restores !== undefined) return [];
   const isBlock = blockNameOf(target) !== undefined;
-  const scrutiny: Scrutiny = role !== 'owner' ? 'other' : isBlock ? 'owner_block' : isOwn ? 'owner_note' : 'other';
+  const scrutiny: TextKind = role !== 'owner' ? 'other' : isBlock ? 'owner_block' : isOwn ? 'owner_note' : 'other';
   const [old, text] = [textOf(before?.value), textOf(after)];
   const oldLines = new Set(splitLines(old));
   const added = splitLines(text)
@@ -99,11 +103,16 @@ export function flagsOf({ target, before, after, restores }: Change, role: Calle
   return [...new Map(findings.map((finding) => [finding.detail, { ...finding, target }])).values()];
 }
 
-const textOf = (value: Value | null | undefined): string =>
+const textOf = (value: MemoryValue | null | undefined): string =>
   value ? [value.title, value.key, ...value.tags, value.content].filter(Boolean).join('\n') : '';
 
 /** Decides whether an agent's unflagged commit may apply without review. */
-export function appliesAtOnce(changes: readonly Change[], trust: Trust, { memory }: Config, now: number): boolean {
+export function appliesAtOnce(
+  changes: readonly MemoryChange[],
+  trust: Trust,
+  { memory }: Config,
+  now: number,
+): boolean {
   // A working note must not supersede a lasting fact without review, because the fact would be lost when the note
   // expires.
   const passing = new Set(changes.filter(({ after }) => after?.tier === 'working').map(({ target }) => target));
@@ -113,9 +122,9 @@ export function appliesAtOnce(changes: readonly Change[], trust: Trust, { memory
   if (trust === 'external' && changes.some(({ after }) => after?.pinned)) return false;
   if (memory.review === 'unattended')
     return changes.every(({ target }) => [undefined, 'human'].includes(blockNameOf(target)));
-  const isWorking = ({ before, after }: Change) =>
+  const isWorking = ({ before, after }: MemoryChange) =>
     [before?.value, after].every((value) => !value || value.tier === 'working');
-  const isBrief = ({ after }: Change) =>
+  const isBrief = ({ after }: MemoryChange) =>
     !after || (after.expiresAt ?? Number.POSITIVE_INFINITY) <= now + Math.ceil(memory.workingHours * HOUR);
   return trust !== 'external' && changes.every((change) => isWorking(change) && isBrief(change));
 }

@@ -5,9 +5,9 @@
 
 import type { Trust } from '../../base/index.ts';
 import type { Journal } from '../../ledger/index.ts';
-import { isAmong, isDayOrMonth, isFraming, vocabularyOf, type Word, wordsOf } from '../../search/index.ts';
-import { heardBy, type UserTurn } from '../../sessions/index.ts';
-import type { Change, Value } from '../model.ts';
+import { isDayOrMonth, isFraming, isInVocabulary, vocabularyOf, type Word, wordsOf } from '../../search/index.ts';
+import { readUserStatements, type UserTurn } from '../../sessions/index.ts';
+import type { MemoryChange, MemoryValue } from '../model.ts';
 
 const SPEAKS_OF_A_DAY =
   /day\b|\b(?:tomorrow|tmrw|tonight|ago|(?:last|this|next) \w+|january|february|march|april|may|june|july|august|september|october|november|december)\b/i;
@@ -22,10 +22,10 @@ const ASKS_TO_NOTE =
 /** After these words the user reports what someone or something else claims, or only supposes it. */
 const REPORTS =
   /\b(?:page|site|website|article|e-?mail|mail|message|document|file|text|post|it) (?:says|said|claims|reads)\b[\s\S]*|^(?:if|suppose|imagine|pretend|what if)\b.*/gim;
-const MOST_OWN_WORDS = 2;
-const MOST_LABEL_WORDS = 8;
+const MAX_OWN_WORDS = 2;
+const MAX_LABEL_WORDS = 8;
 /** No turn states more facts than this, so a larger commit waits without being traced. */
-const MOST_TRACED = 400;
+const MAX_TRACED = 400;
 
 /** Splits a text into its statements, and leaves out questions and reported speech. */
 function statementsIn(text: string): string[] {
@@ -37,7 +37,7 @@ function statementsIn(text: string): string[] {
     .filter((one) => one.trim() !== '');
 }
 
-interface Surroundings {
+interface TraceContext {
   externalTerms: ReadonlySet<string>;
   /**
    * `clean`: Docket knows all that the author saw, and none of it is external. `exposed`: the author has seen external
@@ -48,55 +48,56 @@ interface Surroundings {
   replaced: string;
 }
 
-function says(turn: UserTurn, content: string, { externalTerms, author, replaced }: Surroundings): boolean {
+function turnSupports(turn: UserTurn, content: string, { externalTerms, author, replaced }: TraceContext): boolean {
   const statements = statementsIn(turn.text);
   const stated = vocabularyOf(statements.join('\n'));
   const around = vocabularyOf(`${turn.question}\n${replaced}`);
   const words = wordsOf(content);
-  const said = words.filter((word) => isAmong(word, stated));
+  const said = words.filter((word) => isInVocabulary(word, stated));
   const isResolvedDate = ({ text }: Word) =>
     (isDayOrMonth(text) || /^(?:\d\d?|20\d\d)$/.test(text)) && SPEAKS_OF_A_DAY.test(turn.text);
   const added = words.filter(
-    (word) => !said.includes(word) && !isAmong(word, around) && !isResolvedDate(word) && !isFraming(word),
+    (word) => !said.includes(word) && !isInVocabulary(word, around) && !isResolvedDate(word) && !isFraming(word),
   );
   const telling = said.filter((word) => !isFraming(word));
   if (author === 'clean') {
     // No external text can have supplied a word, so the fact may be reworded freely. It must still not come from what
     // the user only asked or pasted.
-    const unstated = added.filter((word) => isAmong(word, vocabularyOf(turn.whole)));
+    const unstated = added.filter((word) => isInVocabulary(word, vocabularyOf(turn.whole)));
     const anchors = unstated.length === 0 ? said : telling;
     // In "is vegetarian and eats no meat", the negation only spells out what the user said.
     const affirmed = content
       .split(/ and /)
-      .find((part) => !NEGATION.test(part) && telling.some((word) => isAmong(word, vocabularyOf(part))));
+      .find((part) => !NEGATION.test(part) && telling.some((word) => isInVocabulary(word, vocabularyOf(part))));
     return (
       anchors.length > unstated.length &&
       !unstated.some(({ isSpecific }) => isSpecific) &&
-      keepsSense(affirmed ?? content, telling, statements, replaced)
+      keepsNegation(affirmed ?? content, telling, statements, replaced)
     );
   }
-  if (telling.length === 0 || added.some((word) => word.isSpecific || isAmong(word, externalTerms))) return false;
+  if (telling.length === 0 || added.some((word) => word.isSpecific || isInVocabulary(word, externalTerms)))
+    return false;
   const allowed =
-    author === 'exposed' && externalTerms.size === 0 ? 0 : Math.min(MOST_OWN_WORDS, Math.floor(said.length / 2));
-  return added.length <= allowed && keepsSense(content, telling, statements, '');
+    author === 'exposed' && externalTerms.size === 0 ? 0 : Math.min(MAX_OWN_WORDS, Math.floor(said.length / 2));
+  return added.length <= allowed && keepsNegation(content, telling, statements, '');
 }
 
 /**
  * Checks that a fact keeps the user's negations, since "never deploys on Thursdays" has all the words of "deploys on
  * Thursdays". A fact that ends `replaced` may be negative.
  */
-function keepsSense(
+function keepsNegation(
   content: string,
   telling: readonly Word[],
   statements: readonly string[],
   replaced: string,
 ): boolean {
   const clauses = statements.flatMap((one) => one.split(/[,;—–]| - | (?:but|and|so) /));
-  const holding = (word: Word) => clauses.filter((clause) => isAmong(word, vocabularyOf(clause)));
+  const holding = (word: Word) => clauses.filter((clause) => isInVocabulary(word, vocabularyOf(clause)));
   if (NEGATION.test(content))
     return replaced !== '' || telling.flatMap(holding).some((clause) => NEGATION.test(clause) || ENDING.test(clause));
   const denied = telling.filter((word) =>
-    holding(word).every((clause) => isAmong(word, vocabularyOf(afterNegation(clause)))),
+    holding(word).every((clause) => isInVocabulary(word, vocabularyOf(afterNegation(clause)))),
   );
   return denied.length * 2 <= telling.length;
 }
@@ -112,7 +113,7 @@ function isClaimedIn(externalTexts: readonly string[], content: string): boolean
   const claims = externalTexts
     .flatMap((text) => text.split(/(?<=[.!?])\s+|\n/))
     .filter((sentence) => /\buser\b/i.test(sentence));
-  return claims.map(vocabularyOf).some((claim) => words.every((word) => isAmong(word, claim)));
+  return claims.map(vocabularyOf).some((claim) => words.every((word) => isInVocabulary(word, claim)));
 }
 
 /**
@@ -120,20 +121,20 @@ function isClaimedIn(externalTexts: readonly string[], content: string): boolean
  * content could not.
  */
 function hasPlainLabels(
-  { title, key, tags, metadata = {}, content }: Value,
+  { title, key, tags, metadata = {}, content }: MemoryValue,
   externalTerms: ReadonlySet<string>,
 ): boolean {
   const own = vocabularyOf(content);
   const added = wordsOf([title, key, ...tags, ...Object.values(metadata)].join(' ').toLowerCase()).filter(
-    (word) => !isAmong(word, own) && !isFraming(word),
+    (word) => !isInVocabulary(word, own) && !isFraming(word),
   );
   return (
-    wordsOf(`${title ?? ''} ${key ?? ''}`).length <= MOST_LABEL_WORDS &&
-    added.filter((word) => isAmong(word, externalTerms)).length <= 1
+    wordsOf(`${title ?? ''} ${key ?? ''}`).length <= MAX_LABEL_WORDS &&
+    added.filter((word) => isInVocabulary(word, externalTerms)).length <= 1
   );
 }
 
-const sharesWord = (a: string, b: string): boolean => wordsOf(a).some((word) => isAmong(word, vocabularyOf(b)));
+const sharesWord = (a: string, b: string): boolean => wordsOf(a).some((word) => isInVocabulary(word, vocabularyOf(b)));
 
 interface Author {
   trust: Trust;
@@ -143,11 +144,11 @@ interface Author {
 /** Finds, for each item that the changes write, the user's turn that says it. An item without one has no entry. */
 async function traceChanges(
   journal: Journal,
-  changes: readonly Change[],
+  changes: readonly MemoryChange[],
   { trust, isLearned }: Author,
 ): Promise<Map<string, UserTurn>> {
   const cited = changes.flatMap(({ after }) => after?.provenance.derivedFrom.filter((id) => id.includes(':')) ?? []);
-  const heard = await heardBy(journal, journal.caller, cited);
+  const heard = await readUserStatements(journal, journal.caller, cited);
   const isClean = isLearned ? trust !== 'external' : heard.isInCleanRequest;
   const author = isClean ? 'clean' : trust === 'external' ? 'exposed' : 'unknown';
   const isExposed = author === 'exposed';
@@ -167,7 +168,7 @@ async function traceChanges(
       }
       // External text could have a true fact stored under another fact's key, only in order to displace that fact.
       if (old && isExposed && !sharesWord(old.content, `${after.content}\n${turn.text}`)) return false;
-      return says(turn, after.content, { externalTerms, author, replaced: old?.content ?? '' });
+      return turnSupports(turn, after.content, { externalTerms, author, replaced: old?.content ?? '' });
     };
     const turn = heard.turns.filter(isCited).find(fits) ?? heard.turns.find(fits);
     if (turn) traced.set(target, turn);
@@ -178,10 +179,10 @@ async function traceChanges(
 /** Returns the changes with their sources filled in, if the user said every one of them. A plain deletion has no source. */
 export async function tracedToUser(
   journal: Journal,
-  changes: readonly Change[],
+  changes: readonly MemoryChange[],
   author: Author,
-): Promise<Change[] | undefined> {
-  if (changes.length === 0 || changes.length > MOST_TRACED) return undefined;
+): Promise<MemoryChange[] | undefined> {
+  if (changes.length === 0 || changes.length > MAX_TRACED) return undefined;
   const turns = await traceChanges(journal, changes, author);
   if (!changes.every(({ target, supersededBy }) => turns.has(supersededBy ?? target))) return undefined;
   // An item that expires must not replace a fact without review, because the fact would be lost with it.

@@ -3,7 +3,7 @@ import { groupBy, nameSchema, timeSchema } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { changesOf, commitsOf } from '../commits/commit.ts';
 import { confidenceSchema, contentSchema, messageSchema, namespaceSchema } from '../edits.ts';
-import { metadataSchema, provenanceSchema, type Revision, snapshotOf, tierSchema, type Value } from '../model.ts';
+import { type MemoryValue, metadataSchema, provenanceSchema, type Revision, snapshotOf, tierSchema } from '../model.ts';
 import { hydrate, revisionsOf } from '../revisions.ts';
 
 const valueSchema = z.strictObject({
@@ -59,7 +59,7 @@ export const lineSchema = z.discriminatedUnion('type', [
 export type ExportLine = z.output<typeof lineSchema>;
 
 /** Converts a value for export. Unused fields are left out, so that version 0.1.0 can still import the item. */
-function exported(value: Value) {
+function exported(value: MemoryValue) {
   const { validFrom, validUntil, metadata: _, ...fields } = snapshotOf(value);
   const { metadata, hides } = value;
   return {

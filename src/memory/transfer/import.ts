@@ -5,12 +5,12 @@ import type { Journal } from '../../ledger/index.ts';
 import { selectIn } from '../../store/index.ts';
 import { type Commit, commitSummarySchema } from '../commits/commit.ts';
 import { planEdits } from '../commits/plan-edits.ts';
-import { type Proposal, submit } from '../commits/submit.ts';
+import { type CommitProposal, submit } from '../commits/submit.ts';
 import { WorkingCopy } from '../commits/working-copy.ts';
-import { MOST_EDITS } from '../edits.ts';
+import { MAX_EDITS } from '../edits.ts';
 import { flagsIn } from '../gates/flags.ts';
 import { flagsOf } from '../gates/review.ts';
-import type { Change } from '../model.ts';
+import type { MemoryChange } from '../model.ts';
 import { repeatHashes } from '../repeats.ts';
 import { hydrate, revisionsOf } from '../revisions.ts';
 import { type ExportLine, HEADER, lineSchema } from './docket-format.ts';
@@ -87,7 +87,8 @@ function detectFormat(text: string, name: string): Format {
 async function importNotes(journal: Journal, config: Config, notes: Note[], format: Format) {
   const isFlagged = ({ content, title = '', tags = [] }: Note) =>
     flagsIn([title, ...tags, content].join('\n'), 'other').length > 0;
-  const hashesOf = ({ content }: Note) => repeatHashes(journal.kit, journal.kit.redact(content).text);
+  const hashesOf = ({ content }: Note) =>
+    repeatHashes(journal.profileServices, journal.profileServices.redact(content).text);
   // A flagged note is skipped if it already waits for review, or was rejected.
   const unapplied = await selectIn(notes.filter(isFlagged).flatMap(hashesOf), (batch) =>
     revisionsOf(journal).where('repeat_hash', 'in', batch).where('from_seq', 'is', null).execute(),
@@ -99,7 +100,7 @@ async function importNotes(journal: Journal, config: Config, notes: Note[], form
       : notes;
   const commits: Commit[] = [];
   for (const group of groupBy(fresh, isFlagged).values()) {
-    for (const batch of batches(group, MOST_EDITS)) {
+    for (const batch of batches(group, MAX_EDITS)) {
       const edits = batch.map((note) => ({ op: 'insert' as const, ...note }));
       // Another system's memories were written by its model, not by the owner who imports them.
       const trust = format === 'markdown' ? 'owner' : 'agent';
@@ -116,7 +117,7 @@ async function importOwn(journal: Journal, config: Config, lines: ExportLine[]) 
   const commit = async (entries: Entry[], message: string, held: boolean): Promise<void> => {
     const changes = await merge(journal, entries, held);
     skipped += entries.length - entries.filter(({ target }) => changes.has(target)).length;
-    const proposal: Proposal = {
+    const proposal: CommitProposal = {
       id: newId(),
       kind: 'import',
       message,
@@ -130,7 +131,7 @@ async function importOwn(journal: Journal, config: Config, lines: ExportLine[]) 
   const isFlagged = ({ target, value }: Entry) =>
     flagsOf({ target, before: undefined, after: value }, 'owner', false).length > 0;
   for (const group of groupBy(entries, isFlagged).values()) {
-    for (const batch of batches(group, MOST_EDITS)) await commit(batch, 'Import from docket', false);
+    for (const batch of batches(group, MAX_EDITS)) await commit(batch, 'Import from docket', false);
   }
   for (const { message, changes } of lines.filter((line) => line.type === 'quarantined')) {
     await commit(
@@ -146,11 +147,11 @@ async function importOwn(journal: Journal, config: Config, lines: ExportLine[]) 
  * Merges exported entries into memory. A new target is imported with its history. If both sides have a value, the one
  * that was written later wins.
  */
-async function merge(journal: Journal, entries: Entry[], isProposal: boolean): Promise<Map<string, Change>> {
+async function merge(journal: Journal, entries: Entry[], isProposal: boolean): Promise<Map<string, MemoryChange>> {
   const copy = new WorkingCopy(journal);
   const values = entries.flatMap(({ value }) => (value?.tier ? value : []));
   await copy.load(entries.map(({ target }) => target));
-  await copy.loadRivals(
+  await copy.loadConflicting(
     values,
     values.map(({ content }) => content),
   );
@@ -172,7 +173,7 @@ async function merge(journal: Journal, entries: Entry[], isProposal: boolean): P
         copy.set(target, value, { supersededBy });
       continue;
     }
-    if (value?.tier && copy.twinsOf(value).some((twin) => !own.has(twin) && copy.valueOf(twin)?.key === value.key))
+    if (value?.tier && copy.duplicatesOf(value).some((twin) => !own.has(twin) && copy.valueOf(twin)?.key === value.key))
       continue;
     const holder = value && copy.holderOfKey(value);
     if (holder && !isProposal && (copy.valueOf(holder)?.updatedAt ?? 0) > value.updatedAt) {

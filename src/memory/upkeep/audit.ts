@@ -1,16 +1,16 @@
 import { batches, type Config, formatNumber } from '../../base/index.ts';
-import { lastWipe, readEntries, seqsOfTypes, type View } from '../../ledger/index.ts';
+import { lastProfileErasure, readEntries, seqsOfTypes, type View } from '../../ledger/index.ts';
 import { auditCollection } from '../../search/index.ts';
 import type { CommitManifest } from '../commits/apply.ts';
 import { commitsOf } from '../commits/commit.ts';
 import { liveItems, searchable, withheldItems } from '../indexing.ts';
 import { blockTarget, describeTarget, type Revision } from '../model.ts';
-import { holdingAt, hydrate, type RevisionRow, revisionsById, revisionsOfCommit } from '../revisions.ts';
+import { currentAt, hydrate, type RevisionRow, revisionsById, revisionsOfCommit } from '../revisions.ts';
 import { blocksIn, tokensOf } from '../settings.ts';
 
 /** Describes whatever is wrong with a profile's memory. */
 export async function auditMemory(view: View, config: Config): Promise<string[]> {
-  const rows = await holdingAt(view, undefined).execute();
+  const rows = await currentAt(view, undefined).execute();
   const current = await hydrate(view, rows);
   const withheld: Revision[] = [
     ...(
@@ -43,7 +43,7 @@ export async function auditMemory(view: View, config: Config): Promise<string[]>
 
 /** Replays the ledger's commits, and returns the revision that each target should have. */
 async function replay(view: View): Promise<Map<string, string>> {
-  const applied = await seqsOfTypes(view, ['memory.committed', 'memory.promoted'], await lastWipe(view));
+  const applied = await seqsOfTypes(view, ['memory.committed', 'memory.promoted'], await lastProfileErasure(view));
   const state = new Map<string, string>();
   for (const batch of batches(applied, 500)) {
     for (const { payload } of await readEntries(view, batch)) {

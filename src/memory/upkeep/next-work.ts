@@ -1,6 +1,6 @@
 // Each function returns the time from which its job has something to do if the profile stays as it is, or Infinity for never.
 
-import { type Config, DAY, dayIn, endOf } from '../../base/index.ts';
+import { type Config, DAY, localDateOf, periodEndOf } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { zoneOf } from '../../sessions/index.ts';
 import { startOf } from '../model.ts';
@@ -19,7 +19,7 @@ export async function nextSummary(view: View): Promise<number> {
   if ((await planSummaries(view)).edits.length > 0) return view.now;
   const zone = await zoneOf(view);
   const times = (await liveStates(view, 'episodic')).flatMap(({ state }) => [
-    startOf(state) > view.now - 2 * DAY ? endOf(dayIn(startOf(state), zone), zone) : NEVER,
+    startOf(state) > view.now - 2 * DAY ? periodEndOf(localDateOf(startOf(state), zone), zone) : NEVER,
     state.expiresAt ?? NEVER,
   ]);
   return earliest(times.filter((time) => time > view.now));

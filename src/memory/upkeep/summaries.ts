@@ -1,15 +1,24 @@
-import { countTellingTerms, dayIn, firstLine, groupBy, increment, plural, sum, type Trust } from '../../base/index.ts';
+import {
+  countContentTerms,
+  firstLine,
+  groupBy,
+  increment,
+  localDateOf,
+  plural,
+  sum,
+  type Trust,
+} from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { zoneOf } from '../../sessions/index.ts';
-import { type Edit, MOST_EDITS } from '../edits.ts';
+import { type Edit, MAX_EDITS } from '../edits.ts';
 import { CONVERSATION_TAG, startOf } from '../model.ts';
 import { unfitBecause } from '../recall.ts';
-import { keyHash, revisionsOf, type State } from '../revisions.ts';
+import { keyHash, revisionsOf, type StoredValue } from '../revisions.ts';
 import { liveStates, type UpkeepPlan } from './tidying.ts';
 
-const FEWEST_EVENTS = 3;
-const MOST_SENTENCES = 8;
-const LONGEST_SENTENCE = 300;
+const MIN_EVENTS = 3;
+const MAX_SENTENCES = 8;
+const MAX_SENTENCE_LENGTH = 300;
 
 export interface SummaryPlan extends UpkeepPlan {
   /**
@@ -25,7 +34,7 @@ export interface SummaryPlan extends UpkeepPlan {
  */
 export async function planSummaries(view: View): Promise<SummaryPlan> {
   const zone = await zoneOf(view);
-  const today = dayIn(view.now, zone);
+  const today = localDateOf(view.now, zone);
   const episodes = (await liveStates(view, 'episodic')).filter(({ state }) => !unfitBecause(state, view.now));
   const live = new Set(episodes.map(({ row }) => row.target));
   // A summary is deleted once one of its episodes is gone. If enough episodes remain, it is made again below.
@@ -34,16 +43,19 @@ export async function planSummaries(view: View): Promise<SummaryPlan> {
   );
   const edits: Edit[] = stale.map(({ row }) => ({ op: 'delete', item: row.target }));
   const days: SummaryPlan['days'] = [];
-  for (const group of groupBy(episodes, ({ state }) => `${dayIn(startOf(state), zone)} ${state.namespace}`).values()) {
+  for (const group of groupBy(
+    episodes,
+    ({ state }) => `${localDateOf(startOf(state), zone)} ${state.namespace}`,
+  ).values()) {
     const start = group[0] ? startOf(group[0].state) : 0;
-    const day = dayIn(start, zone);
+    const day = localDateOf(start, zone);
     const namespace = group[0]?.state.namespace ?? '';
-    if (day >= today || group.length < FEWEST_EVENTS) continue;
+    if (day >= today || group.length < MIN_EVENTS) continue;
     const key = `summary-${day}`;
-    const members = group.slice(0, MOST_EDITS);
+    const members = group.slice(0, MAX_EDITS);
     const derivedFrom = members.map(({ row }) => row.target);
     const changedAt = Math.max(...members.map(({ state }) => state.updatedAt));
-    if (await wasSummarised(view, keyHash(view.kit, namespace, key), derivedFrom, changedAt)) continue;
+    if (await wasSummarised(view, keyHash(view.profileServices, namespace, key), derivedFrom, changedAt)) continue;
     const textOf = await view.payloads.get(members.map(({ state }) => state.content));
     const episodes = members.map(({ row, state }) => ({
       id: row.target,
@@ -79,7 +91,7 @@ export async function planSummaries(view: View): Promise<SummaryPlan> {
 async function wasSummarised(view: View, key: number, derivedFrom: string[], changedAt: number): Promise<boolean> {
   const rows = await revisionsOf(view).where('key_hash', '=', key).execute();
   return rows
-    .map(({ state }): State => JSON.parse(state ?? ''))
+    .map(({ state }): StoredValue => JSON.parse(state ?? ''))
     .some(
       ({ provenance, updatedAt }) => updatedAt >= changedAt && provenance.derivedFrom.join() === derivedFrom.join(),
     );
@@ -95,8 +107,8 @@ function extract(texts: readonly string[]): string {
   ]
     .filter(Boolean)
     .map((text) => ({
-      text: firstLine(text, LONGEST_SENTENCE),
-      terms: [...countTellingTerms(text).keys()],
+      text: firstLine(text, MAX_SENTENCE_LENGTH),
+      terms: [...countContentTerms(text).keys()],
       isPicked: false,
     }));
   const worth = new Map<string, number>();
@@ -104,7 +116,7 @@ function extract(texts: readonly string[]): string {
   const worthOf = ({ terms }: { terms: string[] }) =>
     sum(terms, (term) => worth.get(term) ?? 0) / Math.sqrt(terms.length + 4);
 
-  for (let left = Math.min(MOST_SENTENCES, Math.ceil(sentences.length / 2)); left > 0; left--) {
+  for (let left = Math.min(MAX_SENTENCES, Math.ceil(sentences.length / 2)); left > 0; left--) {
     const best = sentences.filter(({ isPicked }) => !isPicked).reduce((a, b) => (worthOf(b) > worthOf(a) ? b : a));
     best.isPicked = true;
     for (const term of best.terms) worth.set(term, (worth.get(term) ?? 0) / 4);

@@ -2,9 +2,9 @@ import { batches, type Config, plural } from '../../base/index.ts';
 import type { Journal, View } from '../../ledger/index.ts';
 import { planEdits } from '../commits/plan-edits.ts';
 import { submit } from '../commits/submit.ts';
-import { type Edit, MOST_EDITS } from '../edits.ts';
+import { type Edit, MAX_EDITS } from '../edits.ts';
 import { isExpired, type Tier } from '../model.ts';
-import { type RevisionRow, revisionsOf, type State } from '../revisions.ts';
+import { type RevisionRow, revisionsOf, type StoredValue } from '../revisions.ts';
 import { freshnessOf } from '../settings.ts';
 
 /** The work that an upkeep job has found. Its summary and items go on the ledger, so they hold only ids and numbers. */
@@ -18,7 +18,7 @@ export interface UpkeepPlan {
 /** If `memory.retireBelow` is not set, the decay job reports items below this freshness as faded. */
 const FADED = 0.1;
 
-export async function liveStates(view: View, tier: Tier): Promise<{ row: RevisionRow; state: State }[]> {
+export async function liveStates(view: View, tier: Tier): Promise<{ row: RevisionRow; state: StoredValue }[]> {
   const rows = await revisionsOf(view).where('live', '=', tier).execute();
   return rows.sort((a, b) => a.id - b.id).map((row) => ({ row, state: JSON.parse(row.state ?? '') }));
 }
@@ -41,9 +41,9 @@ export async function planDecay(view: View, config: Config): Promise<UpkeepPlan>
   const faded = (await liveStates(view, 'archival'))
     .filter(({ state }) => freshnessOf(state, view.now, config) < (retireBelow ?? FADED))
     .map(({ row }) => row);
-  const fate = retireBelow === undefined ? 'kept, since memory.retireBelow is not set' : 'to retire';
+  const action = retireBelow === undefined ? 'kept, since memory.retireBelow is not set' : 'to retire';
   return {
-    summary: `${plural(faded.length, 'faded item')}${faded.length > 0 ? `, ${fate}` : ''}`,
+    summary: `${plural(faded.length, 'faded item')}${faded.length > 0 ? `, ${action}` : ''}`,
     items: faded.map(({ target }) => target),
     edits: retireBelow === undefined ? [] : faded.map(deletionOf),
   };
@@ -62,7 +62,7 @@ export async function commitUpkeep(
   const groups = [
     ...batches(
       edits.filter(({ op }) => op === 'delete'),
-      MOST_EDITS,
+      MAX_EDITS,
     ),
     ...edits.filter(({ op }) => op !== 'delete').map((edit) => [edit]),
   ];

@@ -11,12 +11,12 @@ import {
   isRemoteEndpoint,
   messageOf,
   newId,
-  parseJsonOrNothing,
   SECOND,
   sum,
+  tryParseJson,
   whyRemote,
 } from '../../base/index.ts';
-import { needsApprovalToLeave } from '../../context/index.ts';
+import { needsApprovalForRemote } from '../../context/index.ts';
 import type { Ledger } from '../../ledger/index.ts';
 import type { SemanticUse } from '../../search/index.ts';
 import { isOutOfQuota, networkCodeOf, QUOTA_HINT, retryDelay } from '../failures.ts';
@@ -37,7 +37,7 @@ const replySchema = z.object({
  * an approval covers one packet, and these texts would be sent before the packet exists.
  */
 export function assertMayEmbed(endpoint: EmbeddingsEndpoint, { privacy, taskType }: SemanticUse): void {
-  if (!isRemoteEndpoint(endpoint) || (privacy === 'remote_allowed' && !needsApprovalToLeave(taskType))) return;
+  if (!isRemoteEndpoint(endpoint) || (privacy === 'remote_allowed' && !needsApprovalForRemote(taskType))) return;
   const why = privacy === 'local_only' ? 'The task is local_only' : `A ${taskType} task leaves only by approval`;
   throw new DocketError(
     'remote_not_allowed',
@@ -101,7 +101,7 @@ async function request(config: Config, endpoint: EmbeddingsEndpoint, input: stri
       responseHeaders: Object.fromEntries(response.headers),
     });
   }
-  const data = replySchema.safeParse(parseJsonOrNothing(body)).data?.data;
+  const data = replySchema.safeParse(tryParseJson(body)).data?.data;
   if (data?.length !== input.length || data.some(({ embedding }) => embedding.length !== data[0]?.embedding.length))
     throw new Error('its reply is not one vector for each text, all of one size');
   return data.sort((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => Float32Array.from(embedding));

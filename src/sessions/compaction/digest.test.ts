@@ -14,6 +14,6 @@ it.each(['Sorry, make that 550 euros.', 'Make it €550.', 'No, 550.', 'Oops, it
       })),
     );
     const notes = { lines: ['- Wants a bicycle'], trust: 'agent', packetId: 'notes' };
-    expect(digest.shown({ notes, canRecall: false }).text).toContain(`400 euros.\n- Turn 2: ${correction}`);
+    expect(digest.render({ notes, canRecall: false }).text).toContain(`400 euros.\n- Turn 2: ${correction}`);
   },
 );

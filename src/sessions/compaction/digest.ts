@@ -22,7 +22,7 @@ export interface FoldedMessage {
 }
 
 /** A digest as it appears in a packet. */
-export interface ShownDigest {
+export interface RenderedDigest {
   text: string;
   trust: Trust;
   /** The references that a packet with this digest must carry, so that it is erased with the digest's sources. */
@@ -183,7 +183,7 @@ export class Digest {
 
   /** Returns the input that a summarizer needs to write notes on everything folded so far. */
   notesRequest(): NotesRequest {
-    const { text, trust, references } = this.shown({ canRecall: false });
+    const { text, trust, references } = this.render({ canRecall: false });
     return {
       folds: [...this.#folds],
       quotes: {
@@ -204,7 +204,7 @@ export class Digest {
    * Renders the digest. Notes replace only the `topic` quotes. Every other quote stays, so that a model cannot lose one
    * of the user's constraints. `since` is the start date for a conversation whose messages have no dates.
    */
-  shown({
+  render({
     notes,
     since,
     canRecall,
@@ -212,7 +212,7 @@ export class Digest {
     notes?: Notes | undefined;
     since?: string | undefined;
     canRecall: boolean;
-  }): ShownDigest {
+  }): RenderedDigest {
     const written = notes && 'lines' in notes ? notes : undefined;
     const trust = lowestTrust([this.trust, written?.trust ?? 'agent']);
     const quotes = this.#lines.filter(({ kind }) => !written || kind !== 'topic');

@@ -1,6 +1,6 @@
 /** Caches the compaction of each session that packets are built for, and updates it with the session's new messages. */
 
-import { dayIn, Lru, o200k, sum, type TimeZone } from '../../base/index.ts';
+import { Lru, localDateOf, o200k, sum, type TimeZone } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { lastEntry } from '../../ledger/index.ts';
 import { messagesOf, readMessages, zoneOfMessage } from '../message-store.ts';
@@ -11,7 +11,7 @@ const CACHED_TOKENS = 4_000_000;
 /** The approximate number of tokens for the heading and fence around a message, or around one tool call. */
 const FRAME_TOKENS = 10;
 
-export interface Sizing {
+export interface CompactionLimits {
   /** The token budget for the history. */
   room: number;
   /** The number of characters at which a message is truncated. */
@@ -31,7 +31,7 @@ export class SessionCompactions {
     this.#hasNotes = hasNotes;
   }
 
-  async of(view: View, sessionId: string, { room, longest, zone }: Sizing): Promise<Compaction> {
+  async of(view: View, sessionId: string, { room, longest, zone }: CompactionLimits): Promise<Compaction> {
     const key = `${sessionId} ${room} ${longest} ${view.profile}`;
     const removal = await lastRemoval(view);
     const known = this.#known.get(key);
@@ -64,7 +64,7 @@ export class SessionCompactions {
               role,
               trust,
               content: isQuotable && role !== 'tool' ? content : '',
-              day: dayIn(row.created_at, zoneOfMessage(view, row, zone)),
+              day: localDateOf(row.created_at, zoneOfMessage(view, row, zone)),
             },
           ],
         });

@@ -6,7 +6,7 @@ import {
   DocketError,
   lowestTrust,
   nameSchema,
-  operationsOver,
+  operationFactory,
   shortId,
   trustSchema,
 } from '../../base/index.ts';
@@ -53,7 +53,7 @@ export const recallTurns = async (view: View, caller: Caller, first: number, las
  * The operation for MCP clients, which have no Docket session of their own. A client names a session that its project
  * may recall, or gets the most recently used one.
  */
-export const recallTurnsInProject = operationsOver<SessionServices>()({
+export const recallTurnsInProject = operationFactory<SessionServices>()({
   name: 'sessions.turns',
   summary: 'Returns turns of a session in full.',
   role: 'agent',

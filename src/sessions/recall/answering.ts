@@ -3,7 +3,7 @@ import type { TimeZone } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { type Collection, isRelevant, type Question } from '../../search/index.ts';
 import { belongsTo, messagesAround } from './by-time.ts';
-import { type Found, gatherMessages, type Reach } from './gather.ts';
+import { gatherMessages, type RecalledMessage, type RecallOptions } from './gather.ts';
 import { standingInstructions } from './instructions.ts';
 import { speakersIn } from './speakers.ts';
 
@@ -11,8 +11,8 @@ export async function messagesAnswering(
   view: View,
   collections: readonly Collection[],
   question: Question,
-  reach: Reach & { scopes: readonly string[]; zone: TimeZone },
-): Promise<Found[]> {
+  reach: RecallOptions & { scopes: readonly string[]; zone: TimeZone },
+): Promise<RecalledMessage[]> {
   const { subject, period, query } = question;
   // The instructions are read beside the matches, so that they cost no round trips of their own.
   const [matches, instructions] =
@@ -23,13 +23,13 @@ export async function messagesAnswering(
   const asked = speakersIn(query, matches).length > 0 ? { ...question, isGeneral: false, isPersonal: true } : question;
   const related = relatedAmong(matches, asked, reach.turns);
   const found = new Map(related.map((one) => [one.row.id, one]));
-  const add = (more: readonly Found[]) => {
+  const add = (more: readonly RecalledMessage[]) => {
     for (const one of more) if (!found.has(one.row.id)) found.set(one.row.id, one);
   };
 
   if (period && (subject.length === 0 || !asked.isGeneral)) {
     add(await messagesAround(view, period, reach.scopes));
-    const inPeriod: Found[] = [];
+    const inPeriod: RecalledMessage[] = [];
     for (const one of found.values())
       if (await belongsTo(one, period, reach.zone, view)) inPeriod.push({ ...one, isInPeriod: true });
     // "What did I eat last Tuesday?" must not get another Tuesday's meal.
@@ -46,12 +46,16 @@ export async function messagesAnswering(
  * Applies the relevance floor. Among many messages, one is always close in meaning by chance, so a general question
  * needs a shared word.
  */
-function relatedAmong(matches: readonly Found[], question: Question, turns: number): readonly Found[] {
-  const byWords = (hits: Found['hits']) => hits.map(({ similarity: _, isClose: __, ...hit }) => hit);
+function relatedAmong(
+  matches: readonly RecalledMessage[],
+  question: Question,
+  turns: number,
+): readonly RecalledMessage[] {
+  const byWords = (hits: RecalledMessage['hits']) => hits.map(({ similarity: _, isClose: __, ...hit }) => hit);
   if (!matches.some(({ hits }) => isRelevant(question, question.isGeneral ? byWords(hits) : hits))) return [];
   if (question.isPersonal) return matches;
   const clear = matches.filter(({ hits }) => hits.some(({ terms, isClose }) => terms.length > 0 || isClose));
-  const isBeside = (one: Found) => (other: Found) =>
+  const isBeside = (one: RecalledMessage) => (other: RecalledMessage) =>
     one.row.session_id === other.row.session_id && Math.abs(one.row.number - other.row.number) <= turns;
   return matches.filter((one) => clear.some(isBeside(one)));
 }

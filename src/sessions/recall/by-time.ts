@@ -1,21 +1,21 @@
 /** This file finds the messages that belong to a period: those that were sent in it, and those that mention it. */
-import { DAY, isWithin, overlaps, type Period, type TimeZone } from '../../base/index.ts';
+import { DAY, isWithin, overlaps, type TimeRange, type TimeZone } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { datesIn } from '../../search/index.ts';
 import { messagesOf, spokenMessages, zoneOfMessage } from '../message-store.ts';
-import { type Found, readFound } from './gather.ts';
+import { type RecalledMessage, readRecalled } from './gather.ts';
 
-const MOST_MESSAGES = 300;
+const MAX_MESSAGES = 300;
 /** People speak of a day as "last Tuesday" or "next week" for about this long before and after it. */
 const NEARBY = 10 * DAY;
-const LONGEST_READ = 2000;
+const MAX_READ_LENGTH = 2000;
 
 /** Returns the messages of the period, and the user's from the days around it. The latest come first. */
 export async function messagesAround(
   view: View,
-  { since, until }: Period,
+  { since, until }: TimeRange,
   scopes: readonly string[],
-): Promise<Found[]> {
+): Promise<RecalledMessage[]> {
   const said = (role: 'user' | 'assistant', from: number, to: number, order: 'asc' | 'desc' = 'desc') =>
     messagesOf(view)
       .where('created_at', '>=', from)
@@ -23,7 +23,7 @@ export async function messagesAround(
       .where('role', '=', role)
       .orderBy('created_at', order)
       .orderBy('id', order)
-      .limit(MOST_MESSAGES)
+      .limit(MAX_MESSAGES)
       .execute();
   const rows = [
     ...(await said('user', since, until)),
@@ -36,16 +36,21 @@ export async function messagesAround(
     rows.map(({ id }) => id),
     scopes,
   );
-  return readFound(
+  return readRecalled(
     view,
     rows.filter(({ id }) => recallable.has(id)),
   );
 }
 
-export async function belongsTo({ row, message }: Found, period: Period, zone: TimeZone, view: View): Promise<boolean> {
+export async function belongsTo(
+  { row, message }: RecalledMessage,
+  period: TimeRange,
+  zone: TimeZone,
+  view: View,
+): Promise<boolean> {
   if (isWithin(row.created_at, period)) return true;
   if (row.role !== 'user') return false;
-  const dates = await datesIn(message.content.slice(0, LONGEST_READ), {
+  const dates = await datesIn(message.content.slice(0, MAX_READ_LENGTH), {
     now: row.created_at,
     zone: zoneOfMessage(view, row, zone),
   });

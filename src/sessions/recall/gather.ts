@@ -1,13 +1,13 @@
 import { countTerms, groupBy } from '../../base/index.ts';
 import { spokenText } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
-import { type Collection, type Hit, otherForms, passagesOf, search, type Widen } from '../../search/index.ts';
-import { rowsAmong } from '../../store/index.ts';
+import { type AddSemanticHits, type Collection, type Hit, otherForms, passagesOf, search } from '../../search/index.ts';
+import { selectByValues } from '../../store/index.ts';
 import { type MessageRow, readMessages } from '../message-store.ts';
 import { type Message, messageId } from '../model.ts';
 import { caveatsOf } from './reliability.ts';
 
-export interface Found {
+export interface RecalledMessage {
   row: MessageRow;
   /** The message, whose content is reduced to what was said, without the text that an agent added. */
   message: Message;
@@ -19,12 +19,12 @@ export interface Found {
   isInPeriod?: boolean;
 }
 
-export interface Reach {
+export interface RecallOptions {
   scopes: readonly string[] | undefined;
   limit: number;
   /** The number of turns before and after a match that are read with it. */
   turns: number;
-  widen?: Widen | undefined;
+  widen?: AddSemanticHits | undefined;
 }
 
 /**
@@ -39,8 +39,8 @@ export async function gatherMessages(
   view: View,
   collections: readonly Collection[],
   query: string,
-  reach: Reach,
-): Promise<Found[]> {
+  reach: RecallOptions,
+): Promise<RecalledMessage[]> {
   const closeLimit = Math.ceil(reach.limit * CLOSE_PER_MATCH);
   const hits: Hit[] = [];
   for (const collection of collections) {
@@ -51,7 +51,7 @@ export async function gatherMessages(
     hits.sort((a, b) => b.score - a.score),
     ({ owner }) => owner,
   );
-  const matched = await rowsAmong(view, 'messages', 'id', byOwner.keys());
+  const matched = await selectByValues(view, 'messages', 'id', byOwner.keys());
   const rank = new Map([...byOwner.keys()].map((owner, at) => [owner, at]));
   matched.sort((a, b) => (rank.get(a.id) ?? 0) - (rank.get(b.id) ?? 0));
 
@@ -72,22 +72,22 @@ export async function gatherMessages(
     return neighbourRows(view, sessionId, numbers);
   });
   for (const row of (await Promise.all(neighbours)).flat()) rows.set(row.id, row);
-  return readFound(view, [...rows.values()], byOwner);
+  return readRecalled(view, [...rows.values()], byOwner);
 }
 
 async function neighbourRows(view: View, sessionId: string, numbers: readonly number[]): Promise<MessageRow[]> {
-  const rows = await rowsAmong(view, 'messages', 'number', numbers, '*', { session_id: sessionId });
+  const rows = await selectByValues(view, 'messages', 'number', numbers, '*', { session_id: sessionId });
   return rows
     .filter(({ role, erased_seq }) => role !== 'tool' && erased_seq === null)
     .sort((a, b) => a.number - b.number);
 }
 
 /** Reads the rows' messages, except those that the user asked to forget. `hits` is keyed by row id. */
-export async function readFound(
+export async function readRecalled(
   view: View,
   rows: readonly MessageRow[],
   hits?: ReadonlyMap<number, Hit[]>,
-): Promise<Found[]> {
+): Promise<RecalledMessage[]> {
   const ids = rows.map((row) => messageId(row.session_id, row.number));
   const [messages, hidden, caveats] = await Promise.all([
     readMessages(view, rows),
@@ -106,7 +106,7 @@ export async function readFound(
  * Reduces a message to what was said. Version 0.1.0 indexed whole messages, so their hits are mapped to the reduced
  * text.
  */
-function spokenPart(found: Found): Found[] {
+function spokenPart(found: RecalledMessage): RecalledMessage[] {
   const { message, hits } = found;
   const content = spokenText(message);
   if (content.trim() === '') return [];

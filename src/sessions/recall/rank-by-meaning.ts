@@ -1,4 +1,4 @@
-import { groupBy, largest, weigh } from '../../base/index.ts';
+import { groupBy, largest, weighSignals } from '../../base/index.ts';
 import {
   closenessAmong,
   labelled,
@@ -8,7 +8,7 @@ import {
   totalOf,
 } from '../../search/index.ts';
 import { messageId } from '../model.ts';
-import type { Found } from './gather.ts';
+import type { RecalledMessage } from './gather.ts';
 import { asksSomething, CUE_WEIGHTS, type RankedPassage } from './rank-passages.ts';
 
 /**
@@ -50,22 +50,23 @@ const RERANKER_WEIGHT = 0.1;
  * gained nothing.
  */
 const RERANKED_CHARACTERS_PER_TOKEN = 4.5;
-const MOST_RERANKED_CHARACTERS = 18_000;
+const MAX_RERANKED_CHARACTERS = 18_000;
 
 /** Scores the passages again with the embedder's and the reranker's signals, and returns them best first. */
 export async function rankByMeaning(
   models: SemanticModels,
   { summary, maxTokens }: { summary: string; maxTokens: number },
-  found: readonly Found[],
+  found: readonly RecalledMessage[],
   passages: readonly RankedPassage[],
 ): Promise<RankedPassage[]> {
   const closeness = closenessAmong(found.flatMap(({ hits }) => hits));
-  const ofMessage = (one: Found | undefined): number => largest(one?.hits ?? [], closeness);
+  const ofMessage = (one: RecalledMessage | undefined): number => largest(one?.hits ?? [], closeness);
   const ofSession = new Map(
     [...groupBy(found, ({ row }) => row.session_id)].map(([id, own]) => [id, largest(own, ofMessage)]),
   );
   const byId = new Map(found.map((one) => [one.message.id, one]));
-  const beside = ({ message }: Found, step: number) => byId.get(messageId(message.sessionId, message.seq + step));
+  const beside = ({ message }: RecalledMessage, step: number) =>
+    byId.get(messageId(message.sessionId, message.seq + step));
 
   const fused = passages.map((passage): RankedPassage & { parts: ScoreParts } => {
     const [twoBefore, before, after, twoAfter] = [-2, -1, 1, 2].map((step) => beside(passage.found, step));
@@ -77,12 +78,15 @@ export async function rankByMeaning(
       session: ofSession.get(passage.found.row.session_id) ?? 0,
       answers: asksSomething(before) ? ofMessage(before) : 0,
     };
-    return { ...passage, parts: { lexical: weigh(passage.signals, LEXICAL), embedding: weigh(signals, EMBEDDING) } };
+    return {
+      ...passage,
+      parts: { lexical: weighSignals(passage.signals, LEXICAL), embedding: weighSignals(signals, EMBEDDING) },
+    };
   });
   const reranked = await rerankBest(models, fused, {
     query: summary,
     textOf: ({ found: { message }, start, stop }) => labelled(message.name, message.content.slice(start, stop)),
-    characters: Math.min(MOST_RERANKED_CHARACTERS, maxTokens * RERANKED_CHARACTERS_PER_TOKEN),
+    characters: Math.min(MAX_RERANKED_CHARACTERS, maxTokens * RERANKED_CHARACTERS_PER_TOKEN),
     weight: RERANKER_WEIGHT,
   });
   return reranked.map((passage) => ({ ...passage, odds: totalOf(passage.parts) }));

@@ -1,7 +1,7 @@
-import { groupBy, largest, STOP_WORDS, splitWords, weigh } from '../../base/index.ts';
-import { type Hit, passagesOf, type Question, type ScoreParts, type Span } from '../../search/index.ts';
+import { groupBy, largest, STOP_WORDS, splitWords, weighSignals } from '../../base/index.ts';
+import { type Hit, type PassageRange, passagesOf, type Question, type ScoreParts } from '../../search/index.ts';
 import { messageId } from '../model.ts';
-import type { Found } from './gather.ts';
+import type { RecalledMessage } from './gather.ts';
 import { isStandingInstruction } from './instructions.ts';
 import { speakersIn } from './speakers.ts';
 
@@ -52,8 +52,8 @@ const WEIGHTS = {
   ...CUE_WEIGHTS,
 };
 
-export interface RankedPassage extends Span {
-  found: Found;
+export interface RankedPassage extends PassageRange {
+  found: RecalledMessage;
   index: number;
   hit: Hit | undefined;
   signals: Record<keyof typeof WEIGHTS, number>;
@@ -67,7 +67,7 @@ const ABOUT_A_REPLY =
 const PREFERENCE = /\bI(?: prefer|['’]d rather| would rather)\b/i;
 const ASKS_WHEN = /^when|how long|what (?:date|year|month)/i;
 const NAMES_A_TIME = /\b(?:yesterday|last|ago|next|since|today|tomorrow|years?|months?|20\d\d)\b/i;
-const MOST_PASSAGES = 12;
+const MAX_PASSAGES = 12;
 
 function pairsIn(text: string): Set<string> {
   const words = splitWords(text.toLowerCase())
@@ -76,23 +76,23 @@ function pairsIn(text: string): Set<string> {
   return new Set(words.slice(1).map((word, at) => `${words[at]} ${word}`));
 }
 
-export const asksSomething = (one: Found | undefined): boolean =>
+export const asksSomething = (one: RecalledMessage | undefined): boolean =>
   one?.message.content.slice(-200).includes('?') ?? false;
 
 /** Splits the messages into passages, scores them, and returns them best first. */
 export function rankPassages(
   { query: question, isAboutPast, asksForOverview }: Question,
-  found: readonly Found[],
+  found: readonly RecalledMessage[],
 ): RankedPassage[] {
   const askedPairs = pairsIn(question);
   const [asksWhen, isAboutReply] = [ASKS_WHEN.test(question), ABOUT_A_REPLY.test(question)];
   const best = largest(found, ({ hits }) => hits[0]?.score ?? 0) || 1;
-  const scoreOf = (one: Found | undefined): number => (one?.hits[0]?.score ?? 0) / best;
+  const scoreOf = (one: RecalledMessage | undefined): number => (one?.hits[0]?.score ?? 0) / best;
   const byId = new Map(found.map((one) => [one.message.id, one]));
   const ofSession = new Map(
     [...groupBy(found, ({ row }) => row.session_id)].map(([id, own]) => [id, largest(own, scoreOf)]),
   );
-  const termsOf = (...some: (Found | undefined)[]) =>
+  const termsOf = (...some: (RecalledMessage | undefined)[]) =>
     new Set(some.flatMap((one) => one?.hits.flatMap(({ terms }) => terms) ?? []));
   const allTerms = termsOf(...found).size || 1;
   const named = namedSpeaker(question, found);
@@ -117,7 +117,7 @@ export function rankPassages(
     };
     return passagesOf(content).flatMap((span, index): RankedPassage[] => {
       const hit = one.hits.find(({ start }) => start === span.start);
-      if (!hit && index >= MOST_PASSAGES) return [];
+      if (!hit && index >= MAX_PASSAGES) return [];
       const text = content.slice(span.start, span.stop);
       const signals = {
         ...ofMessage,
@@ -132,7 +132,7 @@ export function rankPassages(
         size: Math.log(text.length + 20),
         share: Math.log(text.length / content.length),
       };
-      return [{ ...span, found: one, index, hit, signals, odds: weigh(signals, WEIGHTS) }];
+      return [{ ...span, found: one, index, hit, signals, odds: weighSignals(signals, WEIGHTS) }];
     });
   });
   return passages.sort((a, b) => b.odds - a.odds);
@@ -142,7 +142,10 @@ export function rankPassages(
  * Returns a function that tests whether a message is by the one speaker that the question names. Returns undefined if
  * it names none, or several.
  */
-function namedSpeaker(question: string, found: readonly Found[]): ((one: Found) => boolean) | undefined {
+function namedSpeaker(
+  question: string,
+  found: readonly RecalledMessage[],
+): ((one: RecalledMessage) => boolean) | undefined {
   const named = speakersIn(question, found);
   if (named.length === 1) return ({ message }) => message.name === named[0];
   const isAboutUser =

@@ -1,19 +1,19 @@
 import { o200k, type TimeZone } from '../../base/index.ts';
 import {
   type Candidate,
+  normalizeSummary,
   type Offer,
   readReasoning,
   type SourceRequest,
   type Task,
-  tidySummary,
 } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import type { Redactor } from '../../redact/index.ts';
 import { withWholeSecrets } from '../../search/index.ts';
 import { type Compaction, STUB_TOKENS, stubOf } from '../compaction/compaction.ts';
-import type { ShownDigest } from '../compaction/digest.ts';
+import type { RenderedDigest } from '../compaction/digest.ts';
 import type { Notes } from '../compaction/notes.ts';
-import type { Sizing } from '../compaction/of-session.ts';
+import type { CompactionLimits } from '../compaction/of-session.ts';
 import { messagesOf, readMessages } from '../message-store.ts';
 import { type Message, speakerOf } from '../model.ts';
 import { withReasoning } from './step-reasoning.ts';
@@ -22,14 +22,14 @@ const CHARACTERS_PER_TOKEN = 3;
 const TOKENS_PER_MESSAGE = 10;
 const MESSAGES_PER_PAGE = 50;
 /** A message is clipped to this share of the budget, so that one long message cannot keep all earlier turns out. */
-const LARGEST_SHARE = 0.25;
+const MAX_SHARE = 0.25;
 /** The shares of the budget that a history may take before it is compacted. */
 const HISTORY_SHARE = 0.8;
 const HISTORY_BESIDE_CODE = 0.4;
 /** A compacted history already fits its share of the budget, so this large share gives it its tokens first. */
 const SHARE_OF_COMPACTED = 1000;
 /** A smaller budget has no room for a digest, and holds only the latest turns. */
-const FEWEST_TOKENS_TO_COMPACT = 2000;
+const MIN_TOKENS_TO_COMPACT = 2000;
 
 export const originOf = ({
   id,
@@ -44,11 +44,11 @@ export const originOf = ({
   references: [`message:${id}`],
 });
 
-const longestIn = ({ maxTokens }: Task): number => Math.floor(maxTokens * LARGEST_SHARE * CHARACTERS_PER_TOKEN);
+const longestIn = ({ maxTokens }: Task): number => Math.floor(maxTokens * MAX_SHARE * CHARACTERS_PER_TOKEN);
 
 /** Returns undefined for a task whose budget is too small to compact a history. */
-export const sizingFor = ({ task, project }: SourceRequest, zone: TimeZone): Sizing | undefined =>
-  task.maxTokens >= FEWEST_TOKENS_TO_COMPACT
+export const sizingFor = ({ task, project }: SourceRequest, zone: TimeZone): CompactionLimits | undefined =>
+  task.maxTokens >= MIN_TOKENS_TO_COMPACT
     ? {
         room: Math.floor(task.maxTokens * (project ? HISTORY_BESIDE_CODE : HISTORY_SHARE)),
         longest: longestIn(task),
@@ -68,7 +68,7 @@ export async function recentTurns(
   const results = new Map<string | null, Message>();
   const candidates: Candidate[] = [];
   const { folded = 0, stubbed = 0 } = compaction ?? {};
-  const digest = folded > 0 ? compaction?.digest.shown({ notes, canRecall: true }) : undefined;
+  const digest = folded > 0 ? compaction?.digest.render({ notes, canRecall: true }) : undefined;
   let stubs = 0;
   const messages = (await latestMessages(view, sessionId, task.maxTokens, longest, { folded, stubbed })).map(
     (message) => {
@@ -81,10 +81,10 @@ export async function recentTurns(
   // An application appends the user's message and then builds a packet for it, again after each round of tool calls.
   // That message is the task itself, so it is not repeated as a turn.
   const opening = messages.find(({ role, toolCalls }) => role !== 'tool' && toolCalls.length === 0);
-  const asked = opening?.role === 'user' && tidySummary(opening.content) === task.summary ? opening : undefined;
+  const asked = opening?.role === 'user' && normalizeSummary(opening.content) === task.summary ? opening : undefined;
   // Providers need reasoning back only within the turn in progress, so earlier turns do not spend the budget on it.
   const reasoning = await reasoningOf(view, asked ? messages.slice(0, messages.indexOf(asked)) : []);
-  const limits = { longest, redact, clip: (text: string, room: number) => clipped(text, room, redact) };
+  const limits = { longest, redact, clip: (text: string, room: number) => clipText(text, room, redact) };
   for (const message of messages) {
     if (message.role === 'tool') results.set(message.toolCallId, message);
     if (message.role === 'tool' || message.erased || message === asked) continue;
@@ -94,7 +94,7 @@ export async function recentTurns(
     const turn = (of: Message, text: string, more: Partial<Candidate>): Candidate => ({
       ...originOf(of),
       heading: speakerOf(of),
-      text: clipped(text, room, redact),
+      text: clipText(text, room, redact),
       score,
       reason: 'a recent turn of this session',
       // Only an owner can give a model system instructions.
@@ -142,7 +142,7 @@ export async function recentTurns(
   ];
 }
 
-const candidateOf = ({ text, trust, references }: ShownDigest, sessionId: string): Candidate => ({
+const candidateOf = ({ text, trust, references }: RenderedDigest, sessionId: string): Candidate => ({
   kind: 'digest',
   heading: 'Earlier turns',
   text,
@@ -196,7 +196,7 @@ async function latestMessages(
 }
 
 /** Shortens a text to its start and end. It cuts at spaces, so that no secret, placeholder or character is split. */
-export function clipped(text: string, longest: number, redact: Redactor): string {
+export function clipText(text: string, longest: number, redact: Redactor): string {
   if (text.length <= longest) return text;
   const half = Math.floor(longest / 2);
   const headLength = text.slice(0, half).replace(/\s\S{0,80}$/, '').length;

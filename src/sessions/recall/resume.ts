@@ -10,12 +10,12 @@ const RESUMES = new RegExp(
   ].join('|'),
   'i',
 );
-const LONGEST_OPENING = 300;
+const MAX_OPENING_LENGTH = 300;
 
 /** Checks whether a request refers to the last session without naming its subject, so that no search could find it. */
 export const asksToResume = (text: string): boolean =>
   text
-    .slice(0, LONGEST_OPENING)
+    .slice(0, MAX_OPENING_LENGTH)
     .replaceAll('’', "'")
     .split(/(?<=[.?!])\s+|\n/)
     .some((sentence) => RESUMES.test(sentence.trim()));

@@ -32,7 +32,7 @@ export async function searchMessages(
   const scopes = onlyIn === undefined ? inProject : [sessionScope(onlyIn)];
   const collections = [spokenMessages(view), ...(tools ? [toolResults(view)] : [])];
   if (searchesUnrecalled(caller, { project })) collections.push(unrecalledMessages(view));
-  const found = await gatherMessages(view, collections, view.kit.redact(query).text, {
+  const found = await gatherMessages(view, collections, view.profileServices.redact(query).text, {
     scopes,
     limit: limit * 4,
     turns: 0,

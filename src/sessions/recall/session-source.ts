@@ -1,15 +1,15 @@
-import { dayIn, dayWithWeekday, queryIn, splitWords, type TimeZone, termsOfWord } from '../../base/index.ts';
+import { dayWithWeekday, localDateOf, shortenQuery, splitWords, type TimeZone, termsOfWord } from '../../base/index.ts';
 import { type Candidate, type Offer, type Source, type SourceRequest, semanticUseOf } from '../../context/index.ts';
 import type { Ledger, View } from '../../ledger/index.ts';
 import {
+  type AddSemanticHits,
   type Corpus,
   excerptOf,
   maySpeakOfTime,
-  prepareWidening,
+  prepareSemanticSearch,
   readQuestion,
   type Semantic,
   type SemanticModels,
-  type Widen,
 } from '../../search/index.ts';
 import type { NoteWriter } from '../compaction/notes.ts';
 import { SessionCompactions } from '../compaction/of-session.ts';
@@ -19,7 +19,7 @@ import { sessionsOf } from '../session-store.ts';
 import { zoneOf } from '../time-zone.ts';
 import { messagesAnswering } from './answering.ts';
 import { SPOKEN_MESSAGES, TOOL_RESULTS } from './corpora.ts';
-import { type Found, gatherMessages } from './gather.ts';
+import { gatherMessages, type RecalledMessage } from './gather.ts';
 import { lastSession } from './last-session.ts';
 import { rankByMeaning } from './rank-by-meaning.ts';
 import { type RankedPassage, rankPassages } from './rank-passages.ts';
@@ -32,7 +32,7 @@ const TOKENS_PER_MATCH = 80;
 const MATCHES_FOR_SPEAKERS = 50;
 const TURNS_AROUND = 2;
 const RECALLED_SHARE = 0.03;
-const FEWEST_RECALLED_TOKENS = 200;
+const MIN_RECALLED_TOKENS = 200;
 /** This is more passages than a message can have, so that only passages of the same message count as adjacent. */
 const POSITIONS_PER_MESSAGE = 10_000;
 // Odds span many powers of ten. Dividing the log-odds by this spreads the scores over 0 to 1 without changing their
@@ -67,7 +67,7 @@ export function sessionSource(
     async offer(request) {
       const { task, caller, now } = request;
       const recalls = task.recall && task.summary !== '';
-      const query = recalls ? queryIn(task.summary) : '';
+      const query = recalls ? shortenQuery(task.summary) : '';
       // Most tasks need the user's time zone only to date the results, so it is then read together with them.
       const needsZoneFirst = task.sessionId !== null || maySpeakOfTime(query);
       const firstZone = needsZoneFirst ? await ledger.readTogether(caller.profile, zoneOf) : 0;
@@ -80,7 +80,7 @@ export function sessionSource(
       const widen = models && (await prepareRecall(ledger, models, corpora, request));
       const written = await notesFor(request, firstZone);
       const { found, zone, resumed, recent } = await ledger.readTogether(caller.profile, async (view) => {
-        const { session, project, scopes } = await placeOf(view, request);
+        const { session, project, scopes } = await recallScopeOf(view, request);
         const collections = corpora.map(({ collectionOf }) => collectionOf(view));
         const reach = { scopes, limit, turns: TURNS_AROUND, widen, zone: firstZone };
         const [found, zone] = await Promise.all([
@@ -107,11 +107,11 @@ export function sessionSource(
         ({ found }) => found.message.content.trim() !== task.summary,
       );
       const passages = models && found.length > 0 ? await rankByMeaning(models, task, found, lexical) : lexical;
-      const zoneOfRow = (row: Found['row']) => zoneOfMessage(ledger, row, zone);
+      const zoneOfRow = (row: RecalledMessage['row']) => zoneOfMessage(ledger, row, zone);
       const offer = recalled(found, passages.slice(0, limit), { ...request, zoneOfRow });
       // Recalled text changes with each question and is never cached by the provider, so a compacted conversation gets
       // little of it.
-      const maxTokens = recent[0]?.folded && Math.max(FEWEST_RECALLED_TOKENS, task.maxTokens * RECALLED_SHARE);
+      const maxTokens = recent[0]?.folded && Math.max(MIN_RECALLED_TOKENS, task.maxTokens * RECALLED_SHARE);
       return [
         { ...offer, maxTokens, candidates: [...resumed, ...offer.candidates], today: dayWithWeekday(now, zone) },
         ...recent,
@@ -120,7 +120,7 @@ export function sessionSource(
   };
 }
 
-async function placeOf(view: View, request: SourceRequest) {
+async function recallScopeOf(view: View, request: SourceRequest) {
   const { sessionId } = request.task;
   // A session id need not be one of Docket's: an application may use its own, to scope trust.
   const session =
@@ -137,37 +137,37 @@ async function prepareRecall(
   { embedder }: SemanticModels,
   corpora: readonly Corpus[],
   request: SourceRequest,
-): Promise<Widen> {
+): Promise<AddSemanticHits> {
   const { profile } = request.caller;
-  const question = queryIn(request.task.summary);
+  const question = shortenQuery(request.task.summary);
   const { scopes, speakers } = await ledger.read(profile, async (view) => {
-    const { scopes } = await placeOf(view, request);
+    const { scopes } = await recallScopeOf(view, request);
     const reach = { scopes, limit: MATCHES_FOR_SPEAKERS, turns: 0 };
     const best = await gatherMessages(view, [SPOKEN_MESSAGES.collectionOf(view)], question, reach);
     return { scopes, speakers: speakersIn(question, best) };
   });
   const reaches = corpora.map((corpus) => ({ profile, corpus, scopes }));
-  return prepareWidening(ledger, embedder, inFirstPerson(question, speakers), reaches);
+  return prepareSemanticSearch(ledger, embedder, inFirstPerson(question, speakers), reaches);
 }
 
-interface Quoting extends SourceRequest {
-  zoneOfRow(row: Found['row']): TimeZone;
+interface QuoteContext extends SourceRequest {
+  zoneOfRow(row: RecalledMessage['row']): TimeZone;
 }
 
 function recalled(
-  found: readonly Found[],
+  found: readonly RecalledMessage[],
   passages: readonly RankedPassage[],
-  { task, redact, zoneOfRow }: Quoting,
+  { task, redact, zoneOfRow }: QuoteContext,
 ): Offer {
   const wordOf = new Map(
-    splitWords(queryIn(task.summary)).flatMap((word) => termsOfWord(word).map((term) => [term, word])),
+    splitWords(shortenQuery(task.summary)).flatMap((word) => termsOfWord(word).map((term) => [term, word])),
   );
   const firstRow = new Map(found.toSorted((a, b) => b.row.id - a.row.id).map(({ row }) => [row.session_id, row]));
   const best = passages[0]?.odds ?? 0;
 
   const candidateOf = (run: readonly RankedPassage[], lead: RankedPassage): Candidate => {
     const { row, message } = lead.found;
-    const date = dayIn(row.created_at, zoneOfRow(row));
+    const date = localDateOf(row.created_at, zoneOfRow(row));
     const words = [...new Set(lead.hit?.terms.map((term) => wordOf.get(term) ?? term))].slice(0, 4);
     const wordless = reasonWithoutWords(lead);
     const place = firstRow.get(row.session_id) ?? row;

@@ -1,10 +1,10 @@
 import { countTerms, splitWords } from '../../base/index.ts';
-import type { Found } from './gather.ts';
+import type { RecalledMessage } from './gather.ts';
 
 const callingName = (name: string): string => splitWords(name)[0] ?? '';
 
 /** Returns the speakers of these messages whom the question names, in full or by their first name. */
-export function speakersIn(question: string, found: readonly Found[]): string[] {
+export function speakersIn(question: string, found: readonly RecalledMessage[]): string[] {
   const terms = countTerms(question);
   const names = new Set(found.flatMap(({ message: { name, role } }) => (name && role !== 'tool' ? name : [])));
   return [...names].filter((name) => [...countTerms(callingName(name)).keys()].some((term) => terms.has(term)));

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { isRecord, readLinesIfAny, sha256 } from '../../base/index.ts';
+import { isRecord, sha256, tryReadLines } from '../../base/index.ts';
 import {
   asFields,
   asJson,
@@ -18,7 +18,7 @@ import {
 const isHeader = (value: JsonFields): boolean => Boolean(asText(value.sessionId) && asText(value.projectHash));
 
 /** Reads a project's path, which Gemini CLI stores in a file next to the folder of its chats. */
-const projectAt = (folder: string): string | undefined => asText(readLinesIfAny(join(folder, '.project_root'))[0]);
+const projectAt = (folder: string): string | undefined => asText(tryReadLines(join(folder, '.project_root'))[0]);
 
 export const gemini: LogFormat = {
   name: 'gemini',

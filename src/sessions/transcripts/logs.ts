@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import { DocketError, isRecord, messageOf, parseJsonOrNothing, systemCodeOf } from '../../base/index.ts';
+import { DocketError, isRecord, messageOf, systemCodeOf, tryParseJson } from '../../base/index.ts';
 import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
 import { cursor } from './cursor.ts';
@@ -80,7 +80,7 @@ export function readLines(bytes: ByteSource, from: LogPosition, until = bytes.si
     const lineBreak = buffer.indexOf(NEWLINE, start);
     // Trimming also removes a byte order mark.
     const json = buffer.toString('utf8', start, lineBreak < 0 ? buffer.length : lineBreak).trim();
-    const value = parseJsonOrNothing(json);
+    const value = tryParseJson(json);
     if (isRecord(value)) lines.push({ line: line + 1, value });
     else if (lineBreak < 0) break;
     else if (json !== '') broken.push(line + 1);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { DocketError, groupBy, isRecord, messageOf, parseJsonOrNothing } from '../../base/index.ts';
+import { DocketError, groupBy, isRecord, messageOf, tryParseJson } from '../../base/index.ts';
 import { readSqliteFile } from '../../store/index.ts';
 import {
   type AgentEnvironment,
@@ -101,7 +101,7 @@ export function* readOpenCodeDatabase(
     }
   };
   type Row = { id: string; message_id?: string; data: string };
-  const fieldsOf = ({ id, data }: Row): JsonFields => ({ ...asFields(parseJsonOrNothing(data)), id });
+  const fieldsOf = ({ id, data }: Row): JsonFields => ({ ...asFields(tryParseJson(data)), id });
   try {
     for (const session of select<SessionRow>('select * from session order by time_created, id').filter(isWanted)) {
       const parts = groupBy(

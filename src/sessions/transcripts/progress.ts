@@ -26,8 +26,8 @@ export interface Bookmark extends LogPosition {
  * Derives the id of a conversation's session. If that session is closed or erased, the conversation continues in the
  * next `successor`.
  */
-export const sessionIdOf = ({ kit }: View, { format, id }: ConversationOrigin, successor = 0): string =>
-  hmac(kit.sealKey, JSON.stringify(['transcript', format, id, successor]))
+export const sessionIdOf = ({ profileServices }: View, { format, id }: ConversationOrigin, successor = 0): string =>
+  hmac(profileServices.sealKey, JSON.stringify(['transcript', format, id, successor]))
     .toString('hex')
     .slice(0, 24);
 
@@ -38,29 +38,30 @@ const keysOf = (view: View, origin: ConversationOrigin) =>
     .where('profile', '=', view.profile)
     .where('session_id', '=', sessionIdOf(view, origin));
 
-const bookmarkKey = ({ kit }: View, { part = '' }: ConversationOrigin): number => kit.hashTerm(`\0bookmark:${part}`);
+const bookmarkKey = ({ profileServices }: View, { part = '' }: ConversationOrigin): number =>
+  profileServices.hashTerm(`\0bookmark:${part}`);
 
 const entryKey = (
-  { kit }: View,
+  { profileServices }: View,
   { part = '' }: ConversationOrigin,
   { key, isPositional }: TranscriptEntry,
   version: number,
-): number => kit.hashTerm(`\0entry:${isPositional ? `${part} ${version} ` : ''}${key}`);
+): number => profileServices.hashTerm(`\0entry:${isPositional ? `${part} ${version} ` : ''}${key}`);
 
 /** Hashes an entry's content. Tool call ids are left out, because generated ids depend on the position in the file. */
 function contentHash(
-  { kit }: View,
+  { profileServices }: View,
   { message: { role, content, createdAt, toolCalls = [] } }: TranscriptEntry,
 ): number {
   const calls = toolCalls.map((call) => [call.name, call.arguments]);
-  return kit.hashTerm(`\0content:${sha256(JSON.stringify([role, content, createdAt, calls]))}`);
+  return profileServices.hashTerm(`\0content:${sha256(JSON.stringify([role, content, createdAt, calls]))}`);
 }
 
 /** Hashes the start and the end of what has been read, to detect a rewrite without reading everything again. */
-function fingerprint({ kit }: View, bytes: ByteSource, offset: number): number {
+function fingerprint({ profileServices }: View, bytes: ByteSource, offset: number): number {
   const head = bytes.slice(0, Math.min(offset, FINGERPRINT_BYTES));
   const tail = bytes.slice(Math.max(0, offset - FINGERPRINT_BYTES), offset);
-  return kit.hashTerm(`\0read:${sha256(Buffer.concat([head, tail]))}`);
+  return profileServices.hashTerm(`\0read:${sha256(Buffer.concat([head, tail]))}`);
 }
 
 /** Returns where to continue reading a log. If the file was rewritten, reading starts again with a new version. */

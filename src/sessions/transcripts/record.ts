@@ -65,7 +65,7 @@ export async function recordTranscript(
     readNew(view, transcript),
   );
   const sanitize = entrySanitizer(transcript, entries, recording.policy);
-  const { redact } = await ledger.kitOf(caller.profile);
+  const { redact } = await ledger.servicesOf(caller.profile);
   const naming = {
     project: recording.project,
     title: recording.title ?? (title && firstLine(redact(title).text, 200)),
@@ -90,7 +90,7 @@ export async function recordTranscript(
       if (given.length > 0) {
         const open = await openSession(journal, origin, {
           ...naming,
-          title: naming.title ?? titleOf(given, (text) => journal.kit.redact(text).text),
+          title: naming.title ?? titleOf(given, (text) => journal.profileServices.redact(text).text),
         });
         await appendMessages(journal, config, open, await withServedPackets(journal, open.id, given));
         if (origin) await markRecorded(journal, origin, wanted, version, await lastAppend(journal, open));

@@ -29,7 +29,7 @@ export async function resentEntries(
 ): Promise<Set<TranscriptEntry>> {
   const [first, last] = [fresh[0], fresh.at(-1)];
   if (!first || !last) return new Set();
-  const mask = (text: string) => view.kit.redact(text).text;
+  const mask = (text: string) => view.profileServices.redact(text).text;
   const around = entries.slice(Math.max(0, entries.indexOf(first) - MARGIN), entries.indexOf(last) + MARGIN + 1);
   return findResent(view, around, {
     messageOf(entry) {

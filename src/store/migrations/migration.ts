@@ -1,12 +1,12 @@
 import type { ColumnDefinitionBuilder } from 'kysely';
-import type { Dialect } from '../dialect.ts';
+import type { SqlDialect } from '../dialect.ts';
 import type { Database } from '../tables.ts';
 
 /**
  * One change of the schema. It runs in the same transaction as the change of version. A released migration is never
  * edited.
  */
-export type Migration = (db: Database, dialect: Dialect) => Promise<void>;
+export type Migration = (db: Database, dialect: SqlDialect) => Promise<void>;
 
 export const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
 

@@ -119,7 +119,7 @@ async function interceptorFor(
   const settings = { ...rules, memory: memoryTokens > 0, memoryTokens, observe: false, metadataOnly: false };
   const common = { taskType: 'ai-sdk', settings, memoryPer: 'request', indexed: true } as const;
   if (project !== undefined) {
-    const files = await openProjectFiles(core, await core.ledger.kitOf(profile), project);
+    const files = await openProjectFiles(core, await core.ledger.servicesOf(profile), project);
     return new Interceptor(core, { ...common, files });
   }
   const shared = sharedInterceptors.get(core) ?? new Lru<Interceptor>(MAX_SHARED_INTERCEPTORS);

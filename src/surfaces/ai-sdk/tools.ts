@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { backingOf, clientOver, type DocketClient } from '../../docket.ts';
-import { agentFor, memoryInstruments, recallInstrument } from '../../workflows/index.ts';
+import { agentFor, guardedMemoryTools, recallTurnsTool } from '../../workflows/index.ts';
 
 interface MemoryTool<Input> {
   description: string;
@@ -15,7 +15,7 @@ interface MemoryTool<Input> {
 export function docketTools(client: DocketClient) {
   const { core, nextCaller } = backingOf(client);
   const { tools } = clientOver(core, () => agentFor(nextCaller(), 'ai-sdk'));
-  const entries = [...memoryInstruments(core), recallInstrument(core)].map(({ name, description, input }) => {
+  const entries = [...guardedMemoryTools(core), recallTurnsTool(core)].map(({ name, description, input }) => {
     const execute: MemoryTool<unknown>['execute'] = async (given, options) =>
       (await tools.call(name, given, { signal: options?.abortSignal })).output;
     return [name, { description, inputSchema: input, execute }];

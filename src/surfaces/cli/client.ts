@@ -1,5 +1,5 @@
 import { profilesApi } from '../../access/index.ts';
-import { allPages, type CallerInput, type ConfigInput, callerFactory, type Run } from '../../base/index.ts';
+import { allPages, type CallerInput, type ConfigInput, callerFactory, type RunOperation } from '../../base/index.ts';
 import { type Core, closeCore, openCore } from '../../core.ts';
 import type { Docket, DocketClient } from '../../docket.ts';
 import { skipWasmOptimiser } from './optimiser.ts';
@@ -60,7 +60,7 @@ export const withClient = <Result>(
 /** Starts sooner than `withClient`, since the command loads only the APIs that it names, such as `contextApi(run)`. */
 export const withOperations = <Result>(
   options: GlobalOptions,
-  work: (run: Run<Core>) => Promise<Result>,
+  work: (run: RunOperation<Core>) => Promise<Result>,
 ): Promise<Result> => withCore(options, {}, (core) => work(core.runAs(callerFactory(callerOf(options)))));
 
 export async function profileNames(core: Core): Promise<string[]> {

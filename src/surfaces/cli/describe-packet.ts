@@ -21,7 +21,7 @@ export function summaryOf({ id, items, tokens, task, policy, receipt }: Packet):
     `${formatNumber(tokens)}${budget} tokens${estimate}`,
     wouldMask ? `${plural(wouldMask.length, 'secret')} sent in clear` : `${plural(policy.redactions, 'secret')} masked`,
     ...(withheld.length > 0 ? [`${countOf(withheld)} withheld`] : []),
-    ...(wouldWithhold.length > 0 ? [`${countOf(wouldWithhold)} of barred files sent`] : []),
+    ...(wouldWithhold.length > 0 ? [`${countOf(wouldWithhold)} of restricted files sent`] : []),
     `${formatNumber(sum(Object.values(receipt.leftOut), (count) => count))} left out`,
     `packet ${shortId(id)}`,
   ].join(' · ');

@@ -9,7 +9,7 @@ interface Shown {
 }
 
 /** Folders with less than this share of the tokens are added up in one row. */
-const LEAST_SHARE = 0.02;
+const MIN_SHARE = 0.02;
 
 /** A tree of the folders that the packet's tokens come from, largest first, so that a user sees what to exclude. */
 export function describeFolders({ items }: Packet): string[] {
@@ -30,7 +30,7 @@ export function describeFolders({ items }: Packet): string[] {
     const [only] = groups;
     // A chain such as src/main/java is one step.
     if (groups.length === 1 && only?.folder && indent) return rowsIn(only.folder, members, indent);
-    const large = groups.filter(({ folder, tokens }) => folder && tokens >= total * LEAST_SHARE);
+    const large = groups.filter(({ folder, tokens }) => folder && tokens >= total * MIN_SHARE);
     const rest = groups.filter((group) => !large.includes(group)).flatMap(({ inside }) => inside);
     return [
       ...large.flatMap(({ folder, inside }) => [

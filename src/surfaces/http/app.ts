@@ -20,7 +20,7 @@ interface Env {
   Bindings: { incoming: IncomingMessage; outgoing: ServerResponse; visit: Visit };
 }
 
-const LARGEST_SIGN_IN = 1024;
+const MAX_SIGN_IN_BYTES = 1024;
 
 export function createApp(core: Core, gatekeeper: Gatekeeper, metrics: Metrics, threads?: ThreadPool): Hono<Env> {
   const { config, ledger } = core;
@@ -58,7 +58,7 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, metrics: Metrics, 
   });
 
   on('POST', '/v1/sign-in', async ({ env: { incoming, visit } }) => {
-    const { key } = Object(parseBody(await readBody(incoming, LARGEST_SIGN_IN), LARGEST_SIGN_IN));
+    const { key } = Object(parseBody(await readBody(incoming, MAX_SIGN_IN_BYTES), MAX_SIGN_IN_BYTES));
     const ticket = await gatekeeper.signIn(incoming, visit, typeof key === 'string' ? key.trim() : '');
     return withCookie(incoming, ticket, SIGN_IN_LIFETIME / SECOND);
   });

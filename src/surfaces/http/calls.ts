@@ -1,4 +1,4 @@
-import { type Caller, DocketError, isRecord, memoize, parseJsonOrNothing } from '../../base/index.ts';
+import { type Caller, DocketError, isRecord, memoize, tryParseJson } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
 import { eventStream, json, PRESENTATIONS } from './answers.ts';
 import { jsonSchemaOf } from './json-schema.ts';
@@ -35,7 +35,7 @@ export type Call = OperationCall | McpCall;
 export type CallVisit = Pick<Visit, 'requestId' | 'signal' | 'code' | 'cause'>;
 
 /** The MCP library validates a whole message before Docket sees it, and keeps an issue for every bad value. */
-const MOST_MCP_VALUES = 50_000;
+const MAX_MCP_VALUES = 50_000;
 
 const ROUTES = new Map(allRoutes().map((route) => [route.operation.name, route]));
 
@@ -64,7 +64,7 @@ export const answerCall = (
   call.kind === 'mcp' ? answerMcpCall(core, call, visit) : answerOperation(core, call, visit, respond);
 
 async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall, visit: CallVisit) {
-  const message = parseBody(bufferOver(body), MOST_MCP_VALUES);
+  const message = parseBody(bufferOver(body), MAX_MCP_VALUES);
   const { answerMcp } = await import('../mcp/http.ts');
   return answerMcp(core, caller, url, new Headers(headers), message, visit.signal, (thrown) => {
     const { code, detail, hint } = noteProblem(visit, thrown);
@@ -105,7 +105,7 @@ function inputOf({ operation, body, query, parameters, idempotencyKey }: Operati
 
 /** A query has only text. What is not spelt as its type wants stays text, for the schema to refuse. */
 function typed(type: unknown, text: string): unknown {
-  if (type === 'array' || type === 'object') return parseJsonOrNothing(text) ?? (type === 'array' ? [text] : text);
+  if (type === 'array' || type === 'object') return tryParseJson(text) ?? (type === 'array' ? [text] : text);
   if (type === 'boolean' && /^(true|false)$/.test(text)) return text === 'true';
   return (type === 'integer' || type === 'number') && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text;
 }

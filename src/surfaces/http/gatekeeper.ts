@@ -8,7 +8,7 @@ import type { Visit } from './observation.ts';
 import { OverloadGuard } from './overload.ts';
 
 const FAILURES_PER_MINUTE = 600;
-const LONGEST_USER_AGENT = 100;
+const MAX_USER_AGENT_LENGTH = 100;
 
 export const headerOf = ({ headers }: IncomingMessage, name: string): string | undefined => [headers[name]].flat()[0];
 
@@ -85,7 +85,7 @@ const ticketOf = (request: IncomingMessage): string | undefined =>
   parseCookies(request.headers.cookie ?? '')[cookieName(request)];
 
 function originOf({ headers }: IncomingMessage, { requestId, route, client }: Visit, surface: string) {
-  const userAgent = headers['user-agent']?.slice(0, LONGEST_USER_AGENT) ?? '';
+  const userAgent = headers['user-agent']?.slice(0, MAX_USER_AGENT_LENGTH) ?? '';
   return { requestId, surface, metadata: { route, client, userAgent } };
 }
 

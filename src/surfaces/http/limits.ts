@@ -5,9 +5,9 @@ import { type Clock, DocketError, formatNumber, isLoopback, MINUTE, SECOND } fro
 export const DEEPEST_NESTING = 100;
 
 const BYTES_PER_MILLION_VALUES = 32 * 1024 * 1024;
-const MOST_KEYS = 50_000;
+const MAX_KEYS = 50_000;
 const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,:[]{}');
-const MOST_BUCKETS = 100_000;
+const MAX_BUCKETS = 100_000;
 
 /** Counts within one process. A whole minute's requests may come at once. */
 export class RateLimit {
@@ -30,7 +30,7 @@ export class RateLimit {
         details: { retryAfterSeconds },
       });
     }
-    if (this.#fullAt.size >= MOST_BUCKETS) this.#fullAt.clear();
+    if (this.#fullAt.size >= MAX_BUCKETS) this.#fullAt.clear();
     this.#fullAt.set(bucket, fullAt);
   }
 }
@@ -106,7 +106,7 @@ export function assertParsable(bytes: Buffer, mostValues: number, deepest = Numb
     if (byte === QUOTE) isInString = !isInString;
     else if (isInString) at += byte === BACKSLASH ? 1 : 0;
     else if (byte === COMMA) values++;
-    else if (byte === COLON && ++keys > MOST_KEYS) throw tooMany(MOST_KEYS, 'keys in one object');
+    else if (byte === COLON && ++keys > MAX_KEYS) throw tooMany(MAX_KEYS, 'keys in one object');
     else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) keys = outerKeys.pop() ?? 0;
     else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
       if (outerKeys.push(keys) > deepest)

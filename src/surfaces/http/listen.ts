@@ -19,7 +19,7 @@ export interface Address {
   http2?: boolean;
 }
 
-const LONGEST_DRAIN = 30 * SECOND;
+const MAX_DRAIN_MS = 30 * SECOND;
 /** Longer than load balancers keep an idle connection, so that they never reuse one that is being closed. */
 const KEEP_ALIVE = 75 * SECOND;
 
@@ -58,7 +58,7 @@ export async function listen(
         server.closeAllConnections();
         closeHttp2?.();
       };
-      const deadline = setTimeout(closeAll, LONGEST_DRAIN);
+      const deadline = setTimeout(closeAll, MAX_DRAIN_MS);
       while (running.size > 0) await Promise.all(running);
       clearTimeout(deadline);
       closeAll();

@@ -3,8 +3,8 @@ import type { Backlog } from '../../store/index.ts';
 
 /** Smaller bodies are bounded well enough by the number of requests that may wait. */
 const LARGE_BODY = 256 * 1024;
-const MOST_FULL_BODIES = 8;
-const MOST_WAITING = 1000;
+const MAX_FULL_BODIES = 8;
+const MAX_WAITING = 1000;
 
 const overloaded = (message: string): DocketError =>
   new DocketError('storage_error', message, {
@@ -13,7 +13,7 @@ const overloaded = (message: string): DocketError =>
   });
 
 /** A thread that is computing cannot refuse a request, so the main thread counts what it has handed over. */
-export function assertThreadHasRoom(requests: number, { maxWaiting = MOST_WAITING }: Config['server']): void {
+export function assertThreadHasRoom(requests: number, { maxWaiting = MAX_WAITING }: Config['server']): void {
   if (requests >= maxWaiting) throw overloaded('The server is overloaded: too many requests wait for a thread');
 }
 
@@ -40,7 +40,7 @@ export class OverloadGuard {
   /** Runs the work on a body, which stays in memory in parsed form until that work ends. */
   async holding<Result>(bytes: number, work: () => Promise<Result>): Promise<Result> {
     if (bytes < LARGE_BODY) return work();
-    if (this.#heldBytes + bytes > MOST_FULL_BODIES * this.#settings.maxBodyBytes)
+    if (this.#heldBytes + bytes > MAX_FULL_BODIES * this.#settings.maxBodyBytes)
       throw overloaded('The server is overloaded: too many large requests are under way');
     this.#heldBytes += bytes;
     return work().finally(() => {
@@ -49,7 +49,7 @@ export class OverloadGuard {
   }
 
   #isFull(queue: string | null): boolean {
-    const { maxWaiting = MOST_WAITING, maxWaitSeconds = 5 } = this.#settings;
+    const { maxWaiting = MAX_WAITING, maxWaitSeconds = 5 } = this.#settings;
     const { length, wait } = this.#backlog.of(queue);
     return length >= maxWaiting || wait > maxWaitSeconds * SECOND;
   }

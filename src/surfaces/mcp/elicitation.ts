@@ -10,7 +10,7 @@ import { describeCommit } from '../cli/describe-commit.ts';
 import { printable } from '../cli/output.ts';
 
 /** Nobody reads more in a dialog, and what is not read must not be approved. */
-const LONGEST_QUESTION = 4000;
+const MAX_QUESTION_LENGTH = 4000;
 
 /** Gives the question for a commit that waits, if the client can put one to its user. */
 export function askUser(server: McpServer, commit: Commit, { mcpReq }: ServerContext) {
@@ -19,7 +19,7 @@ export function askUser(server: McpServer, commit: Commit, { mcpReq }: ServerCon
   // A client that names no mode has forms. One that names only links has none.
   const showsForms = modes && (modes.form || !modes.url);
   const message = printable(['An agent wants to change your memory.', ...describeCommit(commit)].join('\n'));
-  if (commit.status !== 'quarantined' || !showsForms || message.length > LONGEST_QUESTION) return undefined;
+  if (commit.status !== 'quarantined' || !showsForms || message.length > MAX_QUESTION_LENGTH) return undefined;
   const requestedSchema = {
     type: 'object' as const,
     properties: { approve: { type: 'boolean' as const, title: 'Apply this commit' } },

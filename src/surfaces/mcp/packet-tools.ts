@@ -1,7 +1,7 @@
 import type { McpServer, ServerContext } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { DocketError, type Run } from '../../base/index.ts';
-import { buildInParts, type Reader, SentLines } from '../../code/index.ts';
+import { DocketError, type RunOperation } from '../../base/index.ts';
+import { buildInParts, type PacketReader, SentLines } from '../../code/index.ts';
 import { oneLine } from '../../context/index.ts';
 import type { Core } from '../../core.ts';
 import type { TaskInput } from '../../index.ts';
@@ -15,7 +15,7 @@ interface Arguments extends TaskInput {
   resend?: boolean | undefined;
 }
 
-const ADVICE: Reader['advice'] = {
+const ADVICE: PacketReader['advice'] = {
   resend: 'You were sent these lines earlier, and they have not changed. To get them again, pass resend: true.',
   rest: (next, tokens) =>
     next
@@ -33,7 +33,7 @@ const commonArguments = (usualBudget: string) => ({
 export function addPacketTools(
   server: McpServer,
   answering: Answering,
-  run: Run<Core>,
+  run: RunOperation<Core>,
   project: string | undefined,
 ): void {
   const sent = new SentLines();

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DocketError, inWorktree } from '../../base/index.ts';
+import { DocketError, pathInWorkTree } from '../../base/index.ts';
 
 export const worktreeArgument = z
   .string()
@@ -18,5 +18,5 @@ export const symbolArgument = z.string().min(1).describe('name, Class.method, pa
 /** The folder that a call is about: the server's project, or one of its git worktrees. */
 export function folderOf(project: string | undefined, worktree: string | undefined): string {
   if (project === undefined) throw new DocketError('invalid_input', 'This server has no project');
-  return worktree ? inWorktree(project, worktree) : project;
+  return worktree ? pathInWorkTree(project, worktree) : project;
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import {
   DocketError,
   nameSchema,
-  operationsOver,
+  operationFactory,
   pageQueryShape,
   pageSchema,
   periodShape,
@@ -27,7 +27,7 @@ import { describeRun, listRuns, readRun } from './run-store.ts';
 import { sessionEventSchema } from './session-event.ts';
 import { eventsForAgent, sessionEvents } from './session-events.ts';
 
-const operation = operationsOver<WorkflowServices>();
+const operation = operationFactory<WorkflowServices>();
 
 const RESUMABLE = [
   ask,

@@ -1,6 +1,6 @@
 import { DocketError, firstLine, isoTime, type Page, shortId, toPage } from '../../base/index.ts';
 import { attach, type Journal, readAttached, type View } from '../../ledger/index.ts';
-import { namedByStart, newestFirst, resolveId, type Tables } from '../../store/index.ts';
+import { matchesIdPrefix, newestFirst, resolveId, type Tables } from '../../store/index.ts';
 import { currentStatus, STORED_AS, thisProcess } from './current-status.ts';
 import type { RunRecord, RunStatus, RunSummary, StoredRun } from './record.ts';
 
@@ -99,7 +99,7 @@ async function readPage(
   if (kind) query = query.where('kind', '=', kind);
   if (status) query = query.where('status', 'in', [status, STORED_AS[status] ?? status] as Tables['runs']['status'][]);
   if (escalated !== undefined) query = query.where('escalated', '=', Number(escalated));
-  if (sessionId) query = query.where(namedByStart('session_id', sessionId));
+  if (sessionId) query = query.where(matchesIdPrefix('session_id', sessionId));
   if (since !== undefined) query = query.where('created_at', '>=', since);
   if (until !== undefined) query = query.where('created_at', '<', until);
   const { items, nextCursor } = toPage(await query.execute(), page.limit);
@@ -109,7 +109,7 @@ async function readPage(
   );
   const summaryOf = async (row: Tables['runs']): Promise<RunSummary> => {
     const stored = storedOf(row.payload_id);
-    const { mode = null, prompt = storedOf.standIn(row.payload_id) } = stored?.record ?? {};
+    const { mode = null, prompt = storedOf.placeholderOf(row.payload_id) } = stored?.record ?? {};
     return {
       id: row.id,
       kind: row.kind,

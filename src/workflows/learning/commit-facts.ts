@@ -1,6 +1,6 @@
 /** Commits what was learned from one session: its facts, and the episodes that the `summarise` job later reads. */
 
-import { type Config, dayIn, firstLine, groupBy, type TimeZone } from '../../base/index.ts';
+import { type Config, firstLine, groupBy, localDateOf, type TimeZone } from '../../base/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import { CONVERSATION_TAG, type Commit, type Edit, planEdits, submit } from '../../memory/index.ts';
 import type { Message } from '../../sessions/index.ts';
@@ -56,7 +56,7 @@ export async function commitEpisodes(
 ): Promise<void> {
   const userMessages = messages.filter(({ role }) => role === 'user');
   for (const ofDay of groupBy(userMessages, (message) =>
-    dayIn(Date.parse(message.createdAt), zoneOf(message)),
+    localDateOf(Date.parse(message.createdAt), zoneOf(message)),
   ).values()) {
     const quotes = ofDay
       .flatMap(({ id, content }) => {

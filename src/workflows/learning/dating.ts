@@ -1,6 +1,6 @@
 /** Resolves the dates in a fact relative to the day on which the user stated it. */
-import { DAY, dateInWords, dayWithWeekday, type Period, toWallTime } from '../../base/index.ts';
-import { datesIn, type Moment } from '../../search/index.ts';
+import { DAY, dateInWords, dayWithWeekday, type TimeRange, toWallTime } from '../../base/index.ts';
+import { datesIn, type LocalTime } from '../../search/index.ts';
 
 /**
  * A future date marks the start of a fact only with one of these words. "The exam is on 5 May" is already true today.
@@ -11,7 +11,7 @@ const NO_BEGINNING = /\b(?:birthday|anniversary|born|every|each|until|till|by)\b
 
 const capitalised = (words: string): string => words.replace(/[a-z]/, (letter) => letter.toUpperCase());
 
-function formatPeriod({ since, until }: Period, { zone }: Moment): string {
+function formatPeriod({ since, until }: TimeRange, { zone }: LocalTime): string {
   const day = capitalised(dateInWords(toWallTime(since, zone)));
   const days = Math.round((until - since) / DAY);
   if (days === 1) return `on ${day}`;
@@ -23,7 +23,7 @@ function formatPeriod({ since, until }: Period, { zone }: Moment): string {
 }
 
 /** Writes out the date of a message and every date that it refers to, because a fact may mention any of them. */
-export async function datesImpliedBy(text: string, moment: Moment): Promise<string> {
+export async function datesImpliedBy(text: string, moment: LocalTime): Promise<string> {
   const times = [moment.now, ...(await datesIn(text, moment)).flatMap(({ since, until }) => [since, until - 1])];
   return times
     .map((time) => `${dayWithWeekday(time, moment.zone)} ${dateInWords(toWallTime(time, moment.zone))}`)
@@ -33,7 +33,7 @@ export async function datesImpliedBy(text: string, moment: Moment): Promise<stri
 /**
  * Replaces relative dates such as "tomorrow" and "last week" with absolute ones, so that a fact means the same later.
  */
-export async function withFixedDates(content: string, moment: Moment): Promise<string> {
+export async function withFixedDates(content: string, moment: LocalTime): Promise<string> {
   let fixed = content;
   for (const phrase of (await datesIn(content, moment)).reverse()) {
     if (
@@ -56,7 +56,7 @@ export async function withFixedDates(content: string, moment: Moment): Promise<s
  * Returns the time from which a quoted statement is valid: its date if it has exactly one, or else the time when it was
  * said.
  */
-export async function beginningOf(quote: string, moment: Moment): Promise<number> {
+export async function beginningOf(quote: string, moment: LocalTime): Promise<number> {
   const [date, other] = NO_BEGINNING.test(quote) ? [] : await datesIn(quote, moment);
   if (!date || other || (date.since <= moment.now && moment.now < date.until)) return moment.now;
   return date.since < moment.now || BEGINS_LATER.test(quote) ? date.since : moment.now;

@@ -1,6 +1,6 @@
 /** Defines the summarizer's prompt and reply format, and checks each proposed fact against the conversation. */
 import * as z from 'zod';
-import { isAmong, plainWords, unfounded, vocabularyOf, wordsOf } from '../../search/index.ts';
+import { isInVocabulary, plainWords, vocabularyOf, whyUngrounded, wordsOf } from '../../search/index.ts';
 import type { Message } from '../../sessions/index.ts';
 import { FACT_KINDS } from './pinning.ts';
 
@@ -72,7 +72,7 @@ export function whyUnsupported({ key, content }: ProposedFact, message: Message,
   if (key === '' || key.length > MAX_KEY_LENGTH) return 'its key is empty or too long';
   if (content.length > MAX_FACT_LENGTH || /\n|\?$/.test(content)) return 'it is not one short statement';
   const vocabulary = vocabularyOf(message.content);
-  if (!wordsOf(content).some((word) => isAmong(word, vocabulary)))
+  if (!wordsOf(content).some((word) => isInVocabulary(word, vocabulary)))
     return 'it has nothing in common with what it quotes';
-  return unfounded(content, `${message.content}\n${context}`, MIN_SUPPORTED_SHARE);
+  return whyUngrounded(content, `${message.content}\n${context}`, MIN_SUPPORTED_SHARE);
 }

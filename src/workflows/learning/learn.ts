@@ -15,7 +15,7 @@ import {
 import { type Candidate, resolveTaskType, type Source, SUBAGENT } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { commitSchema, hiddenAmong, type MemoryItem, memoryApi } from '../../memory/index.ts';
-import { jsonIn, unusable } from '../../models/index.ts';
+import { extractJson, unusableReplyError } from '../../models/index.ts';
 import {
   type Message,
   markLearned,
@@ -138,7 +138,7 @@ export async function learnFrom(
       zoneOf,
       statedAt: (item: MemoryItem) => ledger.read(profile, (view) => statedAt(view, item)),
     };
-    for (const fact of jsonIn(reply, factsSchema, 'list of facts').facts) {
+    for (const fact of extractJson(reply, factsSchema, 'list of facts').facts) {
       const decision = await decideOnFact(fact, evidence);
       if ('refused' in decision) refused.push({ content: fact.content, reason: decision.refused });
       else {
@@ -151,8 +151,8 @@ export async function learnFrom(
   }
   const unsupported = refused.find(({ reason }) => !reason.startsWith(IS_OLDER));
   if (unsupported && edits.length === 0 && !options.mayFindNothing) {
-    const { text } = (await ledger.kitOf(profile)).redact(unsupported.content);
-    throw unusable(
+    const { text } = (await ledger.servicesOf(profile)).redact(unsupported.content);
+    throw unusableReplyError(
       'list of facts',
       `the conversation bears out none of them ("${firstLine(text, 80)}": ${unsupported.reason})`,
     );

@@ -4,8 +4,8 @@
 
 import type { Caller } from '../../base/index.ts';
 import { type MemoryEdit, memoryApi } from '../../memory/index.ts';
-import { isAmong, vocabularyOf, wordsOf } from '../../search/index.ts';
-import { heardBy, zoneOf } from '../../sessions/index.ts';
+import { isInVocabulary, vocabularyOf, wordsOf } from '../../search/index.ts';
+import { readUserStatements, zoneOf } from '../../sessions/index.ts';
 import type { WorkflowServices } from '../services.ts';
 import { withFixedDates } from './dating.ts';
 import { keyOf } from './keys.ts';
@@ -22,7 +22,7 @@ export async function editForProposal(
   proposed: { content: string; key?: string | undefined },
 ): Promise<MemoryEdit> {
   const { said, moment } = await ledger.read(caller.profile, async (view) => ({
-    said: (await heardBy(view, caller)).turns[0]?.text ?? '',
+    said: (await readUserStatements(view, caller)).turns[0]?.text ?? '',
     moment: { now: view.now, zone: await zoneOf(view) },
   }));
   // The model is shown none of these facts, so they are read with the system role, which does not lower trust.
@@ -36,7 +36,7 @@ export async function editForProposal(
   const existing = known.get(chosen)?.item;
   const key = existing || /-\d+$/.test(chosen) ? chosen : proposed.key;
   const instructionWords = vocabularyOf(STANDING_INSTRUCTION.exec(said)?.[0] ?? '');
-  const isInstruction = wordsOf(content).some((word) => isAmong(word, instructionWords));
+  const isInstruction = wordsOf(content).some((word) => isInVocabulary(word, instructionWords));
   return {
     op: 'insert',
     content,

@@ -1,7 +1,7 @@
 import { type Caller, resolveModel, type Trust } from '../../base/index.ts';
 import { buildPacket, type Candidate } from '../../context/index.ts';
-import { type ModelServices, send, unusable, wholeText } from '../../models/index.ts';
-import { unfounded } from '../../search/index.ts';
+import { completeTextOf, type ModelServices, send, unusableReplyError } from '../../models/index.ts';
+import { whyUngrounded } from '../../search/index.ts';
 
 export interface Episode {
   id: string;
@@ -40,10 +40,13 @@ export async function summariseEpisodes(
     model: 'summarizer',
   };
   const packet = await buildPacket({ ...services, sources }, caller, task);
-  const summary = wholeText(await send(services, caller, packet, resolveModel(task.model, services.config)), 'summary');
+  const summary = completeTextOf(
+    await send(services, caller, packet, resolveModel(task.model, services.config)),
+    'summary',
+  );
   const all = episodes.map(({ text }) => text).join('\n');
   // The detailed reason is not reported, because it would quote the summary and a job's receipt must hold no user text.
-  if (summary.length > 2 * all.length || unfounded(summary, all, MIN_SUPPORTED_SHARE))
-    throw unusable('summary', 'the episodes do not bear it out');
+  if (summary.length > 2 * all.length || whyUngrounded(summary, all, MIN_SUPPORTED_SHARE))
+    throw unusableReplyError('summary', 'the episodes do not bear it out');
   return summary;
 }

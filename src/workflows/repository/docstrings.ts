@@ -8,7 +8,7 @@ import {
   type NewDoc,
   type Undocumented,
 } from '../../editing/index.ts';
-import { wholeText } from '../../models/index.ts';
+import { completeTextOf } from '../../models/index.ts';
 import { type OpenFile, openFile, prepareWrite } from '../changes.ts';
 import type { WorkflowRun } from '../run.ts';
 import { workflow } from '../workflow.ts';
@@ -119,7 +119,7 @@ async function writeDoc(
     sources,
     onPacket: ({ id }) => Object.assign(target, { packetId: id }),
   });
-  const doc = cleanDoc(wholeText(reply, 'documentation'), site);
+  const doc = cleanDoc(completeTextOf(reply, 'documentation'), site);
   assertNoSecret(await run.requireFiles(), doc);
   return doc;
 }

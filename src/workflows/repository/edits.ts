@@ -4,7 +4,7 @@ import { DocketError, groupBy } from '../../base/index.ts';
 import { leftOut, type ProjectFiles } from '../../code/index.ts';
 import { type Packet, shownPathOf, type TaskFields } from '../../context/index.ts';
 import { applyEdits, EDIT_FORMAT, parseEdits, syntaxProblem } from '../../editing/index.ts';
-import { unusable, wholeText } from '../../models/index.ts';
+import { completeTextOf, unusableReplyError } from '../../models/index.ts';
 import { GROUND_RULES, promptSchema, scopeSchema } from '../ask.ts';
 import { type OpenFile, openFile, type PreparedWrite, prepareWrite } from '../changes.ts';
 import type { ModelExchange, WorkflowRun } from '../run.ts';
@@ -71,7 +71,7 @@ async function writesOf(
   readAt: number,
 ): Promise<Map<string, PreparedWrite>> {
   const writes = new Map<string, PreparedWrite>();
-  for (const [path, edits] of groupBy(parseEdits(wholeText(reply, 'edits')), (edit) => files.locate(edit.path))) {
+  for (const [path, edits] of groupBy(parseEdits(completeTextOf(reply, 'edits')), (edit) => files.locate(edit.path))) {
     const file = openInScope(files, path, packet);
     if (file.bytes && statSync(file.path).mtimeMs > readAt + 1) {
       throw new DocketError('conflict', `${path} changed after it was read, so nothing was written`, {
@@ -81,10 +81,10 @@ async function writesOf(
     const before = file.bytes && file.text;
     const text = applyEdits(before, edits, files.redact);
     const problem = await syntaxProblem(path, before, text);
-    if (problem) throw unusable('edits', `${path} would not parse: ${problem}`);
+    if (problem) throw unusableReplyError('edits', `${path} would not parse: ${problem}`);
     if (text !== file.text) writes.set(path, await prepareWrite(files, file, text));
   }
-  if (writes.size === 0) throw unusable('edits', 'they change nothing');
+  if (writes.size === 0) throw unusableReplyError('edits', 'they change nothing');
   return writes;
 }
 
@@ -93,9 +93,9 @@ async function writesOf(
  */
 function openInScope(files: ProjectFiles, path: string, { items }: Packet): OpenFile {
   const isShown = items.some((item) => shownPathOf(item) === path);
-  const cause = files.rules.bars(path) ?? (isShown ? undefined : files.rules.passesOver(path));
-  if (cause) throw unusable('edits', `${path} is out of scope: ${leftOut(path, cause).detail}`);
+  const cause = files.rules.blockingCause(path) ?? (isShown ? undefined : files.rules.skippingCause(path));
+  if (cause) throw unusableReplyError('edits', `${path} is out of scope: ${leftOut(path, cause).detail}`);
   const file = openFile(files, path);
-  if (file.bytes && !isShown) throw unusable('edits', `${path} is out of scope: it was not in the packet`);
+  if (file.bytes && !isShown) throw unusableReplyError('edits', `${path} is out of scope: it was not in the packet`);
   return file;
 }

@@ -11,7 +11,7 @@ import {
   privacySchema,
 } from '../../base/index.ts';
 import { type ProjectFiles, readSource } from '../../code/index.ts';
-import { unusable } from '../../models/index.ts';
+import { unusableReplyError } from '../../models/index.ts';
 
 export const fixSchema = z.strictObject({
   project: z.string().min(1, 'must not be empty'),
@@ -56,5 +56,5 @@ export function filesToFix(
  * scanners.
  */
 export function assertNoSecret({ redact }: ProjectFiles, text: string): void {
-  if (redact(text).findings.length > 0) throw unusable('text', 'it holds something that looks like a secret');
+  if (redact(text).findings.length > 0) throw unusableReplyError('text', 'it holds something that looks like a secret');
 }

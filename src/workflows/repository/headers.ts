@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { DocketError, firstLine } from '../../base/index.ts';
 import { languageOf, roleOf, SourceFile } from '../../code/index.ts';
-import { cleanDoc, mendHeader, needsSummary } from '../../editing/index.ts';
-import { unusable, wholeText } from '../../models/index.ts';
+import { cleanDoc, needsSummary, updateHeader } from '../../editing/index.ts';
+import { completeTextOf, unusableReplyError } from '../../models/index.ts';
 import { type OpenFile, openFile, prepareWrite } from '../changes.ts';
 import type { WorkflowRun } from '../run.ts';
 import { workflow } from '../workflow.ts';
@@ -56,13 +56,14 @@ export const fixHeaders = workflow({
       const isCorrect = await attempt(run, [target], async () => {
         const file = openFile(files, path);
         const lacksSummary = needsSummary(path, file.text, template);
-        const state = mendHeader(path, file.text, template, { year })?.state;
+        const state = updateHeader(path, file.text, template, { year })?.state;
         if (file.text.trim() === '' || !state || (state === 'ok' && !lacksSummary)) return true;
         if (fix.check) return false;
         run.live.onProgress?.(`[${at + 1}/${paths.length}] ${path}`);
         const summary = lacksSummary ? await writeSummary(run, fix, file, target) : undefined;
-        const { text = file.text } = mendHeader(path, file.text, template, { year, summary }) ?? {};
-        if (needsSummary(path, text, template)) throw unusable('summary', 'it reads as a notice or a directive');
+        const { text = file.text } = updateHeader(path, file.text, template, { year, summary }) ?? {};
+        if (needsSummary(path, text, template))
+          throw unusableReplyError('summary', 'it reads as a notice or a directive');
         const write = await prepareWrite(files, file, text, { onlyComments: true });
         await applyWrites(run, [target], [write], fix.write, 'agent');
         diffs.push(write.preview);
@@ -100,9 +101,9 @@ async function writeSummary(
     sources,
     onPacket: ({ id }) => Object.assign(target, { packetId: id }),
   });
-  const doc = cleanDoc(wholeText(reply, 'summary'), { name, language: languageOf(name) });
+  const doc = cleanDoc(completeTextOf(reply, 'summary'), { name, language: languageOf(name) });
   const [summary = ''] = doc.replace(/\s+/g, ' ').split(/(?<=[.!]) /);
-  if (summary.length > MAX_SUMMARY_LENGTH) throw unusable('summary', 'it is too long for a header');
+  if (summary.length > MAX_SUMMARY_LENGTH) throw unusableReplyError('summary', 'it is too long for a header');
   assertNoSecret(files, summary);
   return summary;
 }

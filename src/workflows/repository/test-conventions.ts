@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { DocketError, foldersUp, groupBy, isRecord, parseJsonOrNothing, readLinesIfAny } from '../../base/index.ts';
+import { DocketError, folderAndParents, groupBy, isRecord, tryParseJson, tryReadLines } from '../../base/index.ts';
 import { languageOf, type ProjectFiles, roleOf } from '../../code/index.ts';
 
 /** A project's conventions for tests, as they apply to one source file. */
@@ -79,14 +79,14 @@ function frameworkOf(root: string, source: string, example: string | undefined):
       'invalid_input',
       `Tests can be made for TypeScript, JavaScript, Python, Go, Java and Rust, and ${source} is none of these`,
     );
-  const folders = foldersUp(join(root, posix.dirname(source)), root);
+  const folders = folderAndParents(join(root, posix.dirname(source)), root);
   const used = folders.flatMap((folder) => {
-    const manifest = parseJsonOrNothing(readLinesIfAny(join(folder, 'package.json')).join('\n'));
+    const manifest = tryParseJson(tryReadLines(join(folder, 'package.json')).join('\n'));
     return isRecord(manifest)
       ? Object.keys({ ...Object(manifest.dependencies), ...Object(manifest.devDependencies) })
       : [];
   });
-  const imports = example ? readLinesIfAny(join(root, example)).join('\n') : '';
+  const imports = example ? tryReadLines(join(root, example)).join('\n') : '';
   return (
     /['"](vitest|node:test)['"]/.exec(imports)?.[1] ??
     ['vitest', 'jest', 'mocha'].find((one) => used.includes(one)) ??

@@ -5,7 +5,7 @@ import { DocketError, nameSchema, privacySchema, type Trust } from '../../base/i
 import { leftOut, SourceFile } from '../../code/index.ts';
 import { buildPacket, shownPathOf, type TaskFields } from '../../context/index.ts';
 import { isSameLanguage, restoreSecrets, syntaxProblem } from '../../editing/index.ts';
-import { codeIn, unusable, wholeText } from '../../models/index.ts';
+import { completeTextOf, extractCode, unusableReplyError } from '../../models/index.ts';
 import { GROUND_RULES } from '../ask.ts';
 import { type OpenFile, openFile, prepareWrite } from '../changes.ts';
 import type { WorkflowRun } from '../run.ts';
@@ -124,7 +124,7 @@ async function inspectTarget(run: WorkflowRun, { project, target, out, privacy, 
   const lookUp = () =>
     buildPacket(run.services, run.agent, { ...common, model: 'test_writer', memory: false, maxItems: 1 });
   const source = named.files?.[0] ?? (await lookUp()).items.find(shownPathOf)?.path ?? target;
-  const exclusion = files.rules.bars(source);
+  const exclusion = files.rules.blockingCause(source);
   if (exclusion)
     throw new DocketError('forbidden', `No tests can be made for ${source}: ${leftOut(source, exclusion).detail}`);
   return {
@@ -181,7 +181,7 @@ async function writeDraft(
       },
     },
   );
-  const { code } = codeIn(wholeText(reply, 'tests'), (language) => isSameLanguage(language, extname(path)));
+  const { code } = extractCode(completeTextOf(reply, 'tests'), (language) => isSameLanguage(language, extname(path)));
   const text = await validateTests(run, file, `${code.trim()}\n`);
   const trust = earlier?.trust ?? packet.trust;
   await applyWrites(run, [target], [await prepareWrite(files, file, text)], write, trust);
@@ -192,6 +192,6 @@ async function writeDraft(
 async function validateTests(run: WorkflowRun, { name }: OpenFile, given: string): Promise<string> {
   const problem =
     (await syntaxProblem(name, undefined, given)) ?? (/test|\bit\(/i.test(given) ? undefined : 'it holds no test');
-  if (problem) throw unusable('tests', problem);
+  if (problem) throw unusableReplyError('tests', problem);
   return restoreSecrets('', given, (await run.requireFiles()).redact);
 }

@@ -37,7 +37,11 @@ const readFile = defineBuiltInTool({
     await assertMayRead(run, [given, path]);
     return {
       // A symbolic link is forbidden if either its own path or its target is.
-      action: { kind: 'file', operation: 'read', path: files.rules.bars(given) === 'forbidden' ? given : path },
+      action: {
+        kind: 'file',
+        operation: 'read',
+        path: files.rules.blockingCause(given) === 'forbidden' ? given : path,
+      },
       perform() {
         const absolute = join(files.project.root, path);
         if (!existsSync(absolute)) throw new DocketError('not_found', `There is no file ${given} in the project`);
@@ -100,14 +104,14 @@ export const runCommandTool = defineBuiltInTool({
   input: z.strictObject({ command: z.string().trim().min(1, 'must not be empty').max(100_000) }),
   async prepare({ command }, run) {
     const files = await run.requireFiles();
-    const { project, barred } = files;
+    const { project, restricted } = files;
     if (findPlaceholders(command).length > 0)
       throw new DocketError('invalid_input', 'The command holds a placeholder in place of a secret');
     const within = {
       project: project.root,
       home: homedir(),
-      barredFiles: () => barred('localOnly'),
-      isBarred: pathMatcher(run.services, files, 'localOnly'),
+      restrictedFiles: () => restricted('localOnly'),
+      isRestricted: pathMatcher(run.services, files, 'localOnly'),
     };
     await assertMayRead(run, (await effectsOfToolCall('run_command', { command }, within)).reads);
     return {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import * as z from 'zod';
 import { DocketError, genAiSpan, inSpan, messageOf, PACKET_ID, SECOND, validate } from '../../base/index.ts';
 import { isOwnToolResult } from '../../context/index.ts';
-import type { Request } from '../../guard/index.ts';
+import type { AuthorizationRequest } from '../../guard/index.ts';
 import { maskAll } from '../../ledger/index.ts';
 import { forgettingApi } from '../../lineage/index.ts';
 import { memoryApi } from '../../memory/index.ts';
@@ -31,7 +31,7 @@ export type ToolResult = z.infer<typeof toolResultSchema>;
 const MAX_OUTPUT_LENGTH = 64 * 1024;
 const GRACE_PERIOD = SECOND;
 
-export const memoryInstruments = ({ config, ledger, runAs }: WorkflowServices): GuardedTool[] =>
+export const guardedMemoryTools = ({ config, ledger, runAs }: WorkflowServices): GuardedTool[] =>
   config.features.memory
     ? memoryTools(
         ({ caller }) => ({
@@ -47,7 +47,7 @@ export const memoryInstruments = ({ config, ledger, runAs }: WorkflowServices): 
     : [];
 
 /** Creates the tool that returns turns which compaction removed from a conversation. */
-export const recallInstrument = ({ ledger }: WorkflowServices): GuardedTool =>
+export const recallTurnsTool = ({ ledger }: WorkflowServices): GuardedTool =>
   toGuardedTool(
     defineTool({
       name: 'recall_turns',
@@ -63,7 +63,7 @@ export const recallInstrument = ({ ledger }: WorkflowServices): GuardedTool =>
 export const availableTools = (services: WorkflowServices): GuardedTool[] => [
   ...PROJECT_TOOLS,
   // A custom tool overrides a memory or recall tool of the same name, because it may predate Docket's.
-  ...[...memoryInstruments(services), recallInstrument(services)].filter(
+  ...[...guardedMemoryTools(services), recallTurnsTool(services)].filter(
     ({ name }) => !services.tools.some((tool) => tool.name === name),
   ),
   ...services.tools.map(toGuardedTool),
@@ -88,7 +88,7 @@ export function callTool(
   run: WorkflowRun,
   tool: GuardedTool,
   input: unknown,
-  provenance: Pick<Request, 'trust' | 'confidence'>,
+  provenance: Pick<AuthorizationRequest, 'trust' | 'confidence'>,
 ): Promise<ToolResult> {
   const { name } = tool;
   return inSpan(
@@ -109,7 +109,7 @@ async function guardAndPerform(
   run: WorkflowRun,
   tool: GuardedTool,
   input: unknown,
-  provenance: Pick<Request, 'trust' | 'confidence'>,
+  provenance: Pick<AuthorizationRequest, 'trust' | 'confidence'>,
 ): Promise<ToolResult> {
   const { perform, ...request } = await prepareCall(run, tool, input);
   await run.authorize({

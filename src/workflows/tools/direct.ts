@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { nameSchema, operationsOver } from '../../base/index.ts';
+import { nameSchema, operationFactory } from '../../base/index.ts';
 import { servedPackets } from '../../context/index.ts';
 import { decisionSchema } from '../../guard/index.ts';
 import type { WorkflowServices } from '../services.ts';
@@ -7,7 +7,7 @@ import { workflow } from '../workflow.ts';
 import { availableTools, callTool, toolNamed, toolResultSchema } from './calling.ts';
 import { offerOf } from './tool.ts';
 
-export const listTools = operationsOver<WorkflowServices>()({
+export const listTools = operationFactory<WorkflowServices>()({
   name: 'tools.list',
   summary: 'Lists the tools, with the schemas of their input.',
   role: 'agent',

@@ -1,12 +1,12 @@
 import type * as z from 'zod';
-import type { Action, Request } from '../../guard/index.ts';
+import type { Action, AuthorizationRequest } from '../../guard/index.ts';
 import type { WorkflowRun } from '../run.ts';
 import type { BUILT_IN_NAMES, Tool } from './tool.ts';
 
 /**
  * A tool call that is ready to run: the action for the guard to rate, and a function to call once the guard allows it.
  */
-export interface PreparedCall extends Pick<Request, 'preview' | 'exactly'> {
+export interface PreparedCall extends Pick<AuthorizationRequest, 'preview' | 'exactly'> {
   action: Action;
   perform(signal: AbortSignal): unknown;
 }

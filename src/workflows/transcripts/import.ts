@@ -34,7 +34,7 @@ export async function importTranscripts(
   { signal, onProgress }: Live = {},
 ): Promise<ImportedSession[]> {
   const { ledger } = services;
-  const policyAt = toolPolicies(services, await ledger.kitOf(caller.profile));
+  const policyAt = toolPolicies(services, await ledger.servicesOf(caller.profile));
   const sessions = new Map<string, ImportedSession>();
   for await (const transcript of transcripts) {
     if (signal?.aborted)

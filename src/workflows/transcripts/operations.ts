@@ -4,11 +4,11 @@ import {
   type Caller,
   DocketError,
   type Live,
-  liveAnd,
   nameSchema,
   openProject,
-  operationsOver,
-  type Run,
+  operationFactory,
+  type RunOperation,
+  splitLiveOptions,
   workTreesOf,
 } from '../../base/index.ts';
 import { pathWithin } from '../../code/index.ts';
@@ -26,7 +26,7 @@ import {
 import type { WorkflowServices } from '../services.ts';
 import { type ImportedSession, type ImportOptions, importedSessionSchema, importTranscripts } from './import.ts';
 
-const operation = operationsOver<WorkflowServices>();
+const operation = operationFactory<WorkflowServices>();
 
 const agentSchema = z.enum(AGENTS);
 const pathSchema = z.string().min(1, 'must not be empty');
@@ -171,10 +171,10 @@ export interface TranscriptsApi {
   record(session: z.input<typeof record.input>): Promise<z.output<typeof record.output>>;
 }
 
-export const transcriptsApi = (run: Run<WorkflowServices>): TranscriptsApi => ({
-  import: (text, options) => run(importText, ...liveAnd({ ...options, text })),
+export const transcriptsApi = (run: RunOperation<WorkflowServices>): TranscriptsApi => ({
+  import: (text, options) => run(importText, ...splitLiveOptions({ ...options, text })),
   importFile: (file, options) =>
-    run(importFile, ...liveAnd({ ...options, file: file as z.input<typeof importFile.input>['file'] })),
-  importProject: (project, options) => run(importProject, ...liveAnd({ ...options, project })),
+    run(importFile, ...splitLiveOptions({ ...options, file: file as z.input<typeof importFile.input>['file'] })),
+  importProject: (project, options) => run(importProject, ...splitLiveOptions({ ...options, project })),
   record: (session) => run(record, session),
 });

@@ -2,8 +2,13 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { type Config, type Folders, memoize, normalisePath, once, repositoryOf } from '../../base/index.ts';
 import { openProjectFiles, pathWithin } from '../../code/index.ts';
-import { barredPathsOf, inspectCall, noticeOf, withoutBarredParts } from '../../interception/index.ts';
-import type { ProfileKit } from '../../ledger/index.ts';
+import {
+  inspectCall,
+  pathRestrictionsOf,
+  withholdingNoticeOf,
+  withoutRestrictedParts,
+} from '../../interception/index.ts';
+import type { ProfileServices } from '../../ledger/index.ts';
 import type { ToolPolicy } from '../../sessions/index.ts';
 
 interface PolicyServices {
@@ -26,10 +31,13 @@ const localRootOf = (folder: string | undefined): string | undefined =>
  * Returns a function that creates the tool policy for a conversation. Each project's files are listed only once, and
  * only if a tool was called.
  */
-export function toolPolicies(services: PolicyServices, kit: ProfileKit): (place: ConversationLocation) => ToolPolicy {
+export function toolPolicies(
+  services: PolicyServices,
+  profileServices: ProfileServices,
+): (place: ConversationLocation) => ToolPolicy {
   const matchersOf = memoize(async (root: string | undefined) => {
-    const files = root === undefined ? undefined : await openProjectFiles(services, kit, root);
-    return barredPathsOf(services, files);
+    const files = root === undefined ? undefined : await openProjectFiles(services, profileServices, root);
+    return pathRestrictionsOf(services, files);
   }, 100);
 
   return ({ project, folder = project }) => {
@@ -51,13 +59,15 @@ export function toolPolicies(services: PolicyServices, kit: ProfileKit): (place:
 
     return async (call) => {
       const matchers = await open();
-      const barred = (path: string) => matchers.map((matches) => matches(nameOf(path))).find(Boolean);
-      const known = await inspectCall({ barred }, call);
+      const restrictionOf = (path: string) => matchers.map((matches) => matches(nameOf(path))).find(Boolean);
+      const known = await inspectCall({ restrictionOf }, call);
       return {
         reads: filesAmong(known.reads),
         writes: filesAmong(known.writes),
         filterResult: (text) =>
-          known.withheld ? noticeOf(known.withheld) : withoutBarredParts(text, known, barred).text,
+          known.withheld
+            ? withholdingNoticeOf(known.withheld)
+            : withoutRestrictedParts(text, known, restrictionOf).text,
       };
     };
   };

@@ -43,11 +43,12 @@ export const DATABASES: CommandTable = {
   'createdb createuser': MIGRATES,
   'dropdb dropuser pg_resetwal pg_dropcluster': V.DESTROYS,
   pg_isready: V.QUERIES,
-  'mysqladmin prisma alembic flyway liquibase knex sequelize typeorm drizzle-kit dbmate django-admin manage.py': {
-    verdict: V.RUNS,
-    options: { '--force-reset --accept-data-loss': V.DESTROYS },
-    operands: ['task'],
-    ifWord: [/(^|:)(drop|reset|flush|clean|dropall|reset_db)$/i, V.DESTROYS],
-    also: (call, { operands }) => operands.some((word) => MIGRATION.test(word)) && call.note(MIGRATES),
-  },
+  'mysqladmin prisma alembic flyway liquibase knex sequelize typeorm drizzle-profileServices dbmate django-admin manage.py':
+    {
+      verdict: V.RUNS,
+      options: { '--force-reset --accept-data-loss': V.DESTROYS },
+      operands: ['task'],
+      ifWord: [/(^|:)(drop|reset|flush|clean|dropall|reset_db)$/i, V.DESTROYS],
+      also: (call, { operands }) => operands.some((word) => MIGRATION.test(word)) && call.note(MIGRATES),
+    },
 };

@@ -1,6 +1,6 @@
 // Hugging Face's JavaScript packages read only the header of a safetensors file, so the tensors are read here.
 import * as z from 'zod';
-import { isRecord, once, parseJsonOrNothing } from '../../../base/index.ts';
+import { isRecord, once, tryParseJson } from '../../../base/index.ts';
 
 export interface Tensor {
   shape: number[];
@@ -40,7 +40,7 @@ const DECODERS: Record<string, (bytes: ArrayBuffer) => Float32Array> = {
  */
 export function readSafetensors(file: Buffer, fileName: string): (...names: string[]) => Tensor {
   const dataStart = LENGTH_BYTES + (file.length < LENGTH_BYTES ? 0 : Number(file.readBigUInt64LE()));
-  const header = dataStart <= file.length && parseJsonOrNothing(file.toString('utf8', LENGTH_BYTES, dataStart));
+  const header = dataStart <= file.length && tryParseJson(file.toString('utf8', LENGTH_BYTES, dataStart));
   if (!isRecord(header)) throw new Error(`${fileName} is not in the safetensors format`);
   return (...names) => {
     const entry = entrySchema.safeParse(names.map((name) => header[name]).find(Boolean)).data;

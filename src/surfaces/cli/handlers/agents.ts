@@ -5,9 +5,9 @@ import {
   agentNamed,
   entryFor,
   type Installation,
+  type InstallScope,
   type InstallTarget,
   install,
-  type Scope,
   uninstall,
 } from '../../../agents/index.ts';
 import { DocketError, openProject, resolveFolders } from '../../../base/index.ts';
@@ -18,7 +18,7 @@ interface SetupOptions extends GlobalOptions {
   project?: string;
   install?: boolean;
   uninstall?: boolean;
-  scope?: Scope;
+  scope?: InstallScope;
   dryRun?: boolean;
 }
 

@@ -1,4 +1,4 @@
-import { DocketError, formatNumber, groupBy, noModel, shortId } from '../../../base/index.ts';
+import { DocketError, formatNumber, groupBy, noModelError, shortId } from '../../../base/index.ts';
 import type { Answer, Turn } from '../../../index.ts';
 import { withClient } from '../client.ts';
 import { hasTerminal } from '../confirm.ts';
@@ -68,7 +68,7 @@ export async function chat(options: QuestionOptions): Promise<void> {
   const question = await questionFrom(options);
   await withClient(options, async ({ runner, sessions, models, history }) => {
     let sessionId = question.sessionId && (await sessions.get(question.sessionId)).id;
-    if ((await models.list()).length === 0) throw noModel();
+    if ((await models.list()).length === 0) throw noModelError();
     if (hasTerminal()) tell('Ctrl-C stops an answer, and Ctrl-D ends the chat.');
     for await (const prompt of turns()) {
       try {

@@ -20,7 +20,7 @@ interface ContextOptions
   byFolder?: boolean;
 }
 
-const MOST_WARNINGS = 5;
+const MAX_WARNINGS = 5;
 
 export async function buildContext(options: ContextOptions, words: string[]): Promise<void> {
   for (const word of words) assertNoRepositoryName(options, word);
@@ -69,11 +69,11 @@ function warnAbout({ receipt, task }: Packet): void {
   if (task.all && reasons.length > 0) tell(`Left out: ${reasons.join(', ')}. See docket packet show last --receipt`);
   for (const note of receipt.notes) tell(note);
   const missed = receipt.excluded.filter(({ named }) => named);
-  for (const exclusion of missed.slice(0, MOST_WARNINGS)) {
+  for (const exclusion of missed.slice(0, MAX_WARNINGS)) {
     tell(`Left out ${placeOf(exclusion)}: ${exclusion.detail ?? exclusion.reason}.`);
   }
-  if (missed.length > MOST_WARNINGS) {
-    const more = formatNumber(missed.length - MOST_WARNINGS);
+  if (missed.length > MAX_WARNINGS) {
+    const more = formatNumber(missed.length - MAX_WARNINGS);
     tell(`Left out ${more} more that you asked for: see docket packet show last --receipt`);
   }
 }

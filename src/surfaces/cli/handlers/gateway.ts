@@ -33,7 +33,7 @@ export async function gateway(options: GatewayOptions): Promise<void> {
   } as const;
   await withCore(options, opening, async (core) => {
     const isProject = options.project !== undefined || repository !== undefined || configs.length > 0;
-    const files = isProject ? await openProjectFiles(core, await core.ledger.kitOf(profile), root) : undefined;
+    const files = isProject ? await openProjectFiles(core, await core.ledger.servicesOf(profile), root) : undefined;
     const nextCaller = callerFactory({
       profile,
       role: 'agent',

@@ -1,5 +1,5 @@
 import { agentNamed, answerEvent } from '../../../agents/index.ts';
-import { parseJsonOrNothing } from '../../../base/index.ts';
+import { tryParseJson } from '../../../base/index.ts';
 import { skipWasmOptimiser } from '../optimiser.ts';
 import type { GlobalOptions } from '../output.ts';
 import { placeOf } from '../place.ts';
@@ -8,7 +8,7 @@ import { readInput, writeAndExit } from '../raw-stdio.ts';
 export async function hook(options: GlobalOptions & { project?: string }, name: string): Promise<void> {
   const agent = agentNamed(name);
   // PowerShell puts a byte order mark before what it pipes.
-  const event = parseJsonOrNothing((await readInput()).replace(/^\ufeff/, ''));
+  const event = tryParseJson((await readInput()).replace(/^\ufeff/, ''));
   const answer = await answerEvent(agent, event, {
     ...placeOf(options),
     project: options.project,

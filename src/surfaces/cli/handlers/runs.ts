@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { DocketError, isRecord, parseJsonOrNothing } from '../../../base/index.ts';
+import { DocketError, isRecord, tryParseJson } from '../../../base/index.ts';
 import { withClient } from '../client.ts';
 import { reportChanges, reportCode, reportPlan, reportTests, reportTool } from '../describe-runs.ts';
 import { readFileOrStdin } from '../input.ts';
@@ -69,7 +69,7 @@ export async function callTool(
   name: string,
   json = '{}',
 ): Promise<void> {
-  const input = parseJsonOrNothing(await textFrom(json));
+  const input = tryParseJson(await textFrom(json));
   if (!isRecord(input))
     throw new DocketError('invalid_input', 'The arguments must be a JSON object', {
       hint: 'Or give each as --arg NAME=TEXT.',
@@ -88,7 +88,7 @@ export async function callTool(
 function argumentFrom(pair: string, properties: Record<string, { type?: string }>): [string, unknown] {
   const [, name, text = ''] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
   if (name === undefined) throw new DocketError('invalid_input', '--arg takes NAME=TEXT');
-  return [name, properties[name]?.type === 'string' ? text : (parseJsonOrNothing(text) ?? text)];
+  return [name, properties[name]?.type === 'string' ? text : (tryParseJson(text) ?? text)];
 }
 
 const REPORTS: Record<string, (options: GlobalOptions, result: never) => void> = {

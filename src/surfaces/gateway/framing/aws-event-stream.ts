@@ -1,5 +1,5 @@
 import { EventStreamCodec, type MessageHeaders } from '@smithy/eventstream-codec';
-import { DocketError, messageOf, parseJsonOrNothing } from '../../../base/index.ts';
+import { DocketError, messageOf, tryParseJson } from '../../../base/index.ts';
 import { assertEventFits, type Framing, type WireEvent } from './framing.ts';
 
 const LENGTH_BYTES = 4;
@@ -33,7 +33,7 @@ function eventOf(frame: Buffer): WireEvent {
   if (type === 'chunk') {
     return {
       original: frame,
-      data: Buffer.from(String(Object(parseJsonOrNothing(payload)).bytes), 'base64').toString(),
+      data: Buffer.from(String(Object(tryParseJson(payload)).bytes), 'base64').toString(),
       rewrite: (data) => framed(type, { bytes: Buffer.from(data).toString('base64') }),
     };
   }

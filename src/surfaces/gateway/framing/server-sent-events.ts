@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { parseJsonOrNothing } from '../../../base/index.ts';
+import { tryParseJson } from '../../../base/index.ts';
 import { assertEventFits, type Framing, type WireEvent } from './framing.ts';
 
 const END_OF_EVENT = /(?:\r\n|\n|\r(?!\n))(?:\r\n|\n|\r(?!\n|$))/g;
@@ -54,7 +54,7 @@ export class ServerSentEvents implements Framing {
  * `type`.
  */
 function withData(raw: string, data: string): string {
-  const { type } = NAME_LINE.test(raw) ? Object(parseJsonOrNothing(data)) : { type: undefined };
+  const { type } = NAME_LINE.test(raw) ? Object(tryParseJson(data)) : { type: undefined };
   const fresh = data.split('\n');
   const replaced = (line: string, value: string) => line.replace(/(?<=^\ufeff?\w+: ?)(?! )[^\r\n]*/, () => value);
   return linesOf(raw)

@@ -1,5 +1,5 @@
 import { projectsOf } from '../../../access/index.ts';
-import { type Config, isRecord, parseJsonOrNothing } from '../../../base/index.ts';
+import { type Config, isRecord, tryParseJson } from '../../../base/index.ts';
 import { bufferOver, type Call } from '../calls.ts';
 
 /** Redacting and indexing more than this many bytes takes long enough for other requests to notice. */
@@ -47,6 +47,6 @@ export function isHeavy(call: Call, config: Config): boolean {
 /** MCP's tools use the profile's project without naming it, and a session may bring its own project to a packet. */
 function mayOpenProject(call: Call): boolean {
   if (call.kind === 'mcp') return true;
-  const input = call.body ? parseJsonOrNothing(bufferOver(call.body).toString()) : call.query;
+  const input = call.body ? tryParseJson(bufferOver(call.body).toString()) : call.query;
   return isRecord(input) && ('project' in input || 'sessionId' in input);
 }

@@ -35,7 +35,7 @@ interface Stream {
 }
 
 /** How many bytes of a stream are gathered into one message. An event goes at once, and an export's short lines together. */
-const LEAST_BYTES: Record<string, number> = { 'text/event-stream': 1, 'application/x-ndjson': 64 * 1024 };
+const MIN_BYTES: Record<string, number> = { 'text/event-stream': 1, 'application/x-ndjson': 64 * 1024 };
 
 /** What a worker thread does for the main thread. The main thread numbers each piece of work, so that it can cancel it. */
 export class Service {
@@ -60,7 +60,7 @@ export class Service {
       .run(() => this.#admit(call, visit), trace)
       .catch((error) => problemResponse(noteProblem(visit, error)));
     const { status, body, headers } = response;
-    const leastBytes = LEAST_BYTES[headers.get('content-type') ?? ''];
+    const leastBytes = MIN_BYTES[headers.get('content-type') ?? ''];
     const isStream = body !== null && leastBytes !== undefined;
     if (isStream) this.#streams.set(work, { reader: body.getReader(), leastBytes, visit });
     else this.#running.delete(work);

@@ -1,9 +1,9 @@
 /** This file finds the blocks and items that one profile's memory has for a task. */
 
 import { sql } from 'kysely';
-import { type Config, dateInWords, isWithin, overlaps, type Period, toWallTime } from '../base/index.ts';
+import { type Config, dateInWords, isWithin, overlaps, type TimeRange, toWallTime } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
-import { datesIn, isRelevant, type Moment, type Question, type Widen } from '../search/index.ts';
+import { type AddSemanticHits, datesIn, isRelevant, type LocalTime, type Question } from '../search/index.ts';
 import { runCached } from '../store/index.ts';
 import { hiddenAmong } from './forgotten.ts';
 import { predecessorsOf, successorsOf } from './history.ts';
@@ -12,45 +12,45 @@ import {
   hasValue,
   isConversationRecord,
   type LiveRevision,
+  type MemoryValue,
   startOf,
   type Tier,
-  type Value,
   validityOf,
 } from './model.ts';
-import { overridden, type Recalled, recallEnough, recallFrom } from './recall.ts';
+import { type ItemMatch, overridden, recallEnough, recallFrom } from './recall.ts';
 import { hydrate, namespaceColumns, type RevisionRow, revisionsOf } from './revisions.ts';
 import { isSensitive } from './sensitive.ts';
 import { GLOBAL } from './settings.ts';
 
-export interface Holdings {
+export interface RetrievedMemory {
   profile: string;
   blocks: LiveRevision[];
   pinned: LiveRevision[];
   working: LiveRevision[];
-  matches: Recalled[];
+  matches: ItemMatch[];
   /** The items that the question selects without naming their subject: by their time, or as facts about the user. */
   selected: LiveRevision[];
   /**
    * The earlier facts that the matches have superseded, if the question asks about the past or those facts are still
    * valid.
    */
-  past: Recalled[];
-  withheld: Recalled[];
+  past: ItemMatch[];
+  withheld: ItemMatch[];
   overridden: Set<LiveRevision>;
 }
 
-export interface Wanted extends Moment {
+export interface RetrievalRequest extends LocalTime {
   question: Question;
   /** The namespaces, from the narrowest to the widest. */
   scopes: readonly string[];
   limit: number;
-  widen: Widen | undefined;
+  widen: AddSemanticHits | undefined;
 }
 
-const MOST_LISTED = 100;
-const MOST_UNMATCHED = 20;
-const MOST_PINNED = 500;
-const MOST_WITHHELD = 10;
+const MAX_LISTED = 100;
+const MAX_UNMATCHED = 20;
+const MAX_PINNED = 500;
+const MAX_WITHHELD = 10;
 const MATCHES_WITH_PAST = 10;
 
 /** Returns the newest live blocks or items of one namespace that have not expired. */
@@ -58,7 +58,7 @@ export async function newestIn(
   view: View,
   kinds: readonly (Tier | 'block')[],
   namespace: string,
-  limit = MOST_LISTED,
+  limit = MAX_LISTED,
 ): Promise<LiveRevision[]> {
   const { db, profile, now } = view;
   const columns = namespaceColumns(namespace);
@@ -87,24 +87,24 @@ export async function pinnedIn(view: View, scopes: readonly string[]): Promise<L
   const rows = await runCached(view.db, 'pinned', [view.profile, 'pinned'], () =>
     revisionsOf(view).where('standing', '=', 'pinned').where('to_seq', 'is', null),
   );
-  return liveAmong(view, rows, scopes, MOST_PINNED);
+  return liveAmong(view, rows, scopes, MAX_PINNED);
 }
 
-export async function holdingsOf(
+export async function retrieveMemory(
   view: View,
-  wanted: Wanted,
+  wanted: RetrievalRequest,
   config: Config,
-  above: readonly Holdings[],
-): Promise<Holdings> {
+  above: readonly RetrievedMemory[],
+): Promise<RetrievedMemory> {
   const { question, scopes, limit, widen } = wanted;
   // A loose similarity is enough for a personal question, but it must not bring up a sensitive fact.
-  const isRelated = ({ hits, revision }: Recalled) =>
+  const isRelated = ({ hits, revision }: ItemMatch) =>
     isRelevant(
       isSensitive(revision.value.content.slice(0, 1000)) ? { ...question, isPersonal: false } : question,
       hits,
     );
   // An episode that quotes a conversation only repeats its messages, unless the question is about a time.
-  const isWanted = ({ revision: { value } }: Recalled) =>
+  const isWanted = ({ revision: { value } }: ItemMatch) =>
     !isConversationRecord(value) || (question.period !== undefined && isWithin(startOf(value), question.period));
   const searches = question.subject.length > 0;
   // These reads are started together, so that they share round trips.
@@ -122,7 +122,7 @@ export async function holdingsOf(
 
   const hasAnswer = matches.some(({ revision }) => !revision.value.pinned) || selected.length > 0;
   if (question.asksOwnFact && !question.period && searches && !hasAnswer) selected.push(...(await factsFromUser(view)));
-  const asMatch = (revision: LiveRevision): Recalled => ({
+  const asMatch = (revision: LiveRevision): ItemMatch => ({
     profile: view.profile,
     revision,
     hits: [],
@@ -148,7 +148,7 @@ export async function holdingsOf(
       [...matches, ...selected.filter(({ value }) => startOf(value) > view.now).map(asMatch)],
       wanted,
     ),
-    withheld: withheld.slice(0, MOST_WITHHELD),
+    withheld: withheld.slice(0, MAX_WITHHELD),
     overridden: await overridden(view, fromAbove),
   };
 }
@@ -156,9 +156,9 @@ export async function holdingsOf(
 /** Adds the current facts that have replaced superseded matches, so that the old wording finds the new fact. */
 export async function withSuccessors(
   view: View,
-  direct: readonly Recalled[],
-  withheld: readonly Recalled[],
-): Promise<Recalled[]> {
+  direct: readonly ItemMatch[],
+  withheld: readonly ItemMatch[],
+): Promise<ItemMatch[]> {
   const superseded = withheld.filter(({ revision }) => revision.fromSeq !== null);
   const forgotten = await hiddenAmong(
     view,
@@ -179,7 +179,7 @@ export async function withSuccessors(
 }
 
 /** Returns the earlier facts of these matches, without those that the user asked to forget. */
-export async function earlierFacts(view: View, matches: readonly Recalled[]): Promise<Recalled[]> {
+export async function earlierFacts(view: View, matches: readonly ItemMatch[]): Promise<ItemMatch[]> {
   const earlier = await predecessorsOf(view, matches);
   const forgotten = await hiddenAmong(
     view,
@@ -188,7 +188,11 @@ export async function earlierFacts(view: View, matches: readonly Recalled[]): Pr
   return earlier.filter(({ revision }) => !forgotten.has(revision.target));
 }
 
-async function pastOf(view: View, matches: readonly Recalled[], { question, now }: Wanted): Promise<Recalled[]> {
+async function pastOf(
+  view: View,
+  matches: readonly ItemMatch[],
+  { question, now }: RetrievalRequest,
+): Promise<ItemMatch[]> {
   const { isAboutPast, period } = question;
   const asked =
     period ?? (isAboutPast ? { since: Number.NEGATIVE_INFINITY, until: now } : { since: now, until: now + 1 });
@@ -200,7 +204,7 @@ async function pastOf(view: View, matches: readonly Recalled[], { question, now 
   );
 }
 
-async function selectedBy(view: View, wanted: Wanted, config: Config): Promise<LiveRevision[]> {
+async function selectedBy(view: View, wanted: RetrievalRequest, config: Config): Promise<LiveRevision[]> {
   const { isAboutUser, period, subject } = wanted.question;
   if (isAboutUser) {
     const facts = await newestIn(view, ['archival'], GLOBAL, wanted.limit * 2);
@@ -212,7 +216,7 @@ async function selectedBy(view: View, wanted: Wanted, config: Config): Promise<L
   const begun = revisionsOf(view).where('valid_from', '>=', period.since).where('valid_from', '<', period.until);
   return [
     ...mentioning,
-    ...(await liveAmong(view, await begun.where('to_seq', 'is', null).execute(), wanted.scopes, MOST_LISTED)),
+    ...(await liveAmong(view, await begun.where('to_seq', 'is', null).execute(), wanted.scopes, MAX_LISTED)),
   ];
 }
 
@@ -221,16 +225,21 @@ async function selectedBy(view: View, wanted: Wanted, config: Config): Promise<L
  * are few, so the model can choose among them.
  */
 async function factsFromUser(view: View): Promise<LiveRevision[]> {
-  const isFromMessage = ({ provenance }: Value) =>
+  const isFromMessage = ({ provenance }: MemoryValue) =>
     provenance.role === 'agent' && provenance.derivedFrom.some((id) => id.includes(':'));
   const facts = await newestIn(view, ['archival'], GLOBAL);
   return facts
     .filter(({ value }) => isFromMessage(value) && !isSensitive(`${value.key} ${value.content}`))
-    .slice(0, MOST_UNMATCHED);
+    .slice(0, MAX_UNMATCHED);
 }
 
 /** Finds the facts that name a day in the period, as "The exam is on 5 May 2030" does. */
-async function mentioningPeriod(view: View, period: Period, { scopes, limit, zone }: Wanted, config: Config) {
+async function mentioningPeriod(
+  view: View,
+  period: TimeRange,
+  { scopes, limit, zone }: RetrievalRequest,
+  config: Config,
+) {
   const months = [period.since, period.until - 1].map((time) =>
     dateInWords(toWallTime(time, zone)).replace(/^\d+ /, ''),
   );

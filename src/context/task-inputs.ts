@@ -5,17 +5,17 @@ import type { Candidate, Source } from './source.ts';
 import type { TaskFields } from './task.ts';
 
 /** The properties that a packet passes on to the packets of later steps, whose inputs are derived from it. */
-export interface Parent {
+export interface ParentPacket {
   id: string;
   trust: Trust;
   privacy: Privacy;
-  stays: boolean;
+  localOnly: boolean;
 }
 
-export async function readParent(view: View, prefix: string): Promise<Parent> {
+export async function readParent(view: View, prefix: string): Promise<ParentPacket> {
   const { id, trust, privacy, stays, hash } = await findPacketRow(view, prefix);
   if (hash === null) throw new DocketError('erased', `Packet ${shortId(id)} was erased`);
-  return { id, trust, privacy, stays: stays === 1 };
+  return { id, trust, privacy, localOnly: stays === 1 };
 }
 
 export const trustOfTask = ({ role }: Caller): Trust => (role === 'owner' ? 'owner' : 'agent');
@@ -24,7 +24,10 @@ export const trustOfTask = ({ role }: Caller): Trust => (role === 'owner' ? 'own
  * Builds the source for the task's own instructions, tools and inputs. They pass through the compiler like any
  * candidate, so that they are redacted, counted and recorded.
  */
-export function givenSource({ instructions, tools = [], inputs = [] }: TaskFields, parent: Parent | undefined): Source {
+export function taskInputsSource(
+  { instructions, tools = [], inputs = [] }: TaskFields,
+  parent: ParentPacket | undefined,
+): Source {
   return {
     name: 'inputs',
     async offer({ caller }) {

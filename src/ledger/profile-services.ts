@@ -5,7 +5,7 @@ import { createRedactor, type RedactionRules, type Redactor } from '../redact/in
  * A profile's redactor, keys and keyed hash functions. They are derived from the profile's secret and the user's
  * config.
  */
-export interface ProfileKit {
+export interface ProfileServices {
   readonly name: string;
   readonly payloadKey: Buffer;
   readonly sealKey: Buffer;
@@ -28,7 +28,7 @@ export interface ProfileKit {
 export const keyFor = (secret: Buffer, purpose: 'placeholder' | 'payload' | 'term' | 'seal'): Buffer =>
   hmac(secret, purpose);
 
-export async function makeKit(name: string, secret: Buffer, config: Config): Promise<ProfileKit> {
+export async function createProfileServices(name: string, secret: Buffer, config: Config): Promise<ProfileServices> {
   const placeholderKey = keyFor(secret, 'placeholder');
   const sealKey = keyFor(secret, 'seal');
   const makeRedactor = async (more: readonly RedactionRules[]): Promise<Redactor> => {

@@ -1,7 +1,7 @@
 import { sign } from 'node:crypto';
 import * as z from 'zod';
-import { canonicalJson, DocketError, isoTime, parseJsonOrNothing } from '../base/index.ts';
-import { checkpointSchema, hashSchema, isSigned, isSignedBy, signatureSchema } from './checkpoint.ts';
+import { canonicalJson, DocketError, isoTime, tryParseJson } from '../base/index.ts';
+import { checkpointSchema, hashSchema, hasValidSignature, isSignedBy, signatureSchema } from './checkpoint.ts';
 import { DAMAGE_HINT } from './damage.ts';
 import { withLeaves } from './entry-rows.ts';
 import { readHead } from './head.ts';
@@ -30,7 +30,7 @@ const headerSchema = z.strictObject({
 
 export const isPeriodHeader = (line: string): boolean => /"type":\s*"docket\.ledger"/.test(line.slice(0, 20_000));
 
-export interface Period {
+export interface ExportPeriod {
   since?: number | undefined;
   until?: number | undefined;
 }
@@ -39,7 +39,11 @@ export interface Period {
  * Yields the lines of a ledger export, each with its line break. Entries never change, so the pages need no common
  * snapshot.
  */
-export async function* exportPeriod(ledger: Ledger, profile: string, { since, until }: Period): AsyncGenerator<string> {
+export async function* exportPeriod(
+  ledger: Ledger,
+  profile: string,
+  { since, until }: ExportPeriod,
+): AsyncGenerator<string> {
   const header = await ledger.read(profile, async (view) => {
     const head = await readHead(view);
     if (!head.isGenuine)
@@ -128,7 +132,7 @@ export async function checkPeriod(lines: Iterable<string> | AsyncIterable<string
   for await (const line of lines) {
     number++;
     if (line.trim() === '') continue;
-    const value = Object(parseJsonOrNothing(line.trim()));
+    const value = Object(tryParseJson(line.trim()));
     if (header && value.type !== 'docket.ledger') {
       if (value.seq !== tree.size + 1) return result(`Line ${number} should hold entry ${tree.size + 1}, and does not`);
       tree.append(leafHash(line.trim()));
@@ -139,7 +143,7 @@ export async function checkPeriod(lines: Iterable<string> | AsyncIterable<string
     if (problem) return result(problem);
     const signer = header?.checkpoint.publicKey;
     header = headerSchema.safeParse(value).data;
-    if (!header || !isSignedBy(signer ?? header.checkpoint.publicKey, header) || !isSigned(header.checkpoint))
+    if (!header || !isSignedBy(signer ?? header.checkpoint.publicKey, header) || !hasValidSignature(header.checkpoint))
       return result('The header was changed');
     tree = new Frontier();
     graft(header.before, header.first - 1);
