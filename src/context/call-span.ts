@@ -1,5 +1,6 @@
 import { genAiSpan, PACKET_ID, startSpan, type TraceSpan } from '../base/index.ts';
-import type { CallOutcome, Destination, OpenCall } from './calls.ts';
+import type { CallOutcome, OpenCall } from './calls.ts';
+import type { Destination } from './spending/meter.ts';
 
 /**
  * Maps Docket's names for wire formats, and the AI SDK's provider names, to the names of OpenTelemetry's GenAI

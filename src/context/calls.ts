@@ -4,7 +4,7 @@ import { DAMAGED, ERASED, type Journal, type View } from '../ledger/index.ts';
 import { selectIn, type Tables } from '../store/index.ts';
 import type { Packet } from './packet.ts';
 import type { Reasoning } from './reasoning.ts';
-import { type Meter, startMeter, stopMeter } from './spending/meter.ts';
+import { type Destination, type Meter, type MeteredReply, startMeter, stopMeter } from './spending/meter.ts';
 import { toMoney } from './spending/prices.ts';
 import { MAX_COUNT, usageOf, usageSchema } from './spending/usage.ts';
 
@@ -49,23 +49,10 @@ export interface OpenCall extends CallRow {
   meter: Meter;
 }
 
-export interface Destination {
-  model: string;
-  remote: boolean;
-  /** The model's id at its server. `host` names that server. */
-  modelId: string;
-  host: string;
-  observed?: boolean;
-  /** This is false for a request that is not known to generate text, such as one that counts tokens. */
-  generates?: boolean;
-}
-
-export interface CallOutcome extends Pick<ModelCall, 'text' | 'truncated' | 'toolCalls' | 'usage' | 'problem'> {
-  status: Exclude<ModelCall['status'], 'sent'>;
+export interface CallOutcome extends Pick<ModelCall, 'truncated' | 'problem'>, MeteredReply {
+  toolCalls: ModelCall['toolCalls'];
   /** The reasoning is kept only for a reply with tool calls, because the next packet must send it back. */
   reasoning?: Reasoning | undefined;
-  /** The size of the raw reply, for cases where `text` and `toolCalls` do not hold all of it. */
-  replyBytes?: number;
 }
 
 export interface StoredReasoning extends Reasoning {

@@ -3,7 +3,6 @@ export { endCallSpan, startCallSpan } from './call-span.ts';
 export {
   type CallOutcome,
   callSchema,
-  type Destination,
   linkReplies,
   type ModelCall,
   type OpenCall,
@@ -84,6 +83,7 @@ export {
   recentSpending,
   spendingByProfile,
 } from './spending/daily-totals.ts';
+export type { Destination } from './spending/meter.ts';
 export { replyBytesOf } from './spending/meter.ts';
 export { modelSpendingSchema, spendingByModel, spendingSchema, sumSpending } from './spending/report.ts';
 export { type ReportedUsage, reportedBySdk, type Usage, usageOf, usageSchema } from './spending/usage.ts';

@@ -1,11 +1,6 @@
 import { largest } from '../base/index.ts';
-import type { Format, Framed } from './formats.ts';
+import type { Format, Frame, Framed } from './format.ts';
 import { TASK_SECTION } from './sections.ts';
-
-export interface Frame {
-  prefix: string;
-  suffix: string;
-}
 
 /** Escapes line breaks and invisible characters, so that a name stays on one line. */
 export const oneLine = (text: string): string =>

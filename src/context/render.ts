@@ -1,7 +1,7 @@
 import type { Trust } from '../base/index.ts';
 import type { Redactor } from '../redact/index.ts';
-import { type Framed, formatOf } from './formats.ts';
-import type { Frame } from './markdown.ts';
+import type { Frame, Framed } from './format.ts';
+import { formatOf } from './formats.ts';
 import { type Part, textOf } from './packet.ts';
 import type { TaskPlan } from './resolve-task.ts';
 import { SECTIONS_WITHOUT_ITEMS, TASK_SECTION } from './sections.ts';

@@ -1,6 +1,6 @@
 import { groupBy, increment, sum } from '../base/index.ts';
-import { type Format, formatOf } from './formats.ts';
-import type { Frame } from './markdown.ts';
+import type { Format, Frame } from './format.ts';
+import { formatOf } from './formats.ts';
 import type { TaskPlan } from './resolve-task.ts';
 import { SECTIONS_WITHOUT_ITEMS, type Section } from './sections.ts';
 import type { Candidate } from './source.ts';

@@ -1,5 +1,5 @@
-import type { Format, Framed } from './formats.ts';
-import { type Frame, oneLine } from './markdown.ts';
+import type { Format, Frame, Framed } from './format.ts';
+import { oneLine } from './markdown.ts';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 

@@ -1,9 +1,11 @@
 import { sql } from 'kysely';
 import { DocketError, hmac, pooledRandomBytes } from '../base/index.ts';
-import { bytesIn, runCached, selectByValues, selectIn, type Tables } from '../store/index.ts';
+import { bytesIn, type Database, runCached, selectByValues, selectIn, type Tables } from '../store/index.ts';
+import type { Cipher } from './cipher.ts';
 import { compress, decompress } from './compression.ts';
 import { DAMAGE_HINT } from './damage.ts';
-import type { View } from './view.ts';
+import type { ProfileServices } from './profile-services.ts';
+import type { SealedRows } from './sealed-rows.ts';
 
 export interface PayloadRef {
   id: number;
@@ -37,7 +39,13 @@ interface Address {
   hex: string;
 }
 
-type PayloadServices = Pick<View, 'db' | 'profile' | 'profileServices' | 'cipher' | 'rows'>;
+interface PayloadServices {
+  db: Database;
+  profile: string;
+  profileServices: ProfileServices;
+  cipher: Cipher;
+  rows: SealedRows;
+}
 
 /** Stores and reads a profile's texts. Each text is stored once, encrypted, under a keyed hash that is its address. */
 export class Payloads {

@@ -1,6 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Ledger } from './ledger.ts';
+import type { Store } from '../store/index.ts';
 import type { View } from './view.ts';
+
+interface ReadableLedger {
+  store: Store;
+  read<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result>;
+}
 
 type Reader = (view: View) => Promise<unknown>;
 
@@ -9,10 +14,10 @@ type Reader = (view: View) => Promise<unknown>;
  * read sees every earlier write.
  */
 export class SharedReads {
-  readonly #ledger: Ledger;
+  readonly #ledger: ReadableLedger;
   readonly #gathering = new Map<string, { readers: Reader[]; results: Promise<PromiseSettledResult<unknown>[]> }>();
 
-  constructor(ledger: Ledger) {
+  constructor(ledger: ReadableLedger) {
     this.#ledger = ledger;
   }
 

@@ -4,7 +4,6 @@ import { type FullTextDocument, type Store, selectByValues, selectIn, type Table
 import { countedAhead, packWithCounted, termHasherOf } from './counted-ahead.ts';
 import { passagesOf } from './passages.ts';
 import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, tokensOf, visitVector } from './term-vector.ts';
-import { dropVectors } from './vectors.ts';
 
 export interface Searchable {
   /** The id by which the text's source knows it, such as the id of a message's row. */
@@ -16,7 +15,7 @@ export interface Searchable {
   scopes: readonly string[];
 }
 
-export type DocumentRow = Tables['search_documents'];
+export type IndexRow = Tables['search_documents'];
 
 // A collection's totals are stored like term counts, under names that no term can have.
 export const DOCUMENTS = ' documents';
@@ -44,7 +43,7 @@ export class Collection {
   }
 
   /** Builds the index rows for a text, one for each passage. The rows have no keys yet. */
-  documentsOf({ owner, text, labels, scopes }: Searchable): Omit<DocumentRow, 'key'>[] {
+  documentsOf({ owner, text, labels, scopes }: Searchable): Omit<IndexRow, 'key'>[] {
     const ahead = countedAhead(this.view.profileServices, this.name, text);
     return (ahead ?? passagesOf(text)).map(({ start, stop }, at) => {
       const counted = ahead?.[at];
@@ -104,7 +103,7 @@ export class Collection {
     );
   }
 
-  rowsOf(owners: readonly number[]): Promise<DocumentRow[]> {
+  rowsOf(owners: readonly number[]): Promise<IndexRow[]> {
     return selectIn(owners, (batch) =>
       this.select().where('collection', '=', this.name).where('owner', 'in', batch).execute(),
     );
@@ -143,13 +142,13 @@ export class Collection {
   }
 
   /** Adds one document's contribution to `counts`, or subtracts it if `sign` is -1. */
-  tally({ terms, length }: Pick<DocumentRow, 'terms' | 'length'>, counts: Map<number, number>, sign: number): void {
+  tally({ terms, length }: Pick<IndexRow, 'terms' | 'length'>, counts: Map<number, number>, sign: number): void {
     visitVector(terms, (term) => increment(counts, term, sign));
     increment(counts, this.hashOf(DOCUMENTS), sign);
     increment(counts, this.hashOf(TOTAL_LENGTH), sign * length);
   }
 
-  rowsWithKeys(keys: readonly number[]): Promise<DocumentRow[]> {
+  rowsWithKeys(keys: readonly number[]): Promise<IndexRow[]> {
     return selectByValues(
       this.view,
       'search_documents',
@@ -197,4 +196,12 @@ export async function clearIndex({ db, profile, fullText }: View): Promise<void>
 export async function purgeIndex(store: Store): Promise<void> {
   const { fullText } = store.dialect;
   if (await store.query(fullText.isScrubDue)) await store.write(null, (db) => fullText.purge(db, tokensOf));
+}
+
+/** Deletes the embeddings of these index rows. */
+export async function dropVectors({ db, profile }: View, passages: readonly IndexRow[]): Promise<void> {
+  await selectIn(
+    passages.map(({ key }) => key),
+    (keys) => db.deleteFrom('vectors').where('profile', '=', profile).where('key', 'in', keys).execute(),
+  );
 }

@@ -1,6 +1,6 @@
 export { auditCollection } from './audit.ts';
 export { type AddSemanticHits, closenessAmong, prepareSemanticSearch } from './by-meaning.ts';
-export { Collection, clearIndex, purgeIndex, type Searchable } from './collection.ts';
+export { Collection, clearIndex, dropVectors, purgeIndex, type Searchable } from './collection.ts';
 export { countAhead } from './counted-ahead.ts';
 export { datesIn, type LocalTime } from './dates.ts';
 export { plainWords, whyUngrounded, withoutAddedNames } from './grounding.ts';
@@ -25,6 +25,6 @@ export {
   totalOf,
 } from './semantic.ts';
 export { tokensOf } from './term-vector.ts';
-export { type Corpus, dropVectors, type Embeddable, embedMissing, labelled } from './vectors.ts';
+export { type Corpus, type Embeddable, embedMissing, labelled } from './vectors.ts';
 export { otherForms } from './word-forms.ts';
 export { isDayOrMonth, isFraming, isInVocabulary, vocabularyOf, type Word, wordsOf } from './wording.ts';

@@ -1,5 +1,5 @@
 import { compareText, countQueryTerms, inverseFrequency, sum, termWeight } from '../base/index.ts';
-import { type Collection, DOCUMENTS, type DocumentRow, TOTAL_LENGTH } from './collection.ts';
+import { type Collection, DOCUMENTS, type IndexRow, TOTAL_LENGTH } from './collection.ts';
 import type { PassageRange } from './passages.ts';
 import { roughScores, type WeightedTerm } from './rough-scores.ts';
 import { lengthInKey, tokenOf, visitVector } from './term-vector.ts';
@@ -85,7 +85,7 @@ async function candidatesOf(
   collection: Collection,
   terms: readonly Term[],
   { scopeTokens, limit, averageLength }: { scopeTokens: string[]; limit: number; averageLength: number },
-): Promise<DocumentRow[]> {
+): Promise<IndexRow[]> {
   const { db, profile, fullText } = collection.view;
   const most = limit * 2 + 50;
   if (terms.length === 0) return [];

@@ -2,7 +2,7 @@ import { DocketError, hmac } from '../base/index.ts';
 import { DAMAGED, type Ledger, markingDamage, type View } from '../ledger/index.ts';
 import type { Redactor } from '../redact/index.ts';
 import { insertRows, selectIn } from '../store/index.ts';
-import type { Collection, DocumentRow } from './collection.ts';
+import type { Collection } from './collection.ts';
 import { type PassageRange, withWholeSecrets } from './passages.ts';
 import type { SearchOptions } from './search.ts';
 import type { Embedder } from './semantic.ts';
@@ -87,13 +87,6 @@ export async function embedMissing(ledger: Ledger, space: VectorSpace, reach: Co
     }
     after = lastKey;
   }
-}
-
-export async function dropVectors({ db, profile }: View, passages: readonly DocumentRow[]): Promise<void> {
-  await selectIn(
-    passages.map(({ key }) => key),
-    (keys) => db.deleteFrom('vectors').where('profile', '=', profile).where('key', 'in', keys).execute(),
-  );
 }
 
 export const hasPassages = async (view: View, { corpus, scopes }: CorpusScope): Promise<boolean> =>

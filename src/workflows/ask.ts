@@ -34,7 +34,7 @@ export const questionSchema = scopeSchema.extend({
   taskType: nameSchema.optional(),
   model: nameSchema.optional().describe('The name of a role or a model'),
 });
-export type Question = z.output<typeof questionSchema>;
+export type AskInput = z.output<typeof questionSchema>;
 
 export const answerSchema = z.object({
   text: z.string(),
@@ -81,7 +81,7 @@ export const study = workflow({
   perform: (run, { style, ...question }) => answer(run, question, 'tutor', `You are a tutor. ${STYLES[style]}`),
 });
 
-async function answer(run: WorkflowRun, question: Question, role: string, styleInstructions: string): Promise<Answer> {
+async function answer(run: WorkflowRun, question: AskInput, role: string, styleInstructions: string): Promise<Answer> {
   const instructions = `${styleInstructions}\n${GROUND_RULES}`;
   const { prompt, sessionId, model = role, ...scope } = question;
   if (sessionId !== undefined) await run.joinSession(sessionId);

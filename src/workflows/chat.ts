@@ -12,7 +12,7 @@ import { holdsExternal } from '../context/index.ts';
 import type { Reply } from '../models/index.ts';
 import { withoutThoughts } from '../models/index.ts';
 import { appendMessages, type NewMessage, renameSession, sessionRow, sessionsApi } from '../sessions/index.ts';
-import { answerOf, answerSchema, GROUND_RULES, type Question, questionSchema } from './ask.ts';
+import { type AskInput, answerOf, answerSchema, GROUND_RULES, questionSchema } from './ask.ts';
 import type { WorkflowRun } from './run.ts';
 import { callTool, guardedMemoryTools, recallTurnsTool, toolNamed } from './tools/calling.ts';
 import type { GuardedTool } from './tools/guarded-tool.ts';
@@ -46,7 +46,7 @@ export const chat = workflow({
 });
 
 /** Takes one turn of a chat. After each round of tool calls, a new packet is built as a child of the previous one. */
-async function takeTurn(run: WorkflowRun, { prompt, sessionId, model = 'default', ...scope }: Question): Promise<Turn> {
+async function takeTurn(run: WorkflowRun, { prompt, sessionId, model = 'default', ...scope }: AskInput): Promise<Turn> {
   const { config, ledger } = run.services;
   const hasTools = config.features.memory && scope.memory !== false && resolveModel(model, config).tools !== false;
   const tools = hasTools ? [...guardedMemoryTools(run.services), recallTurnsTool(run.services)] : [];

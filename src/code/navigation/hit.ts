@@ -2,7 +2,7 @@ import type { CodeSymbol, LineRange } from '../outline/symbol.ts';
 import type { SourceFile } from '../source-file.ts';
 
 /** A search hit before its text is masked. */
-export interface Hit extends LineRange {
+export interface CodeHit extends LineRange {
   file: SourceFile;
   symbol: CodeSymbol | undefined;
   /** The line that matches best. */

@@ -8,7 +8,7 @@ import { type FileRole, roleOf } from '../ranking/file-role.ts';
 import type { SourceFile } from '../source-file.ts';
 import type { Workspace } from '../workspace.ts';
 import { mayDefine } from './defining-lines.ts';
-import { type Hit, lineOfName } from './hit.ts';
+import { type CodeHit, lineOfName } from './hit.ts';
 
 const ROLE_ORDER: FileRole[] = ['source', 'test', 'example', 'docs', 'config', 'data'];
 const MAX_WORD_LENGTH = 80;
@@ -33,7 +33,7 @@ export class NameSearch {
   readonly #term: string;
   /** A quick prefilter, which matches every word that has the term. */
   readonly #stem: RegExp;
-  readonly #steps: { pass: Pass; path: string; hits?: Hit[] }[];
+  readonly #steps: { pass: Pass; path: string; hits?: CodeHit[] }[];
   /** For a qualified name, the text that a line must contain to count as a mention. */
   readonly #qualified: string | undefined;
 
@@ -72,8 +72,8 @@ export class NameSearch {
   }
 
   /** Returns at least the first `count` hits, or all of them if there are fewer. */
-  async first(count: number, workspace: Workspace): Promise<Hit[]> {
-    const found: Hit[] = [];
+  async first(count: number, workspace: Workspace): Promise<CodeHit[]> {
+    const found: CodeHit[] = [];
     const listed = new Set<string>();
     for (const step of this.#steps) {
       if (found.length >= count) break;
@@ -89,13 +89,13 @@ export class NameSearch {
     return found;
   }
 
-  async #inherited(workspace: Workspace): Promise<Hit[]> {
+  async #inherited(workspace: Workspace): Promise<CodeHit[]> {
     const paths = workspace.graph.filesMentioning(this.#names.at(-2) ?? '');
     const members = await inheritedMembers(workspace, paths, this.#names);
     return members.flatMap(({ file, symbol }) => hitOnDefinition(file, symbol, workspace));
   }
 
-  async #hitsIn(path: string, pass: Pass, workspace: Workspace): Promise<Hit[]> {
+  async #hitsIn(path: string, pass: Pass, workspace: Workspace): Promise<CodeHit[]> {
     const file = workspace.open(path);
     if (!file) return [];
     // Lines are matched after masking, so that a search cannot confirm a guess at a secret.
@@ -115,8 +115,8 @@ export class NameSearch {
   }
 
   /** Returns one hit for each function or section, at its first line that mentions the name. */
-  async #mentionsIn(file: SourceFile, lines: readonly (string | undefined)[], isExact: boolean): Promise<Hit[]> {
-    const hits = new Map<CodeSymbol | number, Hit>();
+  async #mentionsIn(file: SourceFile, lines: readonly (string | undefined)[], isExact: boolean): Promise<CodeHit[]> {
+    const hits = new Map<CodeSymbol | number, CodeHit>();
     for (const [at, text = ''] of lines.entries()) {
       if (this.#qualified && !text.toLowerCase().includes(this.#qualified)) continue;
       const word = this.#spellingsIn(text).find((spelling) => !isExact || spelling === this.#name);
@@ -145,7 +145,7 @@ export class NameSearch {
 }
 
 /** Returns a hit for a definition, or none if redaction masks the symbol's name. */
-function hitOnDefinition(file: SourceFile, symbol: CodeSymbol, { request }: Workspace): Hit[] {
+function hitOnDefinition(file: SourceFile, symbol: CodeSymbol, { request }: Workspace): CodeHit[] {
   const line = lineOfName(file, symbol);
   const isShown = file.maskedLines(request.redact)[line - 1]?.includes(symbol.name);
   return isShown ? [{ file, symbol, ...rangeOf(symbol), line, word: symbol.name }] : [];

@@ -2,17 +2,17 @@ import { compareText } from '../../base/index.ts';
 import { innermostAt } from '../outline/symbol.ts';
 import { roleOf } from '../ranking/file-role.ts';
 import type { Workspace } from '../workspace.ts';
-import type { Hit } from './hit.ts';
+import type { CodeHit } from './hit.ts';
 
 /**
  * Finds every line that contains the exact query, ignoring case. Such a line, as for an error message, is the best hit.
  */
-export async function findPhrase(workspace: Workspace, query: string): Promise<Hit[]> {
+export async function findPhrase(workspace: Workspace, query: string): Promise<CodeHit[]> {
   const word = query.replace(/^(["'`])(.+)\1$/, '$2');
   const phrase = word.toLowerCase();
   const isAside = (path: string): number => Number(roleOf(path) !== 'source');
   const paths = workspace.graph.filesMentioning(word).sort((a, b) => isAside(a) - isAside(b) || compareText(a, b));
-  const hits: Hit[] = [];
+  const hits: CodeHit[] = [];
   for (const path of paths) {
     const file = workspace.open(path);
     if (!file?.text.toLowerCase().includes(phrase)) continue;

@@ -7,10 +7,10 @@ import { type Lead, leadsOf } from '../ranking/leads.ts';
 import { isMiss } from '../ranking/miss.ts';
 import { retrieve } from '../ranking/retrieve.ts';
 import type { Workspace } from '../workspace.ts';
-import type { Hit } from './hit.ts';
+import type { CodeHit } from './hit.ts';
 
 export interface RankedHits {
-  hits: Hit[];
+  hits: CodeHit[];
   unmatched: string[];
   notes: string[];
 }
@@ -33,7 +33,7 @@ export async function searchByRanking(project: OpenProject, text: string): Promi
   const minChance = largest(leads, ({ chance }) => chance) * MIN_SHARE_OF_BEST;
   const kept = leads.filter(({ match, chance }) => match === 'strong' || chance >= minChance);
 
-  const hits: Hit[] = [];
+  const hits: CodeHit[] = [];
   for (const lead of kept.sort((a, b) => b.chance - a.chance)) {
     const { file, start, end } = lead;
     const best = bestLineOf(lead, query, workspace);
@@ -68,7 +68,7 @@ function bestLineOf(
   { file, start, end }: Lead,
   { terms }: Query,
   { request }: Workspace,
-): Pick<Hit, 'line' | 'word'> | undefined {
+): Pick<CodeHit, 'line' | 'word'> | undefined {
   const lines = file.maskedLines(request.redact).slice(start - 1, end);
   let best: { line: number; word: string; weight: number } | undefined;
   for (const [at, text = ''] of lines.entries()) {

@@ -2,7 +2,7 @@ import { choicesOf, findSimilarNames, formatList, namesIn } from '../named/find-
 import { describeUnmatched, emptyScope } from '../named/unmatched-scope.ts';
 import type { OpenProject } from '../open-project.ts';
 import type { Workspace } from '../workspace.ts';
-import type { Hit } from './hit.ts';
+import type { CodeHit } from './hit.ts';
 import { describeLines, excerptOf, maskSymbol } from './masking.ts';
 import { isName, NameSearch } from './name-search.ts';
 import { findPhrase } from './phrase-search.ts';
@@ -76,7 +76,7 @@ async function findHits(project: OpenProject, query: string, count: number): Pro
   return rankedSearches(workspace, query, async () => {
     const literal = isName(query) ? [] : await findPhrase(workspace, query);
     const { hits, ...rest } = await searchByRanking(project, query);
-    const isNew = ({ file, start, end }: Hit) =>
+    const isNew = ({ file, start, end }: CodeHit) =>
       !literal.some((hit) => hit.file === file && start <= hit.line && hit.line <= end);
     const ranked = { ...rest, hits: [...literal, ...hits.filter(isNew)] };
     const isUnknownName = ranked.hits.length === 0 && isName(query);

@@ -1,10 +1,10 @@
 import { type Config, DocketError, type Price } from '../../base/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import type { Tables } from '../../store/index.ts';
-import type { CallOutcome, Destination } from '../calls.ts';
 import { assertAffordable, budgetsFor, statesOf } from './budgets.ts';
 import { type Account, addToTotals, dayOf } from './daily-totals.ts';
 import { type ChargedTokens, costOf, priceOf } from './prices.ts';
+import type { Usage } from './usage.ts';
 
 /** The state that is needed to charge a call when it ends. */
 export interface Meter {
@@ -13,6 +13,28 @@ export interface Meter {
   /** Docket's own count of the input. It is undefined for a request that generates nothing, such as one that counts tokens. */
   inputTokens: number | undefined;
   reserved: { tokens: number; cost: number };
+}
+
+/** The model that a call goes to. */
+export interface Destination {
+  model: string;
+  remote: boolean;
+  /** The model's id at its server. `host` names that server. */
+  modelId: string;
+  host: string;
+  observed?: boolean;
+  /** This is false for a request that is not known to generate text, such as one that counts tokens. */
+  generates?: boolean;
+}
+
+/** The parts of a call's outcome that its charge depends on. */
+export interface MeteredReply {
+  status: 'answered' | 'failed' | 'cancelled';
+  usage: Usage;
+  text: string;
+  toolCalls: readonly { name: string; arguments: string }[];
+  /** The size of the raw reply, for cases where `text` and `toolCalls` do not hold all of it. */
+  replyBytes?: number;
 }
 
 const BYTES_PER_TOKEN = 4;
@@ -43,14 +65,14 @@ export async function startMeter(journal: Journal, config: Config, to: Destinati
 }
 
 /** Returns the size of a reply, from which its tokens are estimated if the server does not count them. */
-export const replyBytesOf = ({ text, toolCalls }: Pick<CallOutcome, 'text' | 'toolCalls'>): number =>
+export const replyBytesOf = ({ text, toolCalls }: Pick<MeteredReply, 'text' | 'toolCalls'>): number =>
   toolCalls.reduce((bytes, call) => bytes + Buffer.byteLength(call.name + call.arguments), Buffer.byteLength(text));
 
 /** Replaces the reservation by what the call used, and returns the columns to store on the call. */
 export async function stopMeter(
   journal: Journal,
   { account, price, inputTokens, reserved }: Meter,
-  outcome: CallOutcome,
+  outcome: MeteredReply,
 ): Promise<Partial<Tables['model_calls']>> {
   const { status, usage, replyBytes = replyBytesOf(outcome) } = outcome;
   // Without an estimate, a client could spend freely by asking for no counts or by hanging up before they come.

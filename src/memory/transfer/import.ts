@@ -28,7 +28,7 @@ export const importResultSchema = z.object({
 });
 export type ImportResult = z.infer<typeof importResultSchema>;
 
-export interface ImportOptions {
+export interface MemoryImportOptions {
   format?: Format | undefined;
   name: string;
   user?: string | undefined;
@@ -41,7 +41,7 @@ export async function importMemory(
   journal: Journal,
   config: Config,
   given: string,
-  options: ImportOptions,
+  options: MemoryImportOptions,
 ): Promise<ImportResult> {
   const text = given.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
   if (text.trim() === '') throw new DocketError('invalid_input', `${options.name} is empty`);

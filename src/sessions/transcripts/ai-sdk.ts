@@ -1,22 +1,22 @@
 import { isRecord } from '../../base/index.ts';
 import type { MessageInput } from '../model.ts';
 import { messagesIn } from './provider-messages.ts';
-import { asFields, asJson, asList, asText, type JsonFields, recordsIn } from './transcript.ts';
+import { asFields, asJson, asList, asText, recordsIn, type TranscriptFields } from './transcript.ts';
 
-const isToolPart = ({ type }: JsonFields): boolean => /^tool-|^dynamic-tool$/.test(String(type));
+const isToolPart = ({ type }: TranscriptFields): boolean => /^tool-|^dynamic-tool$/.test(String(type));
 
 /**
  * Checks whether a message is in an AI SDK format. A `UIMessage` has `parts`. A `ModelMessage` differs from a
  * provider's message only in its tool calls and results.
  */
-export const isAiSdkMessage = ({ parts, content }: JsonFields): boolean =>
+export const isAiSdkMessage = ({ parts, content }: TranscriptFields): boolean =>
   Array.isArray(parts) || recordsIn(content).some(isToolPart);
 
 /**
  * Converts an AI SDK message, which holds every step of a reply. Each step with tool calls becomes one message,
  * followed by the messages for its results.
  */
-export function messagesOfAiSdk({ role, parts, content, createdAt, metadata }: JsonFields): MessageInput[] {
+export function messagesOfAiSdk({ role, parts, content, createdAt, metadata }: TranscriptFields): MessageInput[] {
   const steps: unknown[][] = [[]];
   let hasCalls = false;
   for (const part of asList(parts ?? content)) {
@@ -33,7 +33,7 @@ export function messagesOfAiSdk({ role, parts, content, createdAt, metadata }: J
 }
 
 /** Converts a tool part to Anthropic's content blocks. Version 4 of the SDK nests its fields under `toolInvocation`. */
-function toolBlocks(part: JsonFields): JsonFields[] {
+function toolBlocks(part: TranscriptFields): TranscriptFields[] {
   const { toolCallId: id, toolName, input, args, output, result, errorText } = asFields(part.toolInvocation ?? part);
   const name = asText(toolName) ?? String(part.type).replace(/^tool-/, '');
   const outcome = output ?? result ?? errorText;

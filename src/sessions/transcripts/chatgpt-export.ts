@@ -6,8 +6,8 @@ import {
   asText,
   type Conversation,
   entriesOf,
-  type JsonFields,
   recordsIn,
+  type TranscriptFields,
   timeOf,
 } from './transcript.ts';
 
@@ -33,8 +33,8 @@ export function readChatGptExport(value: unknown): Conversation[] | undefined {
  * Returns the branch that ChatGPT displays, which ends at `current`. A conversation is a tree, with a branch for each
  * edit or retry.
  */
-function shownNodes(mapping: JsonFields, current: string | undefined): [string, JsonFields][] {
-  const nodes = new Map<string, JsonFields>();
+function shownNodes(mapping: TranscriptFields, current: string | undefined): [string, TranscriptFields][] {
+  const nodes = new Map<string, TranscriptFields>();
   let key = current && isRecord(mapping[current]) ? current : Object.keys(mapping).at(-1);
   while (key !== undefined && !nodes.has(key)) {
     const node = asFields(mapping[key]);
@@ -45,7 +45,7 @@ function shownNodes(mapping: JsonFields, current: string | undefined): [string, 
 }
 
 function messagesOf(
-  { id, author, content, create_time, recipient, metadata }: JsonFields,
+  { id, author, content, create_time, recipient, metadata }: TranscriptFields,
   started: unknown,
 ): MessageInput[] {
   const { role, name } = asFields(author);
@@ -68,5 +68,5 @@ function messagesOf(
   ];
 }
 
-const placeholderOf = ({ content_type }: JsonFields): string =>
+const placeholderOf = ({ content_type }: TranscriptFields): string =>
   `[${/image|audio|video/.exec(String(content_type))?.[0] ?? 'file'}]`;

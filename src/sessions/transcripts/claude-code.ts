@@ -8,11 +8,11 @@ import {
   bySubagent,
   entriesOf,
   foldersNamedAfter,
-  type JsonFields,
   type LogFormat,
   pathsIn,
   recordsIn,
   shellCall,
+  type TranscriptFields,
   timeOf,
 } from './transcript.ts';
 
@@ -48,17 +48,17 @@ export const claudeCode: LogFormat = {
     ),
 };
 
-const isMessage = ({ type, message, uuid }: JsonFields): boolean =>
+const isMessage = ({ type, message, uuid }: TranscriptFields): boolean =>
   (type === 'user' || type === 'assistant') && isRecord(message) && typeof uuid === 'string';
 
-const isPrompt = (line: JsonFields): boolean =>
+const isPrompt = (line: TranscriptFields): boolean =>
   isMessage(line) &&
   line.type === 'user' &&
   !line.isMeta &&
   !line.isSidechain &&
   !recordsIn(asFields(line.message).content).some(({ type }) => type === 'tool_result');
 
-function messagesOf(line: JsonFields): MessageInput[] {
+function messagesOf(line: TranscriptFields): MessageInput[] {
   const createdAt = timeOf(line.timestamp);
   const attachment = asFields(line.attachment);
   // A prompt that was typed while the agent was working is written as an attachment.
@@ -80,10 +80,10 @@ function messagesOf(line: JsonFields): MessageInput[] {
 }
 
 /** Sorts lines so that each comes after its parent, and otherwise keeps the file's order. Duplicates are dropped. */
-function parentsFirst(lines: readonly JsonFields[]): JsonFields[] {
+function parentsFirst(lines: readonly TranscriptFields[]): TranscriptFields[] {
   const waiting = new Map(lines.filter(({ uuid }) => typeof uuid === 'string').map((line) => [line.uuid, line]));
   return [...waiting.keys()].flatMap((uuid) => {
-    const chain: JsonFields[] = [];
+    const chain: TranscriptFields[] = [];
     for (let line = waiting.get(uuid); line; line = waiting.get(line.parentUuid)) {
       waiting.delete(line.uuid);
       chain.push(line);
@@ -96,7 +96,7 @@ function parentsFirst(lines: readonly JsonFields[]): JsonFields[] {
  * Drops a prompt that the user rewound and replaced, with all that followed from it. Other forks stay, since the
  * results of parallel tool calls also branch off the main line.
  */
-function withoutRewound(lines: readonly JsonFields[]): JsonFields[] {
+function withoutRewound(lines: readonly TranscriptFields[]): TranscriptFields[] {
   const lastPromptAfter = new Map(lines.filter(isPrompt).map((line) => [line.parentUuid, line]));
   const rewound = new Set<unknown>();
   for (const line of lines) {

@@ -7,12 +7,12 @@ import {
   bySubagent,
   entriesOf,
   foldersNamedAfter,
-  type JsonFields,
   type LogFormat,
   pathsIn,
+  type TranscriptFields,
 } from './transcript.ts';
 
-const isMessage = ({ role, message }: JsonFields): boolean => typeof role === 'string' && isRecord(message);
+const isMessage = ({ role, message }: TranscriptFields): boolean => typeof role === 'string' && isRecord(message);
 
 export const cursor: LogFormat = {
   name: 'cursor',

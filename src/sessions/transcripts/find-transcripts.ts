@@ -3,7 +3,7 @@ import { DocketError } from '../../base/index.ts';
 import { LOG_FORMATS } from './logs.ts';
 import { type Transcript, transcriptsInFile } from './open-transcripts.ts';
 import { findOpenCodeDatabases, readOpenCodeDatabase } from './opencode.ts';
-import type { AgentEnvironment, AgentName } from './transcript.ts';
+import type { AgentName, TranscriptEnvironment } from './transcript.ts';
 
 export interface TranscriptSearch {
   /** The folders of the project, such as its work trees. */
@@ -19,7 +19,7 @@ export interface TranscriptSearch {
 /** Finds the transcripts of a project that the coding agents on this machine have stored. */
 export async function* findTranscripts(search: TranscriptSearch): AsyncGenerator<Transcript> {
   const { folders, isOwn, agents, onUnreadable } = search;
-  const env: AgentEnvironment = { ...search.env, HOME: search.env.HOME || homedir() };
+  const env: TranscriptEnvironment = { ...search.env, HOME: search.env.HOME || homedir() };
   const openers = [
     ...LOG_FORMATS.filter(({ name }) => agents.includes(name)).flatMap((format) =>
       format.find(folders, env).map((path) => () => transcriptsInFile(path)),

@@ -7,15 +7,15 @@ import {
   asText,
   bySubagent,
   type Conversation,
-  type JsonFields,
   type LogFormat,
   pathsIn,
   recordsIn,
   type TranscriptEntry,
+  type TranscriptFields,
   timeOf,
 } from './transcript.ts';
 
-const isHeader = (value: JsonFields): boolean => Boolean(asText(value.sessionId) && asText(value.projectHash));
+const isHeader = (value: TranscriptFields): boolean => Boolean(asText(value.sessionId) && asText(value.projectHash));
 
 /** Reads a project's path, which Gemini CLI stores in a file next to the folder of its chats. */
 const projectAt = (folder: string): string | undefined => asText(tryReadLines(join(folder, '.project_root'))[0]);
@@ -62,9 +62,9 @@ export function readGeminiDocument(value: unknown, path: string): Conversation[]
  * call or a result. Gemini's compression also patches and replaces the history, but only to save tokens, so the
  * original text is kept.
  */
-function replay(records: readonly JsonFields[]): JsonFields[] {
-  const messages = new Map<unknown, JsonFields>();
-  const wordsOf = ({ type, content }: JsonFields) => `${type} ${textOfParts(content)}`;
+function replay(records: readonly TranscriptFields[]): TranscriptFields[] {
+  const messages = new Map<unknown, TranscriptFields>();
+  const wordsOf = ({ type, content }: TranscriptFields) => `${type} ${textOfParts(content)}`;
   for (const record of records) {
     if (typeof record.$rewindTo === 'string') {
       const ids = [...messages.keys()];
@@ -82,7 +82,14 @@ function replay(records: readonly JsonFields[]): JsonFields[] {
   return [...messages.values()];
 }
 
-function entriesOfMessage({ id, type, timestamp, content, displayContent, toolCalls }: JsonFields): TranscriptEntry[] {
+function entriesOfMessage({
+  id,
+  type,
+  timestamp,
+  content,
+  displayContent,
+  toolCalls,
+}: TranscriptFields): TranscriptEntry[] {
   if (type !== 'user' && type !== 'gemini') return [];
   const createdAt = timeOf(timestamp);
   const result = (callId: unknown, response: unknown): TranscriptEntry => ({

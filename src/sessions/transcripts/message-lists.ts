@@ -2,7 +2,7 @@ import { DocketError, isRecord, type JsonLine, sha256, validate } from '../../ba
 import { type MessageInput, messageInputSchema } from '../model.ts';
 import { isAiSdkMessage, messagesOfAiSdk } from './ai-sdk.ts';
 import { messagesOfItem } from './responses-items.ts';
-import { asFields, asList, asText, type Conversation, entriesOf, type JsonFields } from './transcript.ts';
+import { asFields, asList, asText, type Conversation, entriesOf, type TranscriptFields } from './transcript.ts';
 
 interface LocatedValue {
   /** The location of the value, for error messages. */
@@ -50,7 +50,7 @@ function conversationOf(items: readonly LocatedValue[]): Conversation {
 
 const CONTENT_KEYS = ['content', 'refusal', 'tool_calls', 'toolCalls', 'function_call'];
 
-function messagesOf(item: JsonFields, where: string): MessageInput[] {
+function messagesOf(item: TranscriptFields, where: string): MessageInput[] {
   if (isAiSdkMessage(item)) return messagesOfAiSdk(item);
   const fields = isRecord(item.message) ? { ...item, ...item.message } : item;
   if (fields.role !== undefined && !CONTENT_KEYS.some((key) => key in fields)) {

@@ -2,16 +2,16 @@ import { join } from 'node:path';
 import { DocketError, groupBy, isRecord, messageOf, tryParseJson } from '../../base/index.ts';
 import { readSqliteFile } from '../../store/index.ts';
 import {
-  type AgentEnvironment,
   asFields,
   asJson,
   asText,
   bySubagent,
   type Conversation,
-  type JsonFields,
   pathsIn,
   recordsIn,
   type TranscriptEntry,
+  type TranscriptEnvironment,
+  type TranscriptFields,
   timeOf,
 } from './transcript.ts';
 
@@ -24,7 +24,10 @@ export function readOpenCodeExport(value: unknown): Conversation[] | undefined {
   return [conversationOf({ id, parentID, title, directory }, messages)];
 }
 
-function conversationOf({ id, parentID, title, directory }: JsonFields, messages: readonly JsonFields[]): Conversation {
+function conversationOf(
+  { id, parentID, title, directory }: TranscriptFields,
+  messages: readonly TranscriptFields[],
+): Conversation {
   const entries = messages.flatMap(entriesOfMessage);
   const [own, parent, folder] = [asText(id), asText(parentID), asText(directory)];
   if (parent) return { origin: { format: 'opencode', id: parent }, folder, entries: entries.map(bySubagent) };
@@ -37,7 +40,7 @@ function conversationOf({ id, parentID, title, directory }: JsonFields, messages
   };
 }
 
-function entriesOfMessage({ info, parts }: JsonFields): TranscriptEntry[] {
+function entriesOfMessage({ info, parts }: TranscriptFields): TranscriptEntry[] {
   const { id, role, time, summary } = asFields(info);
   const createdAt = timeOf(asFields(time).created);
   const speaker = role === 'user' ? 'user' : summary === true ? 'system' : 'assistant';
@@ -62,7 +65,7 @@ function entriesOfMessage({ info, parts }: JsonFields): TranscriptEntry[] {
  */
 function toolEntries(
   key: string,
-  { callID, tool, state }: JsonFields,
+  { callID, tool, state }: TranscriptFields,
   createdAt: TranscriptEntry['message']['createdAt'],
 ): TranscriptEntry[] {
   const { status, input, output, error } = asFields(state);
@@ -101,7 +104,7 @@ export function* readOpenCodeDatabase(
     }
   };
   type Row = { id: string; message_id?: string; data: string };
-  const fieldsOf = ({ id, data }: Row): JsonFields => ({ ...asFields(tryParseJson(data)), id });
+  const fieldsOf = ({ id, data }: Row): TranscriptFields => ({ ...asFields(tryParseJson(data)), id });
   try {
     for (const session of select<SessionRow>('select * from session order by time_created, id').filter(isWanted)) {
       const parts = groupBy(
@@ -119,5 +122,5 @@ export function* readOpenCodeDatabase(
   }
 }
 
-export const findOpenCodeDatabases = (env: AgentEnvironment): string[] =>
+export const findOpenCodeDatabases = (env: TranscriptEnvironment): string[] =>
   pathsIn(join(env.XDG_DATA_HOME || join(env.HOME, '.local', 'share'), 'opencode'), /^opencode.*\.db$/);

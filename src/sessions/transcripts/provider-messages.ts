@@ -1,6 +1,6 @@
 import { isRecord } from '../../base/index.ts';
 import type { MessageInput, MessageToolCall } from '../model.ts';
-import { asJson, asList, type JsonFields, timeOf } from './transcript.ts';
+import { asJson, asList, type TranscriptFields, timeOf } from './transcript.ts';
 
 const PRIVATE_PARTS = new Set(['thinking', 'redacted_thinking', 'reasoning']);
 
@@ -47,10 +47,10 @@ export function messagesIn(value: unknown): MessageInput[] {
   ) as MessageInput[];
 }
 
-const isCall = ({ type }: JsonFields): boolean => /tool_use$|_call$/.test(String(type));
-const isResult = ({ type }: JsonFields): boolean => /tool_result$|_call_output$/.test(String(type));
+const isCall = ({ type }: TranscriptFields): boolean => /tool_use$|_call$/.test(String(type));
+const isResult = ({ type }: TranscriptFields): boolean => /tool_result$|_call_output$/.test(String(type));
 
-function callOf(part: JsonFields): MessageToolCall {
+function callOf(part: TranscriptFields): MessageToolCall {
   const inner = [part.function, part.custom, part].find(isRecord) ?? part;
   const name = String(inner.name ?? part.type);
   return {

@@ -26,7 +26,7 @@ export type ToolPolicy = (call: Omit<MessageToolCall, 'id'>) => Promise<{
   filterResult(text: string): string;
 }>;
 
-export interface RecordingOptions {
+export interface TranscriptRecordingOptions {
   title?: string | undefined;
   project?: string | undefined;
   policy: ToolPolicy;
@@ -58,7 +58,7 @@ export async function recordTranscript(
   { ledger, config }: { ledger: Ledger; config: Config },
   caller: Caller,
   transcript: Transcript,
-  recording: RecordingOptions,
+  recording: TranscriptRecordingOptions,
 ): Promise<RecordingResult> {
   const { origin } = transcript;
   const { entries, fresh, title, bookmark, version, brokenLines, current } = await ledger.read(caller.profile, (view) =>
@@ -200,7 +200,7 @@ const latestSession = async (view: View, origin: ConversationOrigin) => (await s
 async function openSession(
   journal: Journal,
   origin: ConversationOrigin | undefined,
-  fields: Pick<RecordingOptions, 'title' | 'project'>,
+  fields: Pick<TranscriptRecordingOptions, 'title' | 'project'>,
 ): Promise<SessionRow> {
   if (!origin) return createSession(journal, fields);
   const id = await currentSessionId(journal, origin);

@@ -7,7 +7,7 @@ import type { MessageInput } from '../model.ts';
 export const AGENTS = ['claude-code', 'codex', 'gemini', 'cursor', 'opencode'] as const;
 export type AgentName = (typeof AGENTS)[number];
 
-export type JsonFields = Record<string, unknown>;
+export type TranscriptFields = Record<string, unknown>;
 
 /** A message of a transcript, with a key that identifies it when the transcript is read again. */
 export interface TranscriptEntry {
@@ -36,7 +36,7 @@ export interface Conversation {
 
 export interface LogLine {
   line: number;
-  value: JsonFields;
+  value: TranscriptFields;
 }
 
 /** The format of an agent's log: a JSON Lines file that is only appended to, so that it can be read from an offset. */
@@ -46,7 +46,7 @@ export interface LogFormat {
    * Identifies the conversation from the first lines of a file. Returns undefined if the lines are not in this format.
    */
   identify(
-    head: readonly JsonFields[],
+    head: readonly TranscriptFields[],
     path: string,
   ): (Omit<ConversationOrigin, 'format'> & { folder?: string | undefined }) | undefined;
   /** Converts any range of consecutive lines to entries. */
@@ -56,16 +56,16 @@ export interface LogFormat {
   /**
    * Lists the files that may contain sessions from these project folders. The caller checks each file's actual folder.
    */
-  find(folders: readonly string[], env: AgentEnvironment): string[];
+  find(folders: readonly string[], env: TranscriptEnvironment): string[];
 }
 
 /** The environment variables that determine where agents store their files. */
-export type AgentEnvironment = Readonly<Record<string, string | undefined>> & { HOME: string };
+export type TranscriptEnvironment = Readonly<Record<string, string | undefined>> & { HOME: string };
 
 export const asList = (value: unknown): unknown[] =>
   Array.isArray(value) ? value : value === null || value === undefined ? [] : [value];
-export const recordsIn = (value: unknown): JsonFields[] => asList(value).filter(isRecord);
-export const asFields = (value: unknown): JsonFields => (isRecord(value) ? value : {});
+export const recordsIn = (value: unknown): TranscriptFields[] => asList(value).filter(isRecord);
+export const asFields = (value: unknown): TranscriptFields => (isRecord(value) ? value : {});
 export const asText = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;
 export const asJson = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value ?? {}));
