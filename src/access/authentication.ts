@@ -141,7 +141,8 @@ export class Authenticator {
    */
   #lookUp(id: string): Promise<Lookup> {
     const known = this.#lookups.get(id);
-    if (known?.isWaiting) return known.result;
+    // A request that shares a lookup still counts as waiting for the store, so that an overload is noticed.
+    if (known?.isWaiting) return known.result.finally(this.#ledger.store.backlog.join(null));
     const read = (db: View['db']): Promise<Lookup> => {
       lookup.isWaiting = false;
       const profile = this.#profileOfKey.get(id);
