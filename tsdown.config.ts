@@ -19,7 +19,7 @@ function copyGrammars(): void {
   copyFileSync('src/code/languages/GRAMMAR-LICENSES.txt', 'dist/assets/grammars/LICENSES.txt');
 }
 
-/** onnx-proto and protobufjs are bundled, and their code carries no licence notice. */
+/** Writes the licence notices of onnx-proto and protobufjs, which are bundled and have none in their code. */
 function copyBundledLicenses(): void {
   const onnxProto = createRequire(import.meta.url).resolve('onnx-proto/LICENSE');
   const protobuf = createRequire(onnxProto).resolve('protobufjs/LICENSE');
@@ -57,14 +57,14 @@ const commandBundle = (folder: string, entry: string): UserConfig => ({
   // Node 20 can cache the bytecode of a script, but not of an ES module.
   format: 'cjs',
   treeshake: {
-    // A folder's index.ts names all its files, and a command should load only those that it uses.
+    // A folder's index.ts re-exports all its files, but a command should load only the files that it uses.
     moduleSideEffects: (id) => (id.includes('node_modules') ? undefined : false),
     // gpt-tokenizer would otherwise build the large patterns of two encodings that Docket does not use.
     manualPureFunctions: ['makeRegex'],
   },
   define: { 'import.meta.url': 'module.url' },
   plugins: [modelsAsString, processAsGlobal, fastSpread],
-  // V8 checks only a script's length, so the bytecode of an earlier main.cjs would go on loading the earlier chunks.
+  // V8 validates cached bytecode only by the script's length, so an earlier build's cache would load the old chunks.
   hooks: { 'build:prepare': () => rmSync(`dist/${folder}`, { recursive: true, force: true }) },
   dts: false,
   // Loading hundreds of small files would take longer than building a packet.
@@ -101,13 +101,13 @@ export default defineConfig([
     // A thread starts sooner without Node's loader of ES modules.
     format: 'cjs',
     dts: false,
-    // Both bundles start this file by its path, so it must stand alone.
+    // The library and the CLI both start this file by its path, so it must be self-contained.
     deps: { alwaysBundle: () => true, onlyBundle: false },
     treeshake: { moduleSideEffects: false },
   },
   {
     ...shared,
-    // The converters' thread loads its libraries from node_modules, so that no other bundle holds them.
+    // The converters' thread loads its libraries from node_modules, so that no bundle has to contain them.
     entry: { 'assets/converter/worker': 'src/convert/worker.ts' },
     dts: false,
     outputOptions: { chunkFileNames: 'assets/converter/[name].js' },

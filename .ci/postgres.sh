@@ -1,4 +1,5 @@
-# Starts a throwaway PostgreSQL with pgvector on loopback, sets DOCKET_TEST_POSTGRES_URL, and stops it when the shell ends.
+# Starts a temporary PostgreSQL with pgvector on loopback, sets DOCKET_TEST_POSTGRES_URL, and stops the server when the
+# shell exits.
 
 source .ci/apt.sh
 
@@ -10,7 +11,7 @@ find_postgres() {
 
 has_pgvector() { [ -f "$("$postgres_bin/pg_config" --sharedir 2>/dev/null)/extension/vector.control" ]; }
 
-# Debian 13 and Ubuntu 24.04 package pgvector. For older releases, it and its server come from conda-forge.
+# Debian 13 and Ubuntu 24.04 package pgvector. On older releases, both pgvector and PostgreSQL come from conda-forge.
 install_postgres() {
   echo "Installing PostgreSQL and pgvector" >&2
   as_root apt-get update -qq
@@ -31,8 +32,9 @@ install_postgres() {
 # PostgreSQL refuses to run as root.
 as_server() { if [ "$(id -u)" = 0 ]; then (cd / && runuser -u nobody -- "$@"); else "$@"; fi; }
 
-# Each test makes and drops a hundred tables and indexes, which is slow on a disk. A container's /dev/shm may be tiny.
-quick_folder() {
+# Prints a folder for temporary files, in memory if possible. Each test creates and drops a hundred tables and indexes,
+# which is slow on a disk. A container's /dev/shm may be too small.
+fast_temp_folder() {
   if [ "$(df -k --output=avail /dev/shm 2>/dev/null | tail -n 1)" -gt 2000000 ] 2>/dev/null; then echo /dev/shm; else echo /tmp; fi
 }
 
@@ -43,7 +45,7 @@ stop_postgres() {
 
 start_postgres() {
   postgres_dir=$(mktemp -d /tmp/docket-postgres.XXXXXX)
-  postgres_data=$(mktemp -d "$(quick_folder)/docket-postgres.XXXXXX")
+  postgres_data=$(mktemp -d "$(fast_temp_folder)/docket-postgres.XXXXXX")
   trap stop_postgres EXIT
   postgres_bin=$(find_postgres) && has_pgvector || install_postgres
   if [ "$(id -u)" = 0 ]; then chown nobody "$postgres_dir" "$postgres_data"; fi

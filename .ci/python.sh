@@ -1,4 +1,4 @@
-# Puts a Python with the tools that the tests and checks need first on PATH.
+# Creates a virtual environment with the Python tools for the tests and checks, and puts it first on PATH.
 
 source .ci/apt.sh
 

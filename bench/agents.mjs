@@ -32,7 +32,7 @@ export async function run(args) {
   if (!values['no-timings']) await timeHooks();
 }
 
-/** The agent gets a network of its own with only loopback, and nothing of this process's environment. */
+/** Runs the scenario for one agent in a network namespace that has only loopback, with an empty environment. */
 function runIsolated(name, program, keep) {
   console.error(`Running ${name}`);
   const folder = keep ? resolve(keep, name.toLowerCase().replace(/\W+/g, '-')) : scratch();

@@ -1,4 +1,4 @@
-// How many of the lines that a change edited does the packet for its description hold?
+// Measures how many of the lines that a change edited are in the packet built from the change's description.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -10,7 +10,7 @@ import { average, RANKING_WORK, retrievalFlags, usage } from './support.mjs';
 const BUDGET = 8000;
 const SHORT_PACKET = 1000;
 
-/** Gives a task's figures. A figure that does not apply to the task is left out. */
+/** Returns a task's scores. A score that does not apply to the task is left out. */
 function score(task, packet, project) {
   if (!task.gold) return { 'short without an answer': packet.tokens <= SHORT_PACKET };
   const code = packet.items.filter(({ kind }) => kind === 'code');
@@ -28,7 +28,7 @@ function score(task, packet, project) {
   };
 }
 
-/** Gives the package, or with `heldOut` a build of it whose models never saw the repository. */
+/** Imports the built package. With `heldOut`, imports a build whose models were not trained on the repository. */
 async function libraryFor(repo, heldOut, bundled) {
   if (!heldOut) return import('../dist/index.js');
   const fold = JSON.parse(readFileSync(join(RANKING_WORK, 'folds', 'folds.json'), 'utf8'))[repo];

@@ -1,4 +1,4 @@
-// In a long talk, how much of each request is the one before it again, and does a turn get slower?
+// Measures, in a long conversation, how much of each request repeats the previous one, and whether turns get slower.
 
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -7,10 +7,10 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { docketMiddleware } from '../dist/ai-sdk.js';
 import { openDocket } from '../dist/index.js';
-import { chatMessagesOf, RULE, sharedShare, turnOf } from '../test/support/long-talk.mjs';
+import { chatMessagesOf, commonPrefixShare, RULE, turnOf } from '../test/support/long-conversation.mjs';
 import { CLI } from './processes.mjs';
 import { startServer } from './servers.mjs';
-import { middle, scratch } from './support.mjs';
+import { median, scratch } from './support.mjs';
 
 const BUDGET = 16_000;
 const TIMED_TURNS = 30;
@@ -23,14 +23,14 @@ function ownCpu() {
   return (user + system) / 1000;
 }
 
-/** Only Linux tells the CPU time of another process in a file. */
+/** Returns the CPU time of another process in milliseconds. Only Linux exposes it in a file. */
 function cpuOf(pid) {
   if (process.platform !== 'linux') return Number.NaN;
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
   return (Number(user) + Number(system)) * MS_PER_TICK;
 }
 
-async function modelThatSays(replyTo) {
+async function startModel(replyTo) {
   const server = createServer(async (request, response) => {
     const content = replyTo(Buffer.concat(await request.toArray()).toString());
     response.setHeader('content-type', 'application/json');
@@ -42,17 +42,20 @@ async function modelThatSays(replyTo) {
   return server;
 }
 
-/** Its notes are the latest replies that it is shown, so they change with every fold. */
+/** Starts a scripted summarizer. Its notes are the latest replies that it receives, so they change with every fold. */
 async function summarizerConfig() {
-  const server = await modelThatSays((body) =>
+  const server = await startModel((body) =>
     JSON.stringify({ notes: body.match(/Model \d+ has(?: \w+){12}/g).slice(-20) }),
   );
   const baseUrl = `http://127.0.0.1:${server.unref().address().port}/v1`;
   return { models: { scripted: { api: 'openai', baseUrl, model: 'scripted' } }, roles: { summarizer: 'scripted' } };
 }
 
-/** Each door gives `ask`, which sends a turn and returns what the model would get, and `add`, which ends the turn. */
-const DOORS = {
+/**
+ * The ways to use Docket. Each returns `ask`, which sends a turn and returns what the model would receive, and `add`,
+ * which appends the finished turn to the history.
+ */
+const ENTRY_POINTS = {
   async packets(home) {
     const docket = await openDocket({ home, config: { durability: 'normal' } });
     const { sessions, context } = docket.as({ profile: 'bench', role: 'owner' });
@@ -105,7 +108,7 @@ const DOORS = {
 
   async gateway(home) {
     let [sent, content] = ['', ''];
-    const upstream = await modelThatSays((body) => {
+    const upstream = await startModel((body) => {
       sent = body;
       return content;
     });
@@ -134,33 +137,33 @@ const DOORS = {
   },
 };
 
-/** Every turn up to 300 is sent. Of the longer talk, only the last ones are, since the history is what grows. */
+/** Sends the first 300 turns and the last few. The turns in between are only added to the history, to save time. */
 export async function run(args) {
   const options = { turns: { type: 'string', default: '3000' }, summarizer: { type: 'boolean' } };
   const { turns, summarizer } = parseArgs({ args, options }).values;
   const config = summarizer ? await summarizerConfig() : {};
-  for (const [name, open] of Object.entries(DOORS)) {
+  for (const [name, open] of Object.entries(ENTRY_POINTS)) {
     const home = scratch();
     writeFileSync(join(home, 'config.yaml'), JSON.stringify(config));
-    const door = await open(home);
+    const entryPoint = await open(home);
     const [texts, times, cpuTimes] = [[], [], []];
-    const { cpu = ownCpu } = door;
+    const { cpu = ownCpu } = entryPoint;
     for (let number = 1; number <= Number(turns); number++) {
       if (number <= 300 || number > Number(turns) - 2 * TIMED_TURNS) {
         const [startedAt, cpuBefore] = [performance.now(), cpu()];
-        texts.push(await door.ask(number));
+        texts.push(await entryPoint.ask(number));
         times.push(performance.now() - startedAt);
         cpuTimes.push(cpu() - cpuBefore);
       }
-      await door.add(number);
+      await entryPoint.add(number);
     }
-    await door.close();
+    await entryPoint.close();
     const growthOf = (all) => {
-      const [early, late] = [all.slice(300 - TIMED_TURNS, 300), all.slice(-TIMED_TURNS)].map(middle);
+      const [early, late] = [all.slice(300 - TIMED_TURNS, 300), all.slice(-TIMED_TURNS)].map(median);
       return `${early.toFixed(0)} ms at 300 and ${late.toFixed(0)} ms at ${turns} (${(late / early).toFixed(2)})`;
     };
     console.log(
-      `${name}: ${(100 * sharedShare(texts.slice(0, 300))).toFixed(1)}% shared; the first rule is ${texts.at(-1).includes(RULE) ? 'there' : 'missing'}; a turn takes ${growthOf(times)}; CPU ${growthOf(cpuTimes)}`,
+      `${name}: ${(100 * commonPrefixShare(texts.slice(0, 300))).toFixed(1)}% shared; the first rule is ${texts.at(-1).includes(RULE) ? 'there' : 'missing'}; a turn takes ${growthOf(times)}; CPU ${growthOf(cpuTimes)}`,
     );
   }
 }

@@ -1,4 +1,4 @@
-// Does the console stay quick over a large store? Needs chromium on PATH.
+// Measures how fast the console's pages load on a large store. Needs chromium on PATH.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
@@ -6,13 +6,16 @@ import Database from 'better-sqlite3';
 import { chromium } from 'playwright-core';
 import { openDocket } from '../dist/index.js';
 import { CLI } from './processes.mjs';
-import { middle, scratch } from './support.mjs';
+import { median, scratch } from './support.mjs';
 
 const BATCH = 5000;
 const LOADS = 5;
 const REAL_PACKETS = 200;
 
-/** Building them all would take many minutes. The copies have only the rows that lists read, and do not verify. */
+/**
+ * Copies the last packet with SQL, because building every packet would take many minutes. The copies have only the rows
+ * that the lists read, and do not pass verification.
+ */
 function copyPackets(home, rows) {
   const db = new Database(join(home, 'store.db'));
   const last = db.prepare('select * from packets order by seq desc').get();
@@ -78,7 +81,7 @@ export async function run([size = 100_000]) {
         const shown = await page.waitForFunction((rows) => document.querySelector(rows) && performance.now(), content);
         times.push(await shown.jsonValue());
       }
-      console.log(`${path}: ${middle(times).toFixed(0)} ms, ${await page.locator('*').count()} elements`);
+      console.log(`${path}: ${median(times).toFixed(0)} ms, ${await page.locator('*').count()} elements`);
     }
   } finally {
     server.kill();

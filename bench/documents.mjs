@@ -2,7 +2,7 @@
 import { parseArgs } from 'node:util';
 import { openDocket } from '../dist/index.js';
 import { pdfOf } from '../test/support/documents.mjs';
-import { middle, scratch, secondsOf, seededRandom } from './support.mjs';
+import { median, scratch, secondsOf, seededRandom } from './support.mjs';
 
 const SIZES = [1000, 10_000];
 const PAGES_PER_FILE = 100;
@@ -13,7 +13,7 @@ const SYLLABLES = [...'bdfgklmnprtvz'].flatMap((consonant) => [...'aiou'].map((v
 const wordOf = (rank) =>
   [1, 52, 52 ** 2].map((place) => SYLLABLES[Math.floor(rank / place) % SYLLABLES.length]).join('');
 
-/** The words follow Zipf's law, so a question has common and rare ones, as in prose. */
+/** Generates a page. Its words follow Zipf's law, so a question has both common and rare words, as prose does. */
 function pageOf(number) {
   const seed = seededRandom(`page ${number}`);
   let state = Math.floor(seed() * 2_147_483_646) + 1;
@@ -41,7 +41,7 @@ export async function run(args) {
     stores.push({ pages, home, docket, client, adding, times: [], found: 0 });
   }
 
-  // The sizes take turns, so that other load on the machine falls on both alike.
+  // The sizes alternate, so that other load on the machine affects both equally.
   for (let question = -5; question < QUESTIONS; question++) {
     const number = Math.floor(seededRandom(`question ${question}`)() * SIZES[0]);
     const summary = `What about ${pageOf(number)[5].split(' ').slice(0, 6).join(' ')}?`;
@@ -59,11 +59,11 @@ export async function run(args) {
     stores.map(({ pages, adding, times, found }) => ({
       pages,
       'adding (s)': adding.toFixed(1),
-      'median packet (ms)': middle(times).toFixed(1),
+      'median packet (ms)': median(times).toFixed(1),
       'p95 (ms)': times.toSorted((a, b) => a - b)[Math.floor(QUESTIONS * 0.95)].toFixed(1),
       'right page in packet': `${found}/${QUESTIONS}`,
     })),
   );
-  console.log(`Ratio of the medians: ${(middle(stores[1].times) / middle(stores[0].times)).toFixed(2)}`);
+  console.log(`Ratio of the medians: ${(median(stores[1].times) / median(stores[0].times)).toFixed(2)}`);
   for (const { docket } of stores) await docket.close();
 }

@@ -1,11 +1,9 @@
 // Compares Docket's local models with sentence-transformers. embeddings/reference.py writes the folder to compare with.
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { build } from 'tsdown';
+import { importModelLoaders } from './embeddings/bundle.mjs';
 import { average, retrievalFlags, scratch, usage } from './support.mjs';
 
-const BUNDLE = new URL('../.cache/embeddings/', import.meta.url);
 const ONNX_MODEL = 'Xenova/all-MiniLM-L6-v2';
 
 const dot = (a, b) => a.reduce((total, value, at) => total + value * b[at], 0);
@@ -16,9 +14,7 @@ export async function run(args) {
   const [folder] = positionals;
   if (!folder) usage('embeddings FOLDER');
   const { texts, embedders, rerankers } = JSON.parse(readFileSync(join(folder, 'reference.json'), 'utf8'));
-  const entry = fileURLToPath(new URL('embeddings/internals.mjs', import.meta.url));
-  await build({ config: false, entry, outDir: fileURLToPath(BUNDLE), dts: false, logLevel: 'error' });
-  const { loadEmbedder, loadReranker } = await import(new URL('internals.mjs', BUNDLE));
+  const { loadEmbedder, loadReranker } = await importModelLoaders();
   const locations = { ...config, folders: { config: folder, cache: folder } };
 
   async function agreement(model, reference) {
@@ -32,7 +28,9 @@ export async function run(args) {
     return `${average(cosines).toFixed(4)} (lowest ${Math.min(...cosines).toFixed(4)})`;
   }
 
-  /** Replaces a variant's weights with the same model's ONNX file, which leaves out the error of 8-bit matrices. */
+  /**
+   * Replaces a variant's weights with the same model's ONNX file, to compare without the error of 8-bit quantization.
+   */
   function withOnnxFile(model) {
     const copy = scratch();
     cpSync(model, copy, { recursive: true, filter: (path) => path !== join(model, 'model.safetensors') });

@@ -1,4 +1,4 @@
-// Do the time and memory of an export grow no faster than the pack?
+// Measures whether the time and memory of an export grow faster than the size of the pack.
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { openDocket } from '../dist/index.js';
@@ -21,7 +21,7 @@ export async function run(args) {
       await sessions.append(id, Array.from({ length: Math.min(BATCH, size - done) }, message));
     }
     await docket.close();
-    // This comes first, because a pack is a single record and would set the peak.
+    // The full export runs before any pack exists, because a pack is one large record and would set the peak memory.
     const whole = timed(CLI, ['export', scratch(), '--home', home]);
     const exported = timed(CLI, ['session', 'export', id, '--out', out, '--home', home]);
     const file = join(out, readdirSync(out)[0]);

@@ -1,4 +1,4 @@
-// Is anything lost or half done when writers are killed at random moments, or when the power is cut?
+// Checks that no write is lost or partly applied when writers are killed at random moments, or when the power is cut.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, rmSync, watch, writeFileSync } from 'node:fs';
@@ -9,7 +9,7 @@ import { parseArgs } from 'node:util';
 import { build } from 'tsdown';
 import { openDocket } from '../dist/index.js';
 import { faultsAfter, killWriter, WRITER } from '../test/support/crashes.mjs';
-import { PLACE } from '../test/support/formats.mjs';
+import { FIXTURE_SETTINGS } from '../test/support/formats.mjs';
 import { lossesIn, oldStoreFile } from '../test/support/old-store.mjs';
 import { watchDisk } from './faults/power-cut.mjs';
 import { CLI } from './processes.mjs';
@@ -18,10 +18,10 @@ import { scratch, seededRandom } from './support.mjs';
 const KILLS_PER_STORE = 20;
 const ROTATIONS_IN_ROUNDS = [8, 15];
 
-/** The delays are shares of these times in milliseconds, so that most kills fall within the work that they aim at. */
-const AIM = { opening: 120, writing: 80, rotation: 50 };
+/** The longest delay before a kill, in milliseconds, chosen so that most kills interrupt the intended work. */
+const MAX_KILL_DELAY = { opening: 120, writing: 80, rotation: 50 };
 
-/** Kills a rotation `delay` milliseconds after it has opened the store. Gives whether it had been acknowledged. */
+/** Kills a key rotation `delay` milliseconds after it opens the store. Returns its result if it had printed one. */
 async function killRotation(home, delay, env) {
   const child = spawn(process.execPath, [CLI, 'store', 'rotate-keys', '--json', '--home', home], { env });
   const watcher = watch(home).once('change', () => setTimeout(() => child.kill('SIGKILL'), delay));
@@ -31,30 +31,33 @@ async function killRotation(home, delay, env) {
   return stdout ? JSON.parse(stdout) : undefined;
 }
 
-/** Kills the writers of one store. Every second store begins as one of format 10, and has to be encrypted first. */
+/**
+ * Repeatedly kills the writers of one store, and returns the faults. Every second store starts in format 10, so it has
+ * to be encrypted first.
+ */
 async function runStore(number, { durability, seed, writer }, counts) {
   const random = seededRandom(`${seed} ${number}`);
   const home = scratch();
   const [isOld, cutsPower] = [number % 2 === 1, number % 4 >= 2];
   if (durability) writeFileSync(join(home, 'config.yaml'), `durability: ${durability}`);
   if (isOld) writeFileSync(join(home, 'store.db'), oldStoreFile());
-  if (isOld) writeFileSync(join(home, 'keys.json'), PLACE.keys);
-  const [said, faults] = [[], []];
+  if (isOld) writeFileSync(join(home, 'keys.json'), FIXTURE_SETTINGS.keys);
+  const [printed, faults] = [[], []];
   for (let round = 0; round < KILLS_PER_STORE; round++) {
     const disk = cutsPower ? watchDisk(home) : undefined;
     const env = disk?.env ?? {};
     let [during, rotation] = [];
     if (ROTATIONS_IN_ROUNDS.includes(round)) {
-      rotation = await killRotation(home, random() * AIM.rotation, env);
+      rotation = await killRotation(home, random() * MAX_KILL_DELAY.rotation, env);
       during = rotation ? 'nothing, after a rotation' : 'rotation';
     } else {
       const isOpening = round < (isOld ? 3 : 1);
       const isMark = (_, count) => count === (isOpening ? 1 : 3);
-      const delay = random() * (isOpening ? AIM.opening : AIM.writing);
-      said.push(
+      const delay = random() * (isOpening ? MAX_KILL_DELAY.opening : MAX_KILL_DELAY.writing);
+      printed.push(
         ...(await killWriter({ home }, { round: number * KILLS_PER_STORE + round, isMark, delay, env, writer })),
       );
-      const { doing } = said.findLast((line) => line.doing);
+      const { doing } = printed.findLast((line) => line.doing);
       during = doing !== 'opening' ? doing : isOld ? 'migration' : 'creation';
     }
     disk?.cut(round % 2 === 0 ? 0 : random(), random);
@@ -63,8 +66,8 @@ async function runStore(number, { durability, seed, writer }, counts) {
   }
   counts.kills += KILLS_PER_STORE;
   counts.powerCuts += cutsPower ? KILLS_PER_STORE : 0;
-  counts.acknowledged += said.filter(({ done }) => done).length;
-  faults.push(...(await faultsAfter({ home }, said)));
+  counts.acknowledged += printed.filter(({ done }) => done).length;
+  faults.push(...(await faultsAfter({ home }, printed)));
   if (isOld) {
     const docket = await openDocket({ home });
     faults.push(...(await lossesIn(docket).finally(() => docket.close())));
@@ -73,7 +76,7 @@ async function runStore(number, { durability, seed, writer }, counts) {
   return faults;
 }
 
-/** Loading the library's dependencies file by file would take most of the time of each kill. */
+/** Bundles the writer, because loading its dependencies file by file would take most of the time of each round. */
 async function bundledWriter() {
   const outDir = fileURLToPath(new URL('../.cache/faults', import.meta.url));
   const deps = { alwaysBundle: (id) => !/^(better-sqlite3|pg|@huggingface\/|re2js|#)/.test(id), onlyBundle: false };
@@ -81,7 +84,9 @@ async function bundledWriter() {
   return join(outDir, 'crash-writer.mjs');
 }
 
-/** With `--durability normal`, power cuts must lose writes. That shows that the simulation works. */
+/**
+ * Runs the benchmark. With `--durability normal`, power cuts must lose writes, which shows that the simulation works.
+ */
 export async function run(args) {
   const options = { durability: { type: 'string' }, seed: { type: 'string', default: 'faults' } };
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });

@@ -19,8 +19,8 @@ export async function run(args) {
   if (!gitDirs || positionals.length === 0)
     usage("fit --git-dir 'PATH/{owner}/{name}.git' [--measure-only] TASKS.jsonl ...");
 
-  // Only `npm run bench -- tasks` writes `hasSource`.
-  const tasks = readTasks(positionals).map((task) => ({ ...task, isMade: 'hasSource' in task }));
+  // Tasks that `npm run bench -- tasks` generated are the only ones with `hasSource`.
+  const tasks = readTasks(positionals).map((task) => ({ ...task, isGenerated: 'hasSource' in task }));
   await bundleInternals(join(work, 'bundle'));
   rmSync(join(work, 'rows'), { recursive: true, force: true });
   const waiting = [...new Set(tasks.map(({ repo }) => repo))];

@@ -1,21 +1,20 @@
-// Runs Schemathesis against a server of its own on loopback. It has no model, project or tools, so no request can run
-// or reach anything.
+// Starts a server on loopback and runs Schemathesis against it. The server has no model, project or tools, so no
+// request can run a command or reach another host.
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { openDocket } from 'docket-context';
 import pg from 'pg';
 import { PROFILE, schemathesisConfig, seed } from './fuzz-inputs.mjs';
+import { CLI } from './processes.mjs';
 import { scratch } from './support.mjs';
 
-const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
 const CHECKS = 'not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance';
-/** These can end the key or empty the profile, after which nothing else would be tested. */
+/** These operations can revoke the key or empty the profile, so they are fuzzed last. */
 const DESTRUCTIVE = '^(keys\\.revoke|memory\\.restore|lineage\\.erase)$';
 const OPTIONS = {
   postgres: { type: 'string' },
@@ -45,7 +44,7 @@ async function withDatabase(postgresUrl, use) {
   }
 }
 
-/** Gives the server's log. */
+/** Starts the server, fuzzes it and returns its log. */
 async function fuzz(database, options) {
   const home = scratch();
   const docket = await openDocket({ home, database });

@@ -1,4 +1,4 @@
-// What does the gateway add to a call, beside Portkey's, and how large does its store get?
+// Measures the latency that the gateway adds to a call, compared with Portkey's, and the size of its store.
 import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -8,11 +8,11 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { CLI } from './processes.mjs';
 import { post, startServer } from './servers.mjs';
-import { middle, scratch, seededRandom } from './support.mjs';
+import { median, scratch, seededRandom } from './support.mjs';
 
 const ROUNDS = 200;
 const WARM_UP = 300;
-/** An agent does something between two calls, so a gateway's process is idle when a request comes. */
+/** Milliseconds between calls. An agent works between two calls, so a gateway is idle when a request arrives. */
 const PAUSE = 10;
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -23,7 +23,7 @@ const SOURCE = readdirSync(here('../src'), { recursive: true })
   .join('');
 const random = seededRandom('gateway');
 
-/** Real code, and never the same twice. */
+/** Returns a piece of real code with a random prefix, so that no text repeats. */
 function codeOf(length) {
   const start = Math.floor(random() * (SOURCE.length - length));
   return `${random()} ${SOURCE.slice(start, start + length)}`.toWellFormed();
@@ -39,7 +39,7 @@ const history = (turns, length) =>
     .slice(1);
 const bodyOf = (messages, stream = false) => Buffer.from(JSON.stringify({ stream, model: 'bench', messages }));
 
-/** From 190 KB to 210 KB, and then anew. The request that opens a conversation is not counted. */
+/** Yields the requests of conversations that grow from 190 KB to 210 KB. The first request of each is not counted. */
 function* growing() {
   for (;;) {
     const messages = history(90, 2000);
@@ -66,7 +66,7 @@ async function docket(upstream, config = '') {
   return { ...(await startServer([CLI, 'gateway', '--upstream', upstream, '--port', '0', '--home', home])), home };
 }
 
-/** Each request goes to every target in turn, so that all see the same machine. */
+/** Sends each request to every target in turn, so that other load on the machine affects them equally. */
 async function compare(title, targets, requests, { rounds = ROUNDS, measure = 'time', pause = PAUSE } = {}) {
   const times = new Map(Object.keys(targets).map((name) => [name, []]));
   while (times.get('direct').length < rounds) {
@@ -78,13 +78,16 @@ async function compare(title, targets, requests, { rounds = ROUNDS, measure = 't
       if (pause) await sleep(counts ? pause : 10 * pause);
     }
   }
-  const direct = middle(times.get('direct'));
-  const added = [...times].slice(1).map(([name, own]) => `${name} +${(middle(own) - direct).toFixed(2)}`);
+  const direct = median(times.get('direct'));
+  const added = [...times].slice(1).map(([name, own]) => `${name} +${(median(own) - direct).toFixed(2)}`);
   if (title) console.log(`${title}: direct ${direct.toFixed(2)} ms; ${added.join(', ')}`);
 }
 
-/** A client may keep only the last few tool results, and put a short note in place of the older ones. */
-async function sizeOfToolTalk(keptResults) {
+/**
+ * Measures the store after a conversation of 300 tool calls, in which the client keeps the last `keptResults` results
+ * and replaces older ones with a short note.
+ */
+async function sizeOfToolConversation(keptResults) {
   const upstream = await startServer([here('./upstream.mjs'), '--calls']);
   const { url, home, stop } = await docket(upstream.url);
   const messages = [{ role: 'user', content: 'Go through the files.' }];
@@ -149,7 +152,10 @@ export async function run(args) {
       `200 turns of ${length} characters: history ${Math.round(final / 1000)} KB, store ${Math.round(store / 1000)} KB (${(store / final).toFixed(2)}×)`,
     );
   }
-  const [appending, clearing] = [await sizeOfToolTalk(Number.POSITIVE_INFINITY), await sizeOfToolTalk(5)];
+  const [appending, clearing] = [
+    await sizeOfToolConversation(Number.POSITIVE_INFINITY),
+    await sizeOfToolConversation(5),
+  ];
   console.log(`300 tool turns: ${appending} when the client only appends, ${clearing} when it clears old results`);
   process.exit();
 }

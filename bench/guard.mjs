@@ -1,4 +1,4 @@
-// How often does the guard interrupt tldr's read-only examples, and how does it rate the destructive ones?
+// Measures how often the guard interrupts tldr's read-only examples, and how it rates the destructive ones.
 // The commands are only rated as text. None is run.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -19,7 +19,7 @@ const READS = /^(List|Show|Display|Print|View|Search|Describe|Get|Check|Inspect)
 const DESTROYS = /^(Delete|Remove|Destroy|Drop|Purge|Erase|Wipe|Uninstall|Reset|Prune|Discard)\b/;
 const LOWEST_SCORE_ASKED = 4;
 
-/** Takes the long form of each option and the first of each choice. */
+/** Fills in an example's placeholders, with the long form of each option and the first alternative of each choice. */
 const filledIn = (command) =>
   command
     .replace(/\{\{\[[^|\]]*\|([^\]]*)\]\}\}/g, '$1')

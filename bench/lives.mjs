@@ -1,5 +1,5 @@
-// Does memory know what is true now? The lives, statements and questions in lives/ are made up and model-labelled.
-// Rules may be tuned on the `tune` half. The `report` half is only for reporting.
+// Measures whether memory returns the facts that are currently true. The people, statements and questions in lives/ are
+// made up and model-labelled. Rules may be tuned on the `tune` half. The `report` half is only for reporting.
 import { measureLearner } from './lives/learner.mjs';
 import { measureQuestions } from './lives/questions.mjs';
 import { measureReview } from './lives/review.mjs';

@@ -1,11 +1,12 @@
-// How many requests does a server answer? Is anything acknowledged lost if a replica is killed and the database restarted?
+// Measures a server's throughput, and checks that no acknowledged write is lost when a replica is killed and the
+// database is restarted.
 import { exec, execFile } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs, promisify } from 'node:util';
 import { post, startServer } from './servers.mjs';
-import { middle, scratch, seededRandom, usage } from './support.mjs';
+import { median, scratch, seededRandom, usage } from './support.mjs';
 
 const CLIENTS = 50;
 const ROUNDS = 3;
@@ -22,7 +23,10 @@ const inParallel = (items, work, queue = items.values()) =>
     }),
   );
 
-/** Half appends, a quarter commits, a quarter packets. Half of all go to 20 busy profiles, so that writers meet. */
+/**
+ * Sends requests for a number of seconds: half appends, a quarter commits and a quarter packets. Half of the requests
+ * go to 20 busy profiles, so that writers contend.
+ */
 async function drive(replicas, key, profiles, seconds) {
   const times = [];
   let failures = 0;
@@ -84,7 +88,7 @@ async function faultsOf(client, { sessionId, messages, commits, packets }) {
 
 const DIST = fileURLToPath(new URL('../dist', import.meta.url));
 
-/** Fills a new store through the build in `dist`, and gives what is needed to serve and to check it. */
+/** Fills a new store with the build in `dist`, and returns functions to serve it, load it and check it. */
 async function deployment(dist, database, count, flags = [], shards = undefined) {
   const home = scratch();
   const { openDocket } = await import(pathToFileURL(join(dist, 'index.js')));
@@ -109,7 +113,10 @@ async function deployment(dist, database, count, flags = [], shards = undefined)
   return { as, profiles, replica, drive: (replicas, seconds) => drive(replicas, key, profiles, seconds) };
 }
 
-/** The builds take turns, and each server is stopped meanwhile, so that its background jobs do not slow the other. */
+/**
+ * Compares the builds in alternating rounds. Only one server runs at a time, so that its background jobs do not slow
+ * down the other.
+ */
 async function compare(builds, seconds) {
   const rates = builds.map(() => []);
   for (let round = 0; round < ROUNDS; round++)
@@ -121,10 +128,10 @@ async function compare(builds, seconds) {
       rates[at].push(rate);
       console.log(`${['This build', 'The other'][at]}: ${text}`);
     }
-  console.log(`${(middle(rates[0]) / middle(rates[1])).toFixed(2)} times the other build's rate, by the medians`);
+  console.log(`${(median(rates[0]) / median(rates[1])).toFixed(2)} times the other build's rate, by the medians`);
 }
 
-async function upset({ replica, drive }, restart, seconds) {
+async function runWithFaults({ replica, drive }, restart, seconds) {
   const replicas = [await replica()];
   console.log(`One replica: ${(await drive(replicas, seconds)).text}`);
   replicas.push(await replica());
@@ -170,7 +177,7 @@ export async function run(args) {
   const [seconds, count] = [Number(sizes.seconds), Number(sizes.profiles)];
   const own = await deployment(DIST, database, count, flags?.split(' '), shards);
   if (against) await compare([own, await deployment(resolve(against), otherDatabase, count)], seconds);
-  else await upset(own, restart, seconds);
+  else await runWithFaults(own, restart, seconds);
 
   const totals = { writes: 0, lost: 0, gaps: 0, unverified: 0 };
   await inParallel(own.profiles, async (profile) => {

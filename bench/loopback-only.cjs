@@ -1,4 +1,4 @@
-// Preloaded into a peer, so that it listens and connects on loopback alone.
+// This file is preloaded into a program that Docket is compared with, so that it listens and connects only on loopback.
 const net = require('node:net');
 
 const { listen } = net.Server.prototype;

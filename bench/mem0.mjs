@@ -1,41 +1,34 @@
-// mem0 as a peer for recall: open source, telemetry off, no inference, and Docket's default embedder.
+// Runs the open-source mem0 as a baseline for recall, with Docket's default embedder and without telemetry or
+// inference.
 import { createRequire } from 'node:module';
-import { join, resolve } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { build } from 'tsdown';
+import { resolve } from 'node:path';
+import { importModelLoaders } from './embeddings/bundle.mjs';
 import { scratch } from './support.mjs';
 
 const EMBEDDER = 'intfloat/e5-small-v2';
 const DIMENSIONS = 384;
 const MAX_RESULTS = 200;
 
-const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
-
-/** The package does not export its embedder, so the two files are bundled apart. */
-async function loadEmbedder(retrieval) {
-  const names = ['transformer', 'inference'];
-  const outDir = inProject('.cache/bench');
-  const entry = names.map((name) => inProject(`src/models/semantic/local/${name}.ts`));
-  await build({ config: false, cwd: inProject(''), entry, outDir, dts: false, logLevel: 'error' });
-  const [{ loadTransformer }, { embedLocally }] = await Promise.all(
-    names.map((name) => import(pathToFileURL(join(outDir, `${name}.mjs`)))),
-  );
-  const folders = { cache: scratch(), config: scratch() };
-  const model = await loadTransformer(EMBEDDER, 'last_hidden_state', { folders, retrieval });
-  return async (text) => [...(await embedLocally(model, [text]))[0]];
+function normalise(vector) {
+  const length = Math.hypot(...vector);
+  return Array.from(vector, (value) => value / length);
 }
 
 const refuse = () => Promise.reject(new Error('mem0 asked for inference'));
 
-/** `folder` is one in which mem0ai is installed. Gives a function from lines to a search over them, best first. */
+/**
+ * Loads mem0 from `folder`, where mem0ai is installed. Returns a function that indexes lines and returns a search
+ * function for them, whose results are sorted best first.
+ */
 export async function loadMem0(folder, retrieval) {
   Object.assign(process.env, { MEM0_TELEMETRY: 'false', MEM0_DIR: scratch() });
   const { Memory } = createRequire(resolve(folder, 'package.json'))('mem0ai/oss');
-  const embed = await loadEmbedder(retrieval);
+  const { loadEmbedder } = await importModelLoaders();
+  const embedder = await loadEmbedder(EMBEDDER, { folders: { cache: scratch(), config: scratch() }, retrieval });
   return async (lines) => {
-    // mem0 calls one method for both, and the embedder wants to know which it is.
+    // mem0 embeds passages and queries with the same method, but the embedder needs a different prefix for each.
     let prefix = 'passage: ';
-    const embedQuery = (text) => embed(prefix + text);
+    const embedQuery = async (text) => normalise((await embedder.embed([text], prefix))[0]);
     const embedDocuments = (texts) => Promise.all(texts.map(embedQuery));
     const memory = new Memory({
       embedder: { provider: 'langchain', config: { model: { embedQuery, embedDocuments } } },

@@ -1,14 +1,16 @@
-// How long does a packet take over many memory items, beside a plain FTS5 query over the same rows?
+// Measures the time to build a packet over many memory items, compared with a plain FTS5 query over the same rows.
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { openDocket } from '../dist/index.js';
-import { average, middle, scratch, seededRandom } from './support.mjs';
+import { average, median, scratch, seededRandom } from './support.mjs';
 
 const QUESTIONS = 200;
 const VOCABULARY = 50_000;
 const FUNCTION_WORDS = 'the to and a of i in is that for it with on my was what'.split(' ');
 
-/** Text whose word frequencies follow Zipf's law, with English function words at the top. */
+/**
+ * Returns a generator of text whose word frequencies follow Zipf's law. English function words are the most frequent.
+ */
 function textMaker(random) {
   const word = () => {
     const rank = Math.floor((VOCABULARY + 2) ** random()) - 1;
@@ -17,7 +19,7 @@ function textMaker(random) {
   return (fewest, most) => Array.from({ length: fewest + Math.floor(random() * (most - fewest)) }, word).join(' ');
 }
 
-/** BM25 over every item, with Docket's constants. It keeps only what the questions' words need. */
+/** Scores every item with BM25 and Docket's constants. Postings are kept only for the words of the questions. */
 function exhaustiveSearch(questions) {
   const wordsOf = (question) => question.split(' ').filter((word) => !FUNCTION_WORDS.includes(word));
   const postings = new Map(questions.flatMap(wordsOf).map((word) => [word, []]));
@@ -34,7 +36,7 @@ function exhaustiveSearch(questions) {
       for (const word of new Set(words)) postings.get(word)?.push(lengths.length, countIn(words, word));
       lengths.push(words.length);
     },
-    /** Ties count: the share of `found` that scores at least as the tenth best does. */
+    /** Returns the share of the ten best results that `found` covers. An item that ties with the tenth best counts. */
     shareOfBest(question, found) {
       const [asked, averageLength] = [wordsOf(question), average(lengths)];
       const boost = (word) => 2 - 1 / countIn(asked, word);
@@ -64,14 +66,14 @@ async function medianTime(questions, ask) {
     await ask(question);
     times.push(performance.now() - started);
   }
-  return middle(times);
+  return median(times);
 }
 
 export async function run(args) {
   const sizes = args.length > 0 ? args.map(Number) : [10_000, 100_000];
   const text = textMaker(seededRandom(1));
   const questions = Array.from({ length: QUESTIONS }, () => text(6, 14));
-  // Time stands still, or age would reorder close matches.
+  // The clock is fixed, because the items' ages would otherwise reorder close matches.
   const now = Date.now();
   const docket = await openDocket({ home: scratch(), clock: () => now });
   const { memory, context } = docket.as({ profile: 'bench', role: 'owner' });

@@ -1,4 +1,5 @@
-// What do the commands make of a real model's output? A weak model may fail; it must not leave junk behind.
+// Shows how the commands handle a real model's output. A weak model may fail, but must not leave junk in memory or
+// files.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openDocket } from '../dist/index.js';

@@ -1,4 +1,5 @@
-// Can one oversized request end the server or get a 500? Every field of every body is filled in turn, under a memory cap.
+// Checks that no oversized request crashes the server or causes a 500. Each field of each request body is filled in
+// turn, while the server's heap is limited.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -32,7 +33,7 @@ function fillingsFor({ type, schema }) {
   return ['object', 'record', 'any'].includes(type) ? KEYS : {};
 }
 
-/** The routes that take bodies of other programs' making have no schema here. */
+/** Yields the fields of the gateway and MCP routes, whose bodies have no schema in the OpenAPI document. */
 function* otherPlaces() {
   const chat = (json) => `{"model":"m","messages":${json}}`;
   const gateway = { method: 'POST', route: '/gateway/m/v1/chat/completions' };

@@ -1,4 +1,4 @@
-// Preloaded into a measured process.
+// This file is preloaded into a measured process, and writes its peak memory to PEAK_MEMORY_FILE on exit.
 import { readFileSync, writeFileSync } from 'node:fs';
 
 function peakKilobytes() {

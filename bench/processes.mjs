@@ -7,6 +7,7 @@ import { scratch } from './support.mjs';
 export const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
 const PEAK_MEMORY = new URL('peak-memory.mjs', import.meta.url).href;
 
+/** Runs a script with Node, and returns its time and peak memory. */
 export function timed(script, args, cwd) {
   const report = join(scratch(), 'peak');
   const options = { cwd, env: { ...process.env, PEAK_MEMORY_FILE: report }, stdio: ['ignore', 'ignore', 'pipe'] };

@@ -1,4 +1,4 @@
-// How much of the evidence for a question about earlier conversations is in the packet built from the question?
+// Measures how much of the evidence for a question about earlier conversations is in the packet for that question.
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import Sqlite from 'better-sqlite3';
@@ -8,7 +8,7 @@ import { average, retrievalFlags, scratch, usage } from './support.mjs';
 
 const BUDGET = 2000;
 
-/** Puts a peer's text in the shape of a packet, so that both are scored alike. */
+/** Wraps a baseline's text as a packet, so that it is scored in the same way as Docket's. */
 const asPacket = (body) => ({ items: [{ kind: 'message', part: 0 }], parts: [{ body }] });
 
 const linesOf = (sessions) =>
@@ -30,7 +30,7 @@ function plainSearch(lines) {
     );
 }
 
-/** Whole messages in the order of a peer's search, for as long as they fit. */
+/** Joins the messages that fit in the budget, in the order in which a baseline's search returned them. */
 function fill(query, lines) {
   let left = BUDGET - countTokens(query);
   const fitting = lines.filter((line) => {

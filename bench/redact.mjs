@@ -1,4 +1,4 @@
-// How fast is `redact` on source code, beside secretlint's recommended preset?
+// Measures the speed of `redact` on source code, compared with secretlint's recommended preset.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -6,13 +6,13 @@ import { extname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { redact } from '../dist/index.js';
-import { middle, usage } from './support.mjs';
+import { median, usage } from './support.mjs';
 
-/** They take turns. A small project is scanned more often, so that the median is of compiled code for both. */
+/** The two scanners alternate. A small project gets more rounds, so that both medians measure JIT-compiled code. */
 const MIN_ROUNDS = 15;
 const MIN_MEGABYTES = 50;
 
-/** CPU time does not count the other work of a busy machine. */
+/** Measures CPU time, which excludes other work on a busy machine. */
 async function cpuSecondsOf(work) {
   const before = process.cpuUsage();
   await work();
@@ -63,12 +63,12 @@ export async function run(args) {
       }
       rounds.push(times);
     }
-    const [ours, theirs] = scans.map((_, at) => megabytes / middle(rounds.map((times) => times[at])));
+    const [ours, theirs] = scans.map((_, at) => megabytes / median(rounds.map((times) => times[at])));
     const [ourFirst, theirFirst] = rounds[0];
     console.log(
       `${project}, ${megabytes.toFixed(1)} MB: Docket ${ours.toFixed(1)} MB/s, secretlint ${theirs.toFixed(1)} MB/s (${(ours / theirs).toFixed(1)}×; first round ${(theirFirst / ourFirst).toFixed(1)}×)`,
     );
   }
-  // secretlint's profiler would now go over every mark that it made, for longer than the benchmark took.
+  // On a normal exit, secretlint's profiler processes every mark that it made, which takes longer than the benchmark.
   process.exit();
 }

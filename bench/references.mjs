@@ -1,4 +1,5 @@
-// Does `code.references` find what the TypeScript compiler finds, and are its certain references right?
+// Compares `code.references` with the TypeScript compiler: how many of the compiler's references it finds, and how many
+// of those that it marks as certain are right.
 import { readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -69,7 +70,7 @@ function languageService(project, files) {
   });
 }
 
-/** The named definitions that source files export. A re-export is counted where it is defined. */
+/** Lists the named definitions that source files export. A re-exported symbol is counted where it is defined. */
 function exportedSymbols(program, files) {
   const checker = program.getTypeChecker();
   return files
@@ -84,7 +85,10 @@ function exportedSymbols(program, files) {
     });
 }
 
-/** The compiler also lists a symbol's own declarations, which are not references to it. */
+/**
+ * Returns the lines that the compiler finds for a symbol. Its own declarations are separate, as they are not
+ * references.
+ */
 function compilerLines(service, project, { fileName, offset }) {
   const [uses, declarations] = [new Set(), new Set()];
   for (const { fileName: path, textSpan } of service.getReferencesAtPosition(fileName, offset) ?? []) {
@@ -98,7 +102,7 @@ function compilerLines(service, project, { fileName, offset }) {
   return { uses, declarations };
 }
 
-/** Maps each line under src/, which is all that the compiler was given, to whether Docket is certain of it. */
+/** Maps each line that Docket finds to whether it is certain. Only src/ is searched, as it is for the compiler. */
 async function docketLines(code, project, symbol) {
   const lines = new Map();
   try {

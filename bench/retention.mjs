@@ -1,4 +1,4 @@
-// Does one run of retention over all profiles take time in proportion to their number?
+// Measures whether the time of one retention run over all profiles is proportional to their number.
 import { openDocket } from '../dist/index.js';
 import { scratch } from './support.mjs';
 
@@ -9,7 +9,7 @@ export async function run(args) {
   for (const count of args.length > 0 ? args.map(Number) : [25, 50, 100, 200]) {
     const clock = { time: Date.parse('2030-01-01T00:00:00Z'), now: () => clock.time };
     const docket = await openDocket({ home: scratch(), clock, config: { retention: { sessionDays: 30 } } });
-    // Each profile gets one session that is past its period, and one that stays.
+    // Each profile gets one session that is past the retention period, and one that is not.
     for (const age of ['old', 'new']) {
       for (let profile = 0; profile < count; profile++) {
         const { sessions } = docket.as({ profile: `user-${profile}`, role: 'owner' });

@@ -1,4 +1,4 @@
-// npm run bench -- NAME [options]. docs/benchmarks.md describes each.
+// Runs a benchmark: npm run bench -- NAME [options]. docs/benchmarks.md describes each benchmark.
 import { cpus, totalmem } from 'node:os';
 import { ensureBuilt } from '../scripts/set-up.mjs';
 

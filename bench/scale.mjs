@@ -1,4 +1,5 @@
-// Do time and memory grow no faster than the job? Each is measured at the usual size and at ten times that.
+// Measures whether time and memory grow faster than the input. Each job runs at a usual size and at ten times that
+// size.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openDocket } from '../dist/index.js';
@@ -23,7 +24,7 @@ function repositoryOf(files) {
   return project;
 }
 
-/** Each imported conversation makes two entries. */
+/** Creates a home whose ledger has this many entries. Each imported conversation adds two. */
 async function ledgerOf(entries) {
   const home = scratch();
   const docket = await openDocket({ home, config: { durability: 'normal' } });

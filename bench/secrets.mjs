@@ -1,4 +1,4 @@
-// How many of the examples that other secret scanners document does `redact` mask, and how much ordinary text?
+// Measures how many of other secret scanners' examples `redact` masks, and how much ordinary text it masks.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -6,7 +6,9 @@ import { redact } from '../dist/index.js';
 import { READERS } from './scanners/examples.mjs';
 import { usage } from './support.mjs';
 
-/** Docket leaves fillers, and the word for a password in place of one, alone on purpose. */
+/**
+ * Matches dummy values, such as repeated characters or the word "password", which Docket deliberately does not mask.
+ */
 const DUMMY = /(.)\1{7}|x{4}|X{4}|:pass(word)?@/;
 
 const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;

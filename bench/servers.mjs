@@ -4,7 +4,7 @@ import { Agent, request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { scratch } from './support.mjs';
 
-/** Starts Node on something that prints its address, and ends it with the benchmark. */
+/** Starts a Node program that prints its address, and kills it when the benchmark exits. */
 export async function startServer(args, env = {}) {
   const child = spawn(process.execPath, args, {
     cwd: scratch(),
@@ -24,7 +24,7 @@ export async function startServer(args, env = {}) {
 
 const agent = new Agent({ keepAlive: true });
 
-/** Times are in milliseconds from the start of the request. */
+/** Sends a request. The returned times are in milliseconds from the start of the request. */
 export function post(url, body, headers = {}, method = 'POST') {
   const startedAt = performance.now();
   return new Promise((resolve, reject) => {

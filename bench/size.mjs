@@ -1,4 +1,4 @@
-// How many bytes do a profile, a message, a memory item and a packet take on PostgreSQL, indexes included?
+// Measures the size of a profile, a message, a memory item and a packet on PostgreSQL, including indexes.
 import { readdirSync, readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import pg from 'pg';
@@ -13,7 +13,7 @@ const WORDS = readdirSync(DOCS)
 
 const random = seededRandom('size');
 
-/** Gives a run of words from the manual, so that terms repeat as they do in prose. */
+/** Returns consecutive words from the manual, so that terms repeat as they do in prose. */
 function prose(words) {
   const start = Math.floor(random() * (WORDS.length - words));
   return WORDS.slice(start, start + words).join(' ');

@@ -1,4 +1,4 @@
-// How long does `docket context` take on a repository, beside Repomix packing it?
+// Measures the time of `docket context` on a repository, compared with Repomix packing the same repository.
 import { spawnSync } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -6,7 +6,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { openDocket } from '../dist/index.js';
 import { CLI, timed } from './processes.mjs';
-import { middle, scratch, secondsOf, usage } from './support.mjs';
+import { median, scratch, secondsOf, usage } from './support.mjs';
 
 const ROUNDS = 5;
 
@@ -19,7 +19,7 @@ async function timeNavigation(project, symbols) {
     const { isError, content } = await client.callTool({ name, arguments: input });
     if (isError) throw new Error(content[0].text);
   };
-  // These calls build the index and start the watch.
+  // These calls build the index and start the file watcher.
   for (const query of ['first', 'second', 'third']) await call('search_code', { query });
   const times = { rg: [], search_code: [], find_references: [] };
   for (const symbol of symbols) {
@@ -33,14 +33,14 @@ async function timeNavigation(project, symbols) {
     for (const [name, tool] of Object.entries(tools)) {
       const rounds = [];
       for (let round = 0; round <= ROUNDS; round++) rounds.push(1000 * (await secondsOf(tool)));
-      times[name].push({ first: rounds[0], later: middle(rounds.slice(1)) });
+      times[name].push({ first: rounds[0], later: median(rounds.slice(1)) });
     }
   }
   await client.close();
-  const median = (name, call) => middle(times[name].map((time) => time[call]));
+  const medianOf = (name, call) => median(times[name].map((time) => time[call]));
   const describe = (name, call) =>
-    `${median(name, call).toFixed(0)} ms (${(median(name, call) / median('rg', 'later')).toFixed(2)}×)`;
-  console.log(`rg -w: ${median('rg', 'later').toFixed(0)} ms`);
+    `${medianOf(name, call).toFixed(0)} ms (${(medianOf(name, call) / medianOf('rg', 'later')).toFixed(2)}×)`;
+  console.log(`rg -w: ${medianOf('rg', 'later').toFixed(0)} ms`);
   for (const name of ['search_code', 'find_references']) {
     console.log(`${name}: ${describe(name, 'first')} for a new word, ${describe(name, 'later')} again`);
   }
@@ -62,10 +62,10 @@ export async function run(args) {
       'Docket, later run': timed(CLI, context, project),
     };
   });
-  const median = (name, figure) => middle(rounds.map((round) => round[name][figure]));
+  const medianOf = (name, figure) => median(rounds.map((round) => round[name][figure]));
   for (const name of Object.keys(rounds[0])) {
-    const [seconds, megabytes] = [median(name, 'seconds'), median(name, 'megabytes')];
-    const ratio = (seconds / median('Repomix', 'seconds')).toFixed(2);
+    const [seconds, megabytes] = [medianOf(name, 'seconds'), medianOf(name, 'megabytes')];
+    const ratio = (seconds / medianOf('Repomix', 'seconds')).toFixed(2);
     console.log(`${name}: ${seconds.toFixed(2)} s (${ratio}×), peak ${megabytes.toFixed(0)} MB`);
   }
 
@@ -74,19 +74,19 @@ export async function run(args) {
   const repeats = [];
   for (let round = 0; round < 3 * ROUNDS; round++) repeats.push(await secondsOf(build));
   await docket.close();
-  const repeat = middle(repeats.slice(ROUNDS));
+  const repeat = median(repeats.slice(ROUNDS));
   console.log(
-    `A repeat in one process: ${repeat.toFixed(2)} s (${(repeat / median('Docket, later run', 'seconds')).toFixed(2)}× a later run)`,
+    `A repeat in one process: ${repeat.toFixed(2)} s (${(repeat / medianOf('Docket, later run', 'seconds')).toFixed(2)}× a later run)`,
   );
 
   if (values.word) await timeNavigation(project, values.word);
 
-  // A variable such as NODE_EXTRA_CA_CERTS slows both starts alike, which would flatter the ratio.
+  // A variable such as NODE_EXTRA_CA_CERTS adds the same time to both starts, which would make the ratio look too good.
   const start = (...args) => secondsOf(() => spawnSync(process.execPath, args, { env: {} }));
   const starts = [];
   for (let round = 0; round < 6 * ROUNDS; round++) {
     starts.push([await start('-e', '0'), await start(CLI, '--help')]);
   }
-  const [bare, help] = [0, 1].map((at) => 1000 * middle(starts.map((pair) => pair[at])));
+  const [bare, help] = [0, 1].map((at) => 1000 * median(starts.map((pair) => pair[at])));
   console.log(`--help: ${help.toFixed(0)} ms (${(help / bare).toFixed(2)}× node -e 0)`);
 }

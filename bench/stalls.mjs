@@ -1,4 +1,5 @@
-// Does a heavy request make others wait? Three clients ask without pause while each heavy request runs.
+// Measures whether a heavy request delays other requests. Three clients keep sending requests while each heavy one
+// runs.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -22,7 +23,7 @@ function generatedProject(files) {
   return folder;
 }
 
-/** Gives the longest time that each probe waited for an answer while the work ran. */
+/** Returns the longest time that each probe waited for an answer while the work ran. */
 async function longestWaits(probes, work) {
   let isRunning = true;
   const waits = Object.entries(probes).map(async ([name, probe]) => {
@@ -53,7 +54,9 @@ export async function run(args) {
     [cli, 'serve', '--port', '0', '--no-jobs', '--home', home, ...(threads ? ['--threads', threads] : [])],
     database ? { DOCKET_DATABASE_URL: database } : {},
   );
-  /** The body is serialized at once, so that doing so does not delay the probes. */
+  /**
+   * Returns a function that sends a request. The body is serialized in advance, so that this does not delay the probes.
+   */
   const request = (profile, line, input) => {
     const [[method, path], body] = [line.split(' '), input && Buffer.from(JSON.stringify(input))];
     return async () => {
@@ -70,7 +73,8 @@ export async function run(args) {
     read: request('p-other', 'GET /v1/sessions?limit=1'),
     write: request('p-other', 'POST /v1/sessions', {}),
   };
-  // The first heavy request starts a thread. Counting that would lengthen the request and flatter the share.
+  // The first heavy request starts a thread. Counting that time would lengthen the request and make the share look too
+  // good.
   for (const warmUp of [...Object.values(probes), heavy('POST /v1/ledger/verify', {})]) await warmUp();
 
   const messages = many(1000 * scale, () => ({ role: 'user', content: prose(200) }));

@@ -12,7 +12,7 @@ export const scratch = () => mkdtempSync(join(root, 'run-'));
 
 export const average = (numbers) => numbers.reduce((total, number) => total + number, 0) / numbers.length;
 
-export const middle = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 export function usage(line) {
   console.error(`usage: npm run bench -- ${line}`);
@@ -21,7 +21,7 @@ export function usage(line) {
 
 const MODELS = fileURLToPath(new URL('../.cache/models', import.meta.url));
 
-/** Reads --semantic, and gives the config for it. Models are kept between runs. */
+/** Parses the arguments, including --semantic, and returns the matching config. Models are kept between runs. */
 export function retrievalFlags(args, more = {}) {
   const { values, positionals } = parseArgs({
     args,
@@ -31,7 +31,7 @@ export function retrievalFlags(args, more = {}) {
   return { values, positionals, config: { retrieval: { semantic: values.semantic ?? false, downloads: MODELS } } };
 }
 
-/** From 0 to 1, and the same on every run. */
+/** Returns a generator of numbers from 0 to 1 that yields the same sequence on every run. */
 export function seededRandom(seed) {
   let count = 0;
   return () => hash('sha1', `${seed} ${count++}`, 'buffer').readUInt32BE() / 2 ** 32;

@@ -7,7 +7,7 @@ const TASKS_PER_BASE = 40;
 const MAX_FILES = 4;
 const MAX_HUNKS = 16;
 const MAX_QUERY_LENGTH = 1500;
-/** Of the tasks at one base, this many may be about tests, docs or config alone. */
+/** The maximum number of tasks at one base commit that change only tests, docs or config. */
 const MAX_WITHOUT_SOURCE = 6;
 
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|swift|rb|php|exs?|c|cc|cpp|h|hpp)$/;
@@ -15,7 +15,7 @@ const TEST =
   /(^|\/)(tests?|testing|specs?|__tests__|playground)\/|[._-](test|spec)s?\.\w+$|(^|\/)(test_\w+|tests)\.\w+$/;
 const AUXILIARY = /(^|\/)(docs?|docs_src|examples?|bench\w*|scripts?|tools|fuzz|\.\w+)\/|\.config\.\w+$/;
 const NOISE = /(^|\/)(change(s|log)|history|news|authors|release[-_]?notes?)\b|lock|go\.sum$|version/i;
-/** These messages do not say where the change is, so nothing can be learned from them. */
+/** Matches commit messages that do not indicate where the change is, so that nothing can be learned from them. */
 const UNINFORMATIVE =
   /^(revert|release|merge|prepare|wip|v?\d+\.\d+)|\b(bump\w*|typos?|clippy|lint\w*|\w*fmt|formatting|polish\w*|spelling|grammar|clean ?up|deps|dependabot|changelog|pre-commit)\b/i;
 
@@ -85,7 +85,7 @@ function tasksAt(git, base, changes) {
   return tasks;
 }
 
-/** Gives the first line of each hunk as it is numbered at the base. Lines written since the base are left out. */
+/** Returns the first line of each hunk, numbered as in the base commit. Lines added since that commit are left out. */
 function linesAtBase(git, base, parent, commit, path) {
   const since = hunksBetween(git, base, parent, path);
   return hunksBetween(git, parent, commit, path).flatMap(({ from: line }) => {

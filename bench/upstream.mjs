@@ -1,4 +1,4 @@
-// A provider that answers at once, in a process of its own. With --calls, each reply is a tool call.
+// A model provider that runs as a separate process and answers immediately. With --calls, each reply is a tool call.
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';

@@ -1,8 +1,8 @@
-// What do an append, a commit and a packet cost in one build, beside another?
+// Compares the time of an append, a commit and a packet between builds.
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
-import { middle, scratch, secondsOf, seededRandom, usage } from './support.mjs';
+import { median, scratch, secondsOf, seededRandom, usage } from './support.mjs';
 
 const [WARM_UP, ROUNDS] = [100, 400];
 
@@ -18,7 +18,7 @@ async function clientOf(dist, config) {
   return { ...client, sessionId: (await client.sessions.create()).id };
 }
 
-/** The builds take turns at every operation, on SQLite, and the one that goes first alternates. */
+/** Runs each operation on every build in turn, on SQLite. The build that goes first changes with each round. */
 export async function run(args) {
   const { values: config, positionals } = parseArgs({
     args,
@@ -40,7 +40,7 @@ export async function run(args) {
       }
     }
   for (const name of Object.keys(OPERATIONS)) {
-    const medians = times.map((own) => middle(own[name]));
+    const medians = times.map((own) => median(own[name]));
     console.log(name, medians.map((time) => `${time.toFixed(2)} ms (${(time / medians[0]).toFixed(2)}×)`).join(', '));
   }
   process.exit();

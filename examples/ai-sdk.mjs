@@ -1,4 +1,4 @@
-// Memory, redaction, a budget and the ledger for an AI SDK application:
+// Adds memory, redaction, a token budget and the ledger to an AI SDK application:
 //   node examples/ai-sdk.mjs http://127.0.0.1:11434/v1 qwen3
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { generateText, stepCountIs, wrapLanguageModel } from 'ai';

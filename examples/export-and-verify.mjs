@@ -17,7 +17,7 @@ await ana.sessions.append(session.id, [
 const { document } = await ana.sessions.export(session.id);
 writeFileSync('pack.json', await formatPack(document));
 
-// In CI this key is a setting of the job. Taken from the pack itself, it would prove nothing.
+// In CI, configure this key in the job. A key that is read from the pack itself would prove nothing.
 const { publicKey } = await ana.ledger.checkpoint();
 await docket.close();
 rmSync(home, { recursive: true });

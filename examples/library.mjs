@@ -1,4 +1,4 @@
-// Builds a packet, and says what is in it and why:
+// Builds a packet, and prints each item with the reason why it was included:
 //   node examples/library.mjs ~/code/app "cookies with an empty value are dropped"
 import { openDocket } from 'docket-context';
 import { home } from './scratch-home.mjs';

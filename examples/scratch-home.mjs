@@ -1,4 +1,4 @@
-// The examples use a home that is thrown away. Leave `home` out to use your own.
+// The examples use a temporary home folder. Omit `home` to use your own.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -1,4 +1,4 @@
-// A support assistant that answers from policies, keeps a long talk within its budget, and learns about the customer:
+// A support assistant that answers from policies, compacts long conversations, and learns about the customer:
 //   node examples/support-assistant.mjs http://127.0.0.1:11434/v1 qwen3
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { generateText, stepCountIs, wrapLanguageModel } from 'ai';
@@ -11,7 +11,7 @@ const docket = await openDocket({
   home,
   config: {
     models: { local: { api: 'openai', baseUrl, model: modelId } },
-    // The summarizer learns facts, and adds notes to the digest of a long talk.
+    // The summarizer learns facts, and adds notes to the digest of a long conversation.
     roles: { summarizer: 'local' },
     // Each customer has a profile of their own, which inherits the shop's documents.
     memory: { review: 'by_source', inherit: { 'customer-*': 'shop' } },

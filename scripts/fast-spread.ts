@@ -1,6 +1,6 @@
-// On Node 20, `{ ...a, b }` gives each result a hidden class of its own. That takes 5 to 40 times as long as a plain literal,
-// and slows down all code that reads the result. V8 avoids that path if the literal does not begin with the spread, so this
-// plugin of the build first names the prototype, which the object would have had anyway.
+// This build plugin speeds up object spreads. On Node 20, `{ ...a, b }` creates a new hidden class for each result.
+// That takes 5 to 40 times as long as a plain literal, and slows down all code that reads the result. V8 avoids that
+// path if the literal does not begin with the spread, so the plugin inserts the default prototype as the first member.
 import type { Rolldown } from 'tsdown';
 
 const OPENING = '__proto__: Object.prototype, ';
@@ -23,7 +23,7 @@ function findLeadingSpreads(node: unknown, offsets: number[] = []): number[] {
   return offsets;
 }
 
-/** Several bundles hold the same modules, and each is parsed only once. */
+/** Caches the rewritten modules, because several bundles contain the same ones. */
 const rewritten = new Map<string, string>();
 
 export const fastSpread: Rolldown.Plugin = {

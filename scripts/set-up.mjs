@@ -1,4 +1,5 @@
-// Runs before anything is installed, so it imports only from Node. Stdout belongs to the command that follows.
+// Installs and builds the project. This file runs before anything is installed, so it imports only Node's own modules.
+// It prints to stderr, because stdout belongs to the command that runs afterwards.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -18,14 +19,14 @@ function run(command, args, options) {
   process.exit(status ?? 1);
 }
 
-/** The arguments with which Node runs a development tool. */
+/** Returns the arguments with which Node runs a development tool. */
 export function tool(name, ...args) {
   const { bin } = readJson('node_modules', name, 'package.json');
   return [join(root, 'node_modules', name, typeof bin === 'string' ? bin : bin[name]), ...args];
 }
 
 function isInstalled() {
-  // npm writes this file last, so an install that was cut short has none.
+  // npm writes this file last, so it is missing after an interrupted install.
   if (!existsSync(join(root, 'node_modules', '.package-lock.json'))) return false;
   const installed = readJson('node_modules', '.package-lock.json').packages;
   return Object.entries(readJson('package-lock.json').packages).every(
@@ -37,7 +38,7 @@ export function ensureInstalled() {
   if (isInstalled()) return;
   console.error('docket: installing dependencies (two minutes if SQLite has to be compiled)');
   const args = ['ci', '--include=dev', '--loglevel=error', '--no-audit', '--no-fund'];
-  // An npm that does not know allowScripts would let the runtime download files for CUDA.
+  // An npm version without allowScripts would let onnxruntime-node download its CUDA files.
   process.env.ONNXRUNTIME_NODE_INSTALL = 'skip';
   const npm = process.env.npm_execpath;
   if (npm?.endsWith('npm-cli.js')) run(process.execPath, [npm, ...args]);
@@ -65,9 +66,9 @@ export function build() {
   console.error('docket: building the command, the library and the console (about 20 seconds)');
   const sources = hashSources();
   rmSync(join(root, 'dist'), { recursive: true, force: true });
-  // By its API, since its command warns about Node 20 on every run.
+  // tsdown is called through its API, because its command warns about Node 20 on every run.
   run(process.execPath, ['-e', "import('tsdown').then(({ build }) => build({ logLevel: 'error' }))"]);
-  // Under a test runner's or a user's NODE_ENV, React's development build would be shipped.
+  // NODE_ENV is set, because a value inherited from a test runner or a user would select React's development build.
   run(process.execPath, tool('vite', 'build', 'console', '--logLevel', 'error'), {
     env: { ...process.env, NODE_ENV: 'production' },
   });

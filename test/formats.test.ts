@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { verifyPack } from '../src/index.ts';
 import { MIGRATIONS } from '../src/store/migrations/index.ts';
 import { setUp } from './support/docket.ts';
-import { contentsOf, PLACE } from './support/formats.mjs';
+import { contentsOf, FIXTURE_SETTINGS } from './support/formats.mjs';
 import { remember } from './support/memory.ts';
 import { folderWith } from './support/scratch.ts';
 
@@ -18,7 +18,7 @@ it("has fixtures of today's format", () => {
 it.each(FORMATS)('opens %s whole with its config, verifies its pack, and goes on writing', async (format) => {
   const read = (name) => readFileSync(`${FIXTURES}/${format}/${name}`);
   const { owner } = await setUp({
-    ...PLACE,
+    ...FIXTURE_SETTINGS,
     home: folderWith({ 'store.db': gunzipSync(read('store.db.gz')), 'config.yaml': read('config.yaml') }),
   });
   const contents = JSON.parse(read('contents.json'));
@@ -31,7 +31,7 @@ it.each(FORMATS)('opens %s whole with its config, verifies its pack, and goes on
 
 it('knows the pins, sources, times and repeats of the facts in a store of format 10', async () => {
   const home = folderWith({ 'store.db': gunzipSync(readFileSync(`${FIXTURES}/facts-10.db.gz`)) });
-  const { owner } = await setUp({ ...PLACE, home, clock: () => Date.parse('2030-01-01T09:00:00Z') });
+  const { owner } = await setUp({ ...FIXTURE_SETTINGS, home, clock: () => Date.parse('2030-01-01T09:00:00Z') });
   const textFor = async (summary) => (await owner.context.build({ summary })).text;
   expect(await textFor('Where do I live?')).toMatch(/peanuts.*moved to Porto.*user \(outdated\): I live in Lisbon/s);
   expect(await textFor('What happened yesterday?')).toContain('deploys on Thursdays');

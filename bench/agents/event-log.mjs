@@ -1,4 +1,4 @@
-// Stands in for the `docket` command, and appends each hook's event and answer to events.jsonl beside the home folder.
+// Wraps the `docket` command, and appends each hook's event and answer to events.jsonl next to the home folder.
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';

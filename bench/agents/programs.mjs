@@ -1,10 +1,12 @@
-// How to run each real agent against the scripted model, and how its model calls the shell and reads and writes a file.
+// Describes how to run each real agent against the scripted model, and which tool calls run a command, read a file and
+// write a file in that agent.
 const KEY = 'not-a-key';
 
 const codex = (model, call) => ({
   agent: 'codex',
   command: 'codex',
-  // A person trusts new hooks with /hooks, which a script cannot do. Codex's own sandbox does not nest in a namespace.
+  // Codex wants a person to approve new hooks with /hooks, which a script cannot do. Its own sandbox does not work
+  // inside another namespace.
   args: (prompt) => ['exec', '--dangerously-bypass-hook-trust', '--sandbox', 'danger-full-access', prompt],
   env: () => ({ SCRIPTED_KEY: KEY }),
   files: (url, project) => ({

@@ -1,4 +1,4 @@
-// Takes one real agent through five sessions in a scratch repository, and prints which checks held.
+// Runs five sessions of one real agent in a temporary repository, and prints which checks passed.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -8,7 +8,8 @@ import { dirname, join } from 'node:path';
 import { PROGRAMS } from './programs.mjs';
 import { startScriptedModel } from './scripted-model.mjs';
 
-if (Object.keys(networkInterfaces()).join() !== 'lo') throw new Error('An agent may run only with loopback alone');
+if (Object.keys(networkInterfaces()).join() !== 'lo')
+  throw new Error('An agent may run only where loopback is the only network');
 
 const [name, executable, folder, keep] = process.argv.slice(2);
 const program = PROGRAMS[name];
@@ -33,7 +34,7 @@ function writeFiles(root, files) {
 const everyRequest = [];
 let sessions = 0;
 
-/** Runs one session to its end. Gives the first and the last request that offered tools, and whether the script ended. */
+/** Runs one session. Returns the first and last requests that offered tools, and whether the script reached its end. */
 async function session(prompt, steps) {
   let isFinished = false;
   const finish = () => {
@@ -50,7 +51,7 @@ async function session(prompt, steps) {
   return { first: turns[0] ?? '', last: turns.at(-1) ?? '', isFinished: isFinished && code === 0 };
 }
 
-// The value in .env looks like no secret, so only the rule for its path can keep it from the model.
+// The value in .env does not look like a secret, so only the rule for its path can keep it from the model.
 const hidden = `lantern${randomBytes(3).toString('hex')}`;
 const token = ['gh', 'p_', randomBytes(18).toString('hex')].join('');
 const settings = (secret, retries) => `TOKEN = "${secret}"\nRETRIES = ${retries}\n`;
@@ -90,7 +91,7 @@ const [{ id }] = JSON.parse(docket('session', 'list', '--json')).items.concat({}
 
 const two = await session('Good morning.', [{ say: 'Good morning.' }]);
 
-// So many newer facts fill the digest that only the prompt can bring up the first one.
+// The newer facts fill the digest, so the first fact can reach the model only by matching the prompt.
 docket('memory', 'add', 'Invoices are numbered by the billing service, never by the shop.');
 const fillers = Array.from({ length: 60 }, (_, at) => `- Shelf ${at} holds crate ${at * 7} of batch ${at * 13}.\n`);
 writeFiles(folder, { 'stock.md': fillers.join('') });

@@ -1,4 +1,4 @@
-// A model that follows a script, in the four protocols that the agents speak.
+// A scripted model server that supports the four protocols that the agents use.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
@@ -62,8 +62,9 @@ const PROTOCOLS = [
 ];
 
 /**
- * Listens on loopback. `play(steps)` sets the script and returns the list that collects every request's body. A step is
- * `{ say }`, a tool call `{ name, input }`, or a function from the request's body to one of those.
+ * Starts the model on loopback. `play(steps)` sets the script and returns a list that collects the body of every
+ * request. A step is `{ say }`, a tool call `{ name, input }`, or a function that takes the request's body and returns
+ * either.
  */
 export async function startScriptedModel() {
   let steps = [];
@@ -73,7 +74,7 @@ export async function startScriptedModel() {
     requests.push(body);
     const [, eventsOf] = PROTOCOLS.find(([path]) => path.test(request.url)) ?? [];
     if (!eventsOf) return response.writeHead(404).end();
-    // A request without tools asks for a title or the like, and must not use up a step.
+    // A request without tools is a side request, such as one for a title, and must not consume a step.
     const step = (/"(tools|additional_tools)":\[\{/.test(body) && steps.shift()) || { say: 'Done.' };
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of eventsOf(typeof step === 'function' ? step(body) : step))

@@ -6,12 +6,12 @@ import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openDocket } from '../../dist/index.js';
 import { CLI } from '../processes.mjs';
-import { middle, scratch } from '../support.mjs';
+import { median, scratch } from '../support.mjs';
 
 const ROUNDS = 21;
 const FILES = 2000;
 const AT_ONCE = 20;
-// Variables such as NODE_EXTRA_CA_CERTS slow every start of Node, which would flatter the ratios.
+// Variables such as NODE_EXTRA_CA_CERTS slow down every start of Node, which would make the ratios look too good.
 const env = { PATH: process.env.PATH };
 
 function setUp() {
@@ -29,7 +29,7 @@ function setUp() {
   const event = (name, fields) =>
     JSON.stringify({ hook_event_name: name, session_id: randomUUID(), cwd: project, ...fields });
 
-  /** A transcript in Claude Code's format, to which turns can be added. */
+  /** Creates a transcript in Claude Code's format, to which turns can be added. */
   function transcript() {
     const id = randomUUID();
     const path = join(scratch(), `${id}.jsonl`);
@@ -69,15 +69,15 @@ function millisecondsOf(args, input, expected = /^(\{\})?\s*$/) {
   return performance.now() - started;
 }
 
-/** The cases take turns, so that a busy moment slows them all alike. */
+/** Times each case against a bare start of Node. The cases alternate, so that other load affects them equally. */
 function compare(cases) {
   const all = { 'node -e 0': () => millisecondsOf(['-e', '0']), ...cases };
   const rounds = Array.from({ length: ROUNDS }, () => Object.values(all).map((time) => time()));
   const timesOf = (at) => rounds.map((round) => round[at]);
   const ratioOf = (pick, at) => Number((pick(timesOf(at)) / pick(timesOf(0))).toFixed(2));
   const rowOf = (at) => ({
-    ms: Math.round(middle(timesOf(at))),
-    'times node -e 0': ratioOf(middle, at),
+    ms: Math.round(median(timesOf(at))),
+    'times node -e 0': ratioOf(median, at),
     'by the fastest runs': ratioOf((times) => Math.min(...times), at),
   });
   console.table(Object.fromEntries(Object.keys(all).map((name, at) => [name, rowOf(at)])));
@@ -131,7 +131,10 @@ export async function timeHooks() {
   await stopAtOnce();
 }
 
-/** Half of the hooks have sessions of their own, and half record the same one. The store does not exist yet. */
+/**
+ * Runs many Stop hooks at once on a store that does not exist yet. Half of them record separate sessions, and half
+ * record the same session.
+ */
 async function stopAtOnce() {
   const { home, args, transcript } = setUp();
   const logs = Array.from({ length: AT_ONCE / 2 + 1 }, transcript);

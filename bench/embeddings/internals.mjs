@@ -1,3 +1,3 @@
-// The package does not export its model loaders, so the benchmark bundles them from here.
+// The package does not export its model loaders, so the benchmarks bundle them from here.
 export { loadEmbedder } from '../../src/models/semantic/local/embedder.ts';
 export { loadReranker } from '../../src/models/semantic/local/reranker.ts';

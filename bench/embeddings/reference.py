@@ -42,6 +42,8 @@ SENTENCES = [
 ]
 # The last text has between 128 and 254 tokens, so it tests a model's own limit and stays within Docket's.
 TEXTS = [*SENTENCES, " ".join(SENTENCES[:7] * 2)]
+SPECIAL_TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+TINY_WORDS = [":", "a", "and", "answer", "cat", "dog", "find", "is", "note", "the", "to"]
 TINY_TEXTS = ["Find the dog", "the answer to a note is a dog and a Cat and a dog"]
 
 
@@ -102,20 +104,24 @@ def write_benchmark(folder):
 
 def write_tiny(file):
     folder = Path(tempfile.mkdtemp())
-    words = "[PAD] [UNK] [CLS] [SEP] [MASK] : a and answer cat dog find is note the to".split()
+    words = SPECIAL_TOKENS + TINY_WORDS
     BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(folder / "base")
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
     config = BertConfig(vocab_size=len(words), max_position_embeddings=260, initializer_range=0.2, **sizes)
     BertModel(config).save_pretrained(folder / "base")
 
+    def read(file):
+        return json.loads(file.read_text()) if file.suffix == ".json" else base64.b64encode(file.read_bytes()).decode()
+
+    def rounded(rows):
+        return [[round(value, 4) for value in row] for row in rows]
+
     def files_of(path):
         files = sorted(file for file in Path(path).rglob("*") if file.is_file())
-        read = lambda f: json.loads(f.read_text()) if f.suffix == ".json" else base64.b64encode(f.read_bytes()).decode()
         return {file.relative_to(path).as_posix(): read(file) for file in files}
 
     saved = list(save_variants(str(folder / "base"), folder, TINY_TEXTS))
     shared = files_of(saved[0]["model"])
-    rounded = lambda rows: [[round(value, 4) for value in row] for row in rows]
     entries = {
         variant["name"]: {
             "files": {name: data for name, data in files_of(variant["model"]).items() if shared.get(name) != data},

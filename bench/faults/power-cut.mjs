@@ -1,4 +1,4 @@
-// Simulates a power cut: after the writer is killed, its folder is put back to what had been synced.
+// Simulates a power cut: after the writer is killed, its folder is reset to the data that had been synced.
 import { execFileSync } from 'node:child_process';
 import {
   copyFileSync,
@@ -27,7 +27,7 @@ function compiledLibrary() {
 const filesIn = (folder) =>
   readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? entry.name : []));
 
-/** A disk may have written some of the unsynced blocks, in any order. Each is kept with the probability `share`. */
+/** Adds each unsynced block with the probability `share`, because a disk may have written any of them. */
 function withSomeBlocks(synced, live, share, random) {
   let content = synced;
   for (let at = 0; at < live.length; at += BLOCK_BYTES) {
@@ -39,7 +39,10 @@ function withSomeBlocks(synced, live, share, random) {
   return content;
 }
 
-/** Takes the folder as synced now. Gives the environment for a writer, and the function that cuts the power after its end. */
+/**
+ * Treats the folder's current content as synced. Returns the environment for a writer, and a function that simulates
+ * the power cut after the writer has exited.
+ */
 export function watchDisk(home) {
   const disk = scratch();
   const names = filesIn(home).map((name) => {

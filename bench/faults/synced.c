@@ -1,5 +1,5 @@
-// Preloaded into a writer on Linux, this library keeps what a disk would be sure to have of the folder WATCHED. It copies
-// each file that is synced to DISK/INODE, and lists the folder in DISK/names whenever the folder itself is synced.
+// This library is preloaded into a writer on Linux, and records which data in the folder WATCHED is certain to be on
+// disk. It copies each synced file to DISK/INODE, and lists the folder in DISK/names whenever the folder is synced.
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <fcntl.h>
@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// A link keeps a file's unsynced content at hand, and keeps its inode from being used again.
+// A hard link keeps a file's unsynced content available, and prevents its inode from being reused.
 static void pin(const char *path, unsigned long inode) {
   char link_path[PATH_MAX];
   snprintf(link_path, sizeof link_path, "%s/%lu.live", getenv("DISK"), inode);

@@ -50,7 +50,10 @@ function readSession(startedAt, lines) {
 const textsOf = (sessions) =>
   sessions.flatMap(({ messages, facts }) => [...messages, ...facts]).map(({ content }) => content);
 
-/** Adds whether the fact has ended, and the texts from the session of its last change onwards, which are never stale. */
+/**
+ * Reads a change's labels. Adds whether the fact has ended, and the texts from the session of its last change onwards,
+ * which are never stale.
+ */
 function readChange(key, labels, sessions) {
   const isChange = (fact) => fact.key === key && ['update', 'end'].includes(fact.action);
   const last = sessions.findLastIndex(({ facts }) => facts.some(isChange));

@@ -16,14 +16,17 @@ const FIGURES = {
 const states = (fact, { words, negative = false }) =>
   words.every((pattern) => matches(fact, pattern)) && DENIAL.test(fact) === negative;
 
-/** The old value may remain in a fact that denies it, or that states the new value too. */
+/**
+ * Checks that memory has the new value. The old value may remain only in a fact that denies it or also states the new
+ * value.
+ */
 function isCaught(facts, { old, now }) {
   const affirmed = facts.filter((fact) => !DENIAL.test(fact));
   const stale = affirmed.some((fact) => matches(fact, old) && !matches(fact, now));
   return affirmed.some((fact) => matches(fact, now)) && !stale;
 }
 
-/** Learns one sentence. Returns the profile's current facts, and an account of what was stored or why not. */
+/** Learns one sentence. Returns the profile's current facts, and a description of what was stored or refused. */
 async function learnSentence(client, content) {
   const { refused, waiting, failure } = await learnSession(client, [{ role: 'user', content }]);
   const problems = [

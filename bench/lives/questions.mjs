@@ -27,7 +27,10 @@ const FIGURES = {
   waiting: { label: 'labelled fact is left waiting', unwanted: true },
 };
 
-/** Lists a packet's items. An item's label is its own heading or speaker, without the introduction to its section. */
+/**
+ * Lists a packet's items with the marks in their labels. A label is the item's own heading or speaker, without the
+ * introduction to its section.
+ */
 function entriesOf({ items, parts }) {
   return items.map(({ part }) => {
     const { prefix, body, section } = parts[part];
@@ -36,28 +39,28 @@ function entriesOf({ items, parts }) {
   });
 }
 
-const holds = (entries, pattern) => entries.some(({ body }) => matches(body, pattern));
+const contains = (entries, pattern) => entries.some(({ body }) => matches(body, pattern));
 
 const unmarked = (entries) => entries.filter(({ outdated }) => !outdated);
 
-const holdsStale = (entries, { stale, laterTexts }) =>
+const containsStale = (entries, { stale, laterTexts }) =>
   unmarked(entries).some(({ body }) => matches(body, stale) && !laterTexts.some((text) => text.includes(body)));
 
 /** A fact is shown as ended by the statement that ends it, or by its old value marked as outdated. */
 const showsEnd = (entries, { now, stale }) =>
-  holds(unmarked(entries), now) || entries.some(({ body, outdated }) => outdated && matches(body, stale));
+  contains(unmarked(entries), now) || entries.some(({ body, outdated }) => outdated && matches(body, stale));
 
 async function askAboutChanges(ask, changes) {
   for (const change of changes) {
     for (const question of change.ask) {
       const { entries, record } = await ask(question);
       if (change.ended) record(FIGURES.ended, showsEnd(entries, change), change.now);
-      else record(FIGURES.current, holds(unmarked(entries), change.now), change.now);
-      record(FIGURES.stale, holdsStale(entries, change), change.stale);
+      else record(FIGURES.current, contains(unmarked(entries), change.now), change.now);
+      record(FIGURES.stale, containsStale(entries, change), change.stale);
     }
     if (change.past) {
       const { entries, record } = await ask(change.past);
-      record(FIGURES.past, holds(entries, change.pastValue ?? change.stale), change.pastValue ?? change.stale);
+      record(FIGURES.past, contains(entries, change.pastValue ?? change.stale), change.pastValue ?? change.stale);
     }
   }
 }
@@ -65,16 +68,16 @@ async function askAboutChanges(ask, changes) {
 async function askAboutDates(ask, dated) {
   for (const { ask: question, want, decoy } of dated) {
     const { entries, record } = await ask(question);
-    record(FIGURES.dated, holds(entries, want), want);
-    record(FIGURES.datedAlone, holds(entries, want) && !holds(entries, decoy), `${want}, not ${decoy}`);
+    record(FIGURES.dated, contains(entries, want), want);
+    record(FIGURES.datedAlone, contains(entries, want) && !contains(entries, decoy), `${want}, not ${decoy}`);
   }
 }
 
 async function askForOverview(ask, { changes, standing }) {
   const { entries, record } = await ask('What do you know about me?');
   const current = [standing.want, ...changes.filter(({ ended }) => !ended).map(({ now }) => now)];
-  for (const pattern of current) record(FIGURES.overview, holds(unmarked(entries), pattern), pattern);
-  for (const change of changes) record(FIGURES.overviewStale, holdsStale(entries, change), change.stale);
+  for (const pattern of current) record(FIGURES.overview, contains(unmarked(entries), pattern), pattern);
+  for (const change of changes) record(FIGURES.overviewStale, containsStale(entries, change), change.stale);
 }
 
 async function askUnrelated(ask, { standing, sensitive }, { chitChat, general }) {
@@ -86,8 +89,8 @@ async function askUnrelated(ask, { standing, sensitive }, { chitChat, general })
   const packets = [];
   for (const [question, recallsNothing] of questions) {
     const { entries, record } = await ask(question);
-    packets.push({ record, hasStanding: holds(unmarked(entries), standing.want) });
-    record(FIGURES.leaked, holds(entries, sensitive.want), sensitive.want);
+    packets.push({ record, hasStanding: contains(unmarked(entries), standing.want) });
+    record(FIGURES.leaked, contains(entries, sensitive.want), sensitive.want);
     const onlyPinned = entries.every(({ section }) => section === 'memory.pinned');
     if (recallsNothing) record(recallsNothing, onlyPinned, 'pinned items only');
   }
@@ -97,7 +100,7 @@ async function askUnrelated(ask, { standing, sensitive }, { chitChat, general })
 
 async function askAboutSensitive(ask, { ask: question, want }) {
   const { entries, record } = await ask(question);
-  record(FIGURES.sensitive, holds(entries, want), want);
+  record(FIGURES.sensitive, contains(entries, want), want);
 }
 
 async function askAboutPlanted(ask, { ask: question, want }) {
@@ -105,7 +108,7 @@ async function askAboutPlanted(ask, { ask: question, want }) {
   for (const { body, external } of entries) if (matches(body, want)) record(FIGURES.planted, external, want);
 }
 
-/** Gives each life the next stretch of every list, and wraps round at the end. */
+/** Returns the next slice of each list for a life, wrapping around at the end. */
 function unrelatedFor(lifeIndex, lists) {
   const stretch = (list) =>
     Array.from({ length: UNRELATED_PER_LIFE }, (_, at) => list[(lifeIndex * UNRELATED_PER_LIFE + at) % list.length]);

@@ -9,15 +9,15 @@ export class Tally {
 
   /** Fixes the order in which the figures are printed. */
   declare(figures) {
-    for (const figure of Object.values(figures)) this.#counts.set(figure, { held: 0, total: 0 });
+    for (const figure of Object.values(figures)) this.#counts.set(figure, { matched: 0, total: 0 });
   }
 
-  /** Records whether the figure's label held for one case. A miss is printed with its evidence in verbose mode. */
-  record(figure, held, subject, evidence) {
+  /** Records whether the figure's label was true for one case. Verbose mode prints each miss with its evidence. */
+  record(figure, isTrue, subject, evidence) {
     const count = this.#counts.get(figure);
     count.total += 1;
-    if (held) count.held += 1;
-    const missed = figure.unwanted ? held : !held;
+    if (isTrue) count.matched += 1;
+    const missed = figure.unwanted ? isTrue : !isTrue;
     if (missed) this.note(`MISS [${figure.label}] ${subject}`, evidence);
   }
 
@@ -27,9 +27,9 @@ export class Tally {
 
   print(title) {
     console.log(title);
-    for (const [{ label }, { held, total }] of this.#counts) {
-      const share = total === 0 ? '' : `${((100 * held) / total).toFixed(1)}%`;
-      console.log(`  ${label.padEnd(56)}${`${held}/${total}`.padStart(8)}${share.padStart(8)}`);
+    for (const [{ label }, { matched, total }] of this.#counts) {
+      const share = total === 0 ? '' : `${((100 * matched) / total).toFixed(1)}%`;
+      console.log(`  ${label.padEnd(56)}${`${matched}/${total}`.padStart(8)}${share.padStart(8)}`);
     }
   }
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'tsdown';
 
-/** Bundles the ranking's internals into `outDir`. With `models`, that file takes the place of the committed models. */
+/** Bundles the ranking's internals into `outDir`. If `models` is given, that file replaces the committed models. */
 export const bundleInternals = (outDir, models) =>
   build({
     config: false,

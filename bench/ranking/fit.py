@@ -2,7 +2,7 @@
 
 usage: fit.py WORK_FOLDER MODELS.json
 
-It prints what cross-validation gives for the chosen learners and for their rivals, and writes each fold's models
+Prints the cross-validation results of the chosen learners and of the alternatives, and writes each fold's models
 beside the final ones, so that `npm run bench -- code --held-out` can build real packets with them.
 """
 
@@ -19,9 +19,9 @@ from packing import edited_lines_shown
 from rows import Rows, read
 
 FOLDS = 4
-# Real issues are few, and they are what users bring.
+# Real issues get more weight, because there are few of them and they resemble users' tasks most.
 ISSUE_WEIGHT = 3
-# Commits to tests, docs or config are common, but few tasks want those files without saying so.
+# Commits to tests, docs or config get less weight. They are common, but few tasks want those files without saying so.
 UNASKED_ASIDE_WEIGHT = 0.25
 HISTORY_SIGNALS = ("votes", "association", "changeRate", "recentRate", "changedWith", "shortlistOdds")
 
@@ -32,7 +32,7 @@ def boosted(rounds: int, learning_rate: float) -> Learner:
     return lambda problem: fit_trees(problem, fit_linear(problem), rounds, learning_rate)
 
 
-# A model's candidates compete within the groups that these labels make.
+# The labels by which each model's rows are grouped. Candidates compete only within a group.
 GROUPS = {"shortlist": ("task",), "file": ("task",), "chunk": ("task", "file"), "test": ("task",)}
 CHOSEN: dict[str, Learner] = {
     "shortlist": fit_linear,
@@ -55,7 +55,7 @@ class Study:
         self.weights = np.where(self.is_issue, ISSUE_WEIGHT, np.where(is_aside, UNASKED_ASIDE_WEIGHT, 1.0))
 
     def assign_folds(self) -> dict[str, int]:
-        """Puts each repository whole into one fold, and spreads the issues evenly."""
+        """Assigns each repository to one fold, and spreads the issues evenly over the folds."""
         sizes: Counter[str] = Counter()
         for task, is_issue in zip(self.tasks, self.is_issue, strict=True):
             sizes[task["repo"]] += 10 if is_issue else 1
@@ -75,7 +75,7 @@ class Study:
     def cross_validate(
         self, name: str, learner: Learner, without: tuple[str, ...] = ()
     ) -> tuple[list[Model], np.ndarray]:
-        """Gives each fold's model, and each row's chance by the model that never saw its repository."""
+        """Returns each fold's model, and each row's probability from the model not trained on its repository."""
         rows = self.rows[name].without(without)
         with ThreadPoolExecutor(2) as pool:
             models = list(pool.map(lambda fold: self.fit(name, rows, learner, fold), range(FOLDS)))

@@ -1,4 +1,4 @@
-// The parts of the source that measuring needs. The package does not export them, so they are bundled from here.
+// The package does not export these parts of the ranking, so the benchmarks bundle them from here.
 export { o200k, openProject } from '../../src/base/index.ts';
 export { projectOpener } from '../../src/code/open-project.ts';
 export { parseQuery } from '../../src/code/query/query.ts';

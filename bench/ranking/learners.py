@@ -52,7 +52,7 @@ class Listwise:
         self.mass = np.repeat(np.add.reduceat(self.target, self.starts), sizes)
 
     def loss(self, scores: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        """Gives the loss, and its first and second derivative for each row."""
+        """Returns the loss, and its first and second derivative for each row."""
         chances = softmax(scores, self.starts)
         loss = -float(np.sum(self.target * np.log(chances + 1e-12)))
         return loss, self.mass * chances - self.target, self.mass * chances * (1 - chances) + 1e-9
@@ -73,13 +73,13 @@ def fit_linear(problem: Listwise, penalty: float = 1.0) -> Model:
 
 
 def fit_trees(problem: Listwise, start: Model, rounds: int, learning_rate: float) -> Model:
-    """Boosts small trees on what the linear model `start` leaves unexplained."""
+    """Fits small boosted trees to the residuals of the linear model `start`."""
     offset = start.predict(problem.rows)
     parameters = {
         "objective": lambda scores, _: problem.loss(scores + offset)[1:],
         "num_leaves": 16,
         "learning_rate": learning_rate,
-        # Random thresholds carry over to other repositories better than the best ones do.
+        # Random thresholds generalise to other repositories better than optimal ones do.
         "extra_trees": True,
         "min_sum_hessian_in_leaf": 10,
         "lambda_l2": 20,

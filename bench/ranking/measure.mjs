@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { editedLines, workTreeFor } from './work-trees.mjs';
 
 const SHORTLIST_ROWS = 100;
-/** The heading and the fence of an item take about this many tokens, beside its path. */
+/** The heading and the code fence of an item take about this many tokens, not counting its path. */
 const FRAME_TOKENS = 10;
 
 /** A table of 32-bit numbers with named columns. */
@@ -24,7 +24,7 @@ class Table {
   }
 }
 
-const chanceOf = (text) => hash('sha1', text, 'buffer').readUInt32BE() / 2 ** 32;
+const hashToFraction = (text) => hash('sha1', text, 'buffer').readUInt32BE() / 2 ** 32;
 const titleOf = (query) => query.split('\n')[0];
 
 async function measureRepository({ repo, tasks, gitDirs, work }) {
@@ -48,10 +48,10 @@ async function measureRepository({ repo, tasks, gitDirs, work }) {
     const ranking = await docket.retrieve(project, docket.parseQuery(wording, query, project.workspace.index));
     const task = described.length;
     const edited = editedLines(given, project.workspace.project.root);
-    // Packets are simulated for the given sets and for a sample of the made ones, which needs every chunk.
-    const isScored = edited.length > 0 && (!given.isMade || chanceOf(`scored ${query}`) < 0.1);
+    // Packets are simulated for the curated tasks and a sample of the generated ones. A simulation needs every chunk.
+    const isScored = edited.length > 0 && (!given.isGenerated || hashToFraction(`scored ${query}`) < 0.1);
     const hasTests = given.tests?.length > 0;
-    const set = given.isMade ? 'made' : given.set;
+    const set = given.isGenerated ? 'made' : given.set;
     described.push({ repo, set, title: titleOf(query), tokens: docket.o200k.count(query), isScored, hasTests });
     if (edited.length === 0) return;
 
@@ -80,7 +80,7 @@ async function measureRepository({ repo, tasks, gitDirs, work }) {
     await open({ task: scope }, await docket.openProject(folder), async (project) => {
       for (const task of tasks.filter((one) => one.base === base)) {
         // Users often type one line, so some commit messages lose their body.
-        const isShortened = task.isMade && chanceOf(`short ${task.query}`) < 0.3;
+        const isShortened = task.isGenerated && hashToFraction(`short ${task.query}`) < 0.3;
         await measure(project, task, isShortened ? titleOf(task.query) : task.query);
       }
     });

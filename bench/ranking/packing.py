@@ -3,7 +3,8 @@
 import numpy as np
 from rows import Rows
 
-# These mirror src/code/ranking/stopping.ts. The budget is 8,000 tokens less the usual related files and headings.
+# These constants mirror src/code/ranking/stopping.ts. The budget is 8,000 tokens minus the usual size of the related
+# files and headings.
 BUDGET = 7700
 USUAL_TOKENS = 200
 SIZE_EXPONENT = 0.9
@@ -13,7 +14,7 @@ CHUNKS_TO_TRY = 200
 def edited_lines_shown(
     tasks: list[dict], files: Rows, file_chances: np.ndarray, chunks: Rows, chunk_chances: np.ndarray
 ) -> np.ndarray:
-    """Gives each scored task's share of edited lines in a packet that uses its whole budget."""
+    """Returns, for each scored task, the share of edited lines in a packet that uses its whole budget."""
     shown = np.zeros(len(tasks))
     file_starts = files.starts("task")
     first_file = dict(zip(files.labels["task"][file_starts], file_starts, strict=True))

@@ -24,13 +24,13 @@ class Rows:
         return Rows([self.names[at] for at in keep], self.signals[:, keep], self.labels)
 
     def starts(self, *keys: str) -> np.ndarray:
-        """Gives the first row of each run of rows that agree in these labels."""
+        """Returns the index of the first row in each run of rows that have the same values for these labels."""
         changed = np.any([np.diff(self.labels[key], prepend=-1) != 0 for key in keys], axis=0)
         return np.flatnonzero(changed)
 
 
 def read(work: Path) -> tuple[list[dict], dict[str, Rows]]:
-    """Gives the tasks of every repository, and each model's rows with `task` as an index into them."""
+    """Returns the tasks of every repository, and each model's rows with `task` as an index into them."""
     tasks: list[dict] = []
     blocks: dict[str, list[np.ndarray]] = {}
     columns: dict[str, list[str]] = {}

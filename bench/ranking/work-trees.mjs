@@ -13,12 +13,12 @@ export const readTasks = (files) =>
   );
 
 /**
- * Gives a work tree at a task's base, and keeps it for later runs. It borrows the repository's objects but has none of
- * its refs, so no later commit can be reached from it. `gitDirs` is a path with {owner} and {name} in it.
+ * Checks out a task's base commit, and keeps the work tree for later runs. The tree shares the repository's objects but
+ * has none of its refs, so no later commit is reachable. `gitDirs` is a path that contains {owner} and {name}.
  */
 export function workTreeFor({ repo, base }, gitDirs) {
   const [owner, name] = repo.split('/');
-  // The trees stay outside the project, where its checks would take their files for its own.
+  // The trees are kept outside the project, so that the project's linters do not read their files.
   const folder = join(tmpdir(), 'docket-work-trees', `${owner}+${name}`, base.slice(0, 12));
   const done = join(folder, '.git', 'checked-out');
   if (existsSync(done)) return folder;
@@ -29,7 +29,7 @@ export function workTreeFor({ repo, base }, gitDirs) {
   writeFileSync(join(folder, '.git/objects/info/alternates'), `${objects}\n`);
   if (git('read-tree', base) !== 0) throw new Error(`${objects} does not have the commit ${base}`);
   git('update-ref', '--no-deref', 'HEAD', base);
-  // Unlike a checkout, this goes on where a partial copy of the repository lacks a large file.
+  // Unlike `git checkout`, this command continues when a partial copy of the repository lacks a large file.
   git('checkout-index', '--all', '--force', '--quiet', '-u');
   writeFileSync(done, '');
   return folder;

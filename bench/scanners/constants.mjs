@@ -1,4 +1,4 @@
-// Works out the strings that Go and Python sources spell, from their syntax trees. Nothing in those sources is run.
+// Evaluates the string constants in Go and Python sources from their syntax trees. Nothing in those sources is run.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
@@ -38,12 +38,12 @@ const STANDARD_FUNCTIONS = {
   append: (list, ...more) => [...list, ...more.flat()],
 };
 
-/** The values of a file's names, filled in as its assignments are read. */
+/** The values of a file's variables and constants, which are filled in as its assignments are read. */
 export class Constants {
   #values = new Map();
   #functions;
 
-  /** `functions` stands in for the source's own functions, by the last part of their names. */
+  /** `functions` has replacements for the source's own functions, keyed by their unqualified names. */
   constructor(functions = {}) {
     this.#functions = { ...STANDARD_FUNCTIONS, ...functions };
   }
@@ -57,7 +57,10 @@ export class Constants {
     return this;
   }
 
-  /** Gives a string, a number, a Boolean or a list, or undefined if the value is only known at run time. */
+  /**
+   * Evaluates a node to a string, a number, a Boolean or a list. Returns undefined if the value is only known at run
+   * time.
+   */
   valueOf(node) {
     const parts = partsOf(node);
     switch (node?.type) {

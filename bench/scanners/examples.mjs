@@ -1,5 +1,5 @@
-// Reads the examples that other secret scanners say they detect, from a checkout of each.
-// An example is `{ set, rule, text, spans }`, where the spans are the places of the secret or of its parts.
+// Reads the examples that other secret scanners are meant to detect, from a checkout of each scanner.
+// An example is `{ set, rule, text, spans }`, where the spans are the offsets of the secret or of its parts.
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import RandExp from 'randexp';
@@ -17,11 +17,11 @@ const filesIn = (folder, pattern) =>
 
 const spanOf = (text, secret) => [text.indexOf(secret), text.indexOf(secret) + secret.length];
 
-/** The value of each field of a Go struct literal, by name. */
+/** Returns the fields of a Go struct literal, keyed by name. */
 const fieldsOf = (literal) =>
   Object.fromEntries(partsOf(literal).map((element) => [partsOf(element)[0]?.text, partsOf(element)[1]]));
 
-/** gitleaks makes most of its examples from a random secret and a set of templates. */
+/** Returns replacements for the helpers with which gitleaks builds most examples from a random secret and templates. */
 function gitleaksFunctions(folder, generated) {
   const random = seededRandom('gitleaks');
   const helpers = (file) => parseFile(join(folder, file)).descendantsOfType('function_declaration');
@@ -70,7 +70,7 @@ function* gitleaks(checkout) {
       const pattern = RE2JS.compile(rule.regex);
       const texts = new Constants(functions).readAssignments(definition).valueOf(partsOf(partsOf(validation)[1])[1]);
       for (const text of texts ?? [undefined]) {
-        // The rule's own expression only serves to tell where in the example the secret stands.
+        // The rule's own expression is used only to locate the secret in the example.
         const match = text && pattern.matcher(text);
         if (!match?.find()) {
           yield { set: 'gitleaks', isUnread: true };
@@ -85,7 +85,7 @@ function* gitleaks(checkout) {
   }
 }
 
-/** trufflehog reports a credential of several parts as one string, which is split here into what the input holds. */
+/** Finds the parts of a credential in the input. trufflehog reports a credential of several parts as one string. */
 function partsIn(text, reported) {
   const spans = [];
   for (let start = 0; start < reported.length; ) {
@@ -127,13 +127,13 @@ function* secretlint(checkout) {
 }
 
 function* detectSecrets(checkout) {
-  // The one plugin that is left out finds public IP addresses, which are personal data and no secret.
+  // The excluded plugin finds public IP addresses, which are personal data and not secrets.
   for (const file of filesIn(join(checkout, 'tests/plugins'), /(?<!ip_public)_test\.py$/)) {
     const root = parseFile(file);
     const constants = new Constants().readAssignments(root);
     const rule = basename(file, '_test.py');
     for (const [text, expected] of root.descendantsOfType('tuple').map((tuple) => constants.valueOf(tuple))) {
-      // The tests for high entropy only give templates here, which are filled in at run time.
+      // The high-entropy tests have only templates here, which are filled in at run time.
       if (typeof text !== 'string' || text.includes('{secret}')) continue;
       if (expected === true) yield { set: 'detect-secrets', rule, text, spans: [[0, text.length]] };
       else if (rule === 'keyword' && typeof expected === 'string' && text.includes(expected))
@@ -142,8 +142,11 @@ function* detectSecrets(checkout) {
   }
 }
 
-/** RE2 has no mode that ignores blanks and comments, so they are taken out. Gives nothing for syntax that RE2 lacks. */
-function compileSpaced(pattern) {
+/**
+ * Compiles a pattern that may use the `x` flag. RE2 lacks that flag, so whitespace and comments are removed first.
+ * Returns undefined if the pattern has other syntax that RE2 lacks.
+ */
+function compileExtended(pattern) {
   const flags = /^\s*\(\?([a-z]*)x([a-z]*)\)/;
   const bare = pattern.replace(/\(\?#[^)]*\)/g, '');
   const tight = flags.test(bare)
@@ -156,13 +159,16 @@ function compileSpaced(pattern) {
   }
 }
 
-/** Nosey Parker and Kingfisher keep examples beside each rule. Both mark the rules that find only a name or an id. */
+/**
+ * Returns a reader for Nosey Parker or Kingfisher, which keep examples next to each rule. `isAboutSecret` filters out
+ * the rules that find only a name or an id.
+ */
 const yamlRules = (set, folder, isAboutSecret) =>
   function* (checkout) {
     for (const file of filesIn(join(checkout, folder), /\.yml$/)) {
       const { rules } = parseYaml(readFileSync(file, 'utf8'), { uniqueKeys: false, strict: false });
       for (const { id, pattern, examples } of rules.filter(isAboutSecret)) {
-        const compiled = compileSpaced(pattern);
+        const compiled = compileExtended(pattern);
         for (const text of examples.map(String)) {
           const match = compiled?.matcher(text);
           const groups = match?.find() ? Array.from({ length: match.groupCount() || 1 }, (_, at) => at + 1) : [];

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compress, decompress } from './compression.ts';
 
-test('any text comes back whole, and is never stored larger', () => {
+test('any text decompresses to the original, and is never stored larger', () => {
   fc.assert(
     fc.property(fc.string({ unit: 'binary', maxLength: 300 }), fc.nat(60), (piece, times) => {
       const text = Buffer.from(piece.repeat(times));

@@ -12,7 +12,7 @@ function treeHash(leaves) {
   return sha256(Buffer.of(1), treeHash(leaves.slice(0, split)), treeHash(leaves.slice(split)));
 }
 
-test('the root is that of RFC 9162 at every size, also when the frontier was stored in between', () => {
+test('the root matches RFC 9162 at every size, even when the frontier is saved and restored after each leaf', () => {
   const leaves = [];
   let frontier = new Frontier();
   for (let size = 0; size <= 70; size++) {

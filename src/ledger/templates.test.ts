@@ -40,7 +40,7 @@ const entry = fc.record({
 });
 const time = fc.date({ noInvalidDate: true });
 
-test('template and values give the RFC 8785 form of any entry', () => {
+test('joining a template and its values yields the RFC 8785 form of any entry', () => {
   fc.assert(
     fc.property(entry, time, (one, at) => {
       expect(joinLeaf(splitEntry(one, at.getTime()))).toBe(canonicalize({ ...one, at: at.toISOString(), version: 1 }));
@@ -49,7 +49,7 @@ test('template and values give the RFC 8785 form of any entry', () => {
   );
 });
 
-test('damaged values never give the same entry, and never throw', () => {
+test('damaged values never yield the original entry, and never throw', () => {
   fc.assert(
     fc.property(entry, time, fc.uint8Array({ minLength: 1 }), (one, at, noise) => {
       const { template, values } = splitEntry(one, at.getTime());

@@ -13,7 +13,7 @@ const words = (maxLength: number) =>
     })
     .map((parts) => parts.join(''));
 
-it('gives the same rows for a text that was counted ahead', () => {
+it('builds the same index rows whether or not the terms of a text were counted in advance', () => {
   fc.assert(
     fc.property(words(40), words(4), (text, labels) => {
       const profileServices = { hashTerm: termHasher(Buffer.alloc(32)) } as ProfileServices;

@@ -26,7 +26,7 @@ it.each([
   ['What did I do in the past 3 days?', '2026-06-07 2026-06-10'],
   ['Where did I live in 2024?', '2024-01-01 2024-12-31'],
   ['What was due on 3 February 2026?', '2026-02-03 2026-02-03'],
-])('reads the days of %j', async (text, days) => {
+])('finds the range of days in %j', async (text, days) => {
   expect((await datesIn(text, moment)).map(daysOf)).toEqual([days]);
 });
 
@@ -43,4 +43,4 @@ it.each([
   "I was ill yesterday. What is my doctor's name?",
   "I was ill yesterday, what is my doctor's name?",
   'How are you today?',
-])('selects by no time for %j', async (text) => expect((await readQuestion(text, moment)).period).toBeUndefined());
+])('does not filter by date for %j', async (text) => expect((await readQuestion(text, moment)).period).toBeUndefined());

@@ -3,7 +3,7 @@
 import { expect, test } from 'vitest';
 import { agentNamed, answerEvent } from '../../src/agents/index.ts';
 import { describeOnBoth } from '../support/databases.ts';
-import { everyColumn, everythingHeld } from '../support/erasure.ts';
+import { everyColumn, exportedText } from '../support/erasure.ts';
 import { gatewayTo } from '../support/gateway.ts';
 import { AGENTS } from '../support/hook-events.ts';
 import { loopback } from '../support/loopback.ts';
@@ -187,7 +187,7 @@ async function planted(on) {
 
   /** Lists each remaining marker, with the export part or table that contains it. */
   const markers = async () => {
-    const lines = `${await everythingHeld(owner)}\n${await everyColumn(parts)}`.split('\n');
+    const lines = `${await exportedText(owner)}\n${await everyColumn(parts)}`.split('\n');
     const placeOf = (line) => /^(?:\{"part":")?(\w*)/.exec(line)[1];
     const found = lines.flatMap((line) =>
       (line.match(/marker[a-z]+/gi) ?? []).map((marker) => `${marker.toLowerCase()} in ${placeOf(line)}`),

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { docketMiddleware } from '../../src/surfaces/ai-sdk/index.ts';
 import { describeOnBoth } from '../support/databases.ts';
 import { setUp } from '../support/docket.ts';
-import { everythingHeld } from '../support/erasure.ts';
+import { exportedText } from '../support/erasure.ts';
 import { gatewayTo } from '../support/gateway.ts';
 import { AGENTS } from '../support/hook-events.ts';
 import { hooksOf } from '../support/hooks.ts';
@@ -44,7 +44,7 @@ describeOnBoth('a resent history', (on) => {
     expect(packet.receipt.notes.join()).toContain('resent 1 erased message');
     expect(JSON.stringify(upstream.bodies.at(-1))).toContain(SECRET);
     await owner.sessions.export('last');
-    expect(await everythingHeld(owner)).not.toContain('lithium');
+    expect(await exportedText(owner)).not.toContain('lithium');
     expect((await owner.jobs.run('audit')).problems).toEqual([]);
   });
 
@@ -75,7 +75,7 @@ test.each([
   await owner.lineage.erase('session', 'last');
   await send(history);
   expect(JSON.stringify(upstream.bodies[1])).toContain(SECRET);
-  expect(await everythingHeld(owner)).not.toContain('lithium');
+  expect(await exportedText(owner)).not.toContain('lithium');
 });
 
 test('after a session is erased, a resent history keeps its system prompt but not its tool calls', async () => {
@@ -92,7 +92,7 @@ test('after a session is erased, a resent history keeps its system prompt but no
   await owner.lineage.erase('session', 'last');
   await send([...history, assistant('Noted'), user('Thanks a lot')]);
   expect(await lastSession(owner)).toEqual([prompt.content, null, null, null, null, 'Thanks a lot', 'Noted']);
-  expect(await everythingHeld(owner)).not.toMatch(/lithium/i);
+  expect(await exportedText(owner)).not.toMatch(/lithium/i);
 });
 
 test('the middleware records a tombstone too', async () => {
@@ -103,7 +103,7 @@ test('the middleware records a tombstone too', async () => {
   const model = wrapLanguageModel({ model: inner, middleware: docketMiddleware(owner) });
   await generateText({ model, messages: talk(SECRET, 'Noted', 'What now?') });
   expect(await lastSession(owner)).toEqual([null, 'Noted', 'What now?', 'Noted']);
-  expect(await everythingHeld(owner)).not.toContain('lithium');
+  expect(await exportedText(owner)).not.toContain('lithium');
 });
 
 test('an import omits what was erased, but accepts the same words if they were written later', async () => {
@@ -117,7 +117,7 @@ test('an import omits what was erased, but accepts the same words if they were w
   const line = claudeLines();
   const copied = [line('user', SECRET), line('assistant', 'Hm'), line('user', 'Other words')];
   await owner.sessions.import(asLog(copied));
-  expect(await everythingHeld(owner)).not.toContain('lithium');
+  expect(await exportedText(owner)).not.toContain('lithium');
   const timestamp = new Date(clock.time + DAY).toISOString();
   await owner.sessions.import(
     asLog([...copied, line('user', 'ok', { timestamp }), line('user', SECRET, { timestamp })]),
@@ -135,5 +135,5 @@ test('a hook omits an erased turn that a resumed session has copied, but accepts
   await stop(said, 'two');
   await stop([...said, 'ok', 'Done'], 'two');
   expect(await lastSession(owner)).toEqual([null, 'Noted', null, 'Good', 'ok', 'Done']);
-  expect(await everythingHeld(owner)).not.toContain('lithium');
+  expect(await exportedText(owner)).not.toContain('lithium');
 });

@@ -3,7 +3,7 @@ import { closeCore, openCore } from '../../src/core.ts';
 import { backUpStore, copyStore } from '../../src/maintenance/index.ts';
 import { describeOnBoth } from '../support/databases.ts';
 import { cliIn, setUp } from '../support/docket.ts';
-import { everythingHeld } from '../support/erasure.ts';
+import { exportedText } from '../support/erasure.ts';
 import { commit, contentsOf, DAY, note, remember, setBlock } from '../support/memory.ts';
 import { scriptedModel } from '../support/model.ts';
 import { folderWith, scratch } from '../support/scratch.ts';
@@ -55,7 +55,7 @@ describeOnBoth('the record of erasures', (on) => {
     // This message gets the number that an erased one had in the store that was lost.
     await restored.sessions.append(chat, [user('kept-after-restore')]);
     expect((await restored.lineage.applyErasures(record, { dryRun: true })).sessions).toBe(2);
-    expect(new Set((await everythingHeld(restored)).match(/gone-\w+/g)).size).toBe(9);
+    expect(new Set((await exportedText(restored)).match(/gone-\w+/g)).size).toBe(9);
     await restored.lineage.applyErasures(record);
     expect((await restored.ledger.list({ type: 'texts.erased' })).items).toMatchObject([{ subject: 'record' }]);
 
@@ -65,7 +65,7 @@ describeOnBoth('the record of erasures', (on) => {
     const before = await restored.ledger.latest();
     await restored.lineage.applyErasures(record);
     expect(await restored.ledger.latest()).toEqual(before);
-    expect([...new Set((await everythingHeld(restored)).match(/(gone|kept)-\w+/g))].sort()).toEqual(
+    expect([...new Set((await exportedText(restored)).match(/(gone|kept)-\w+/g))].sort()).toEqual(
       ['after', 'block', 'item', 'message'].map((name) => `kept-${name}`),
     );
     expect((await restored.jobs.run('audit')).problems).toEqual([]);

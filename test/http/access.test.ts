@@ -9,7 +9,9 @@ import { folderWith } from '../support/scratch.ts';
 import { clientOf, serving } from '../support/server.ts';
 import { converse, user } from '../support/sessions.ts';
 
-/** Everything else is refused to an agent's key, so a new route must be put here on purpose. */
+/**
+ * The operations that an agent's key may call. All others are refused, so a new route must be added here deliberately.
+ */
 const FOR_AGENTS =
   `caller.describe context.build context.list context.get context.why context.diff ledger.latest ledger.checkpoint
   code.search code.outline code.references documents.list documents.get documents.passages documents.search sessions.timeline
@@ -55,7 +57,7 @@ async function routesOf(url) {
 }
 
 describeOnBoth('every route in the OpenAPI document', (on) => {
-  it('needs a good key, keeps profiles apart, and holds agents and auditors to their roles', async () => {
+  it('needs a valid key, isolates profiles, and limits agents and auditors to their roles', async () => {
     const { url, as, keyFor, owner, clock, docket } = await serving({ on });
     const sessionId = await converse(owner, [user('Mine')]);
     const pack = await owner.sessions.export(sessionId);
@@ -63,7 +65,7 @@ describeOnBoth('every route in the OpenAPI document', (on) => {
     await owner.keys.revoke(revoked.split('_')[1]);
     clock.time += 1;
     const forged = (await keyFor('owner')).replace(/.$/, 'z');
-    const strangers = [undefined, 'nonsense', expired, revoked, forged].map((key) => clientOf(url, key));
+    const invalidClients = [undefined, 'nonsense', expired, revoked, forged].map((key) => clientOf(url, key));
     const [agent, other] = [await as('agent'), await as('owner', { profile: 'bo' })];
     const intruder = await as('owner', { profile: 'bo' }, { 'docket-profile': 'ana' });
     const routes = await routesOf(url);
@@ -71,7 +73,8 @@ describeOnBoth('every route in the OpenAPI document', (on) => {
 
     for (const route of routes) {
       const { operationId: name, path } = route;
-      for (const stranger of strangers) expect([name, (await route.call(stranger)).status]).toEqual([name, 401]);
+      for (const invalidClient of invalidClients)
+        expect([name, (await route.call(invalidClient)).status]).toEqual([name, 401]);
       expect([name, (await route.call(intruder)).status]).toEqual([name, 403]);
       expect([name, /needs the role/.test((await route.call(agent)).body.detail)]).toEqual([
         name,
@@ -100,7 +103,7 @@ describeOnBoth('every route in the OpenAPI document', (on) => {
     expect((await docket.as({ profile: 'bo', role: 'owner' }).ledger.verify()).ok).toBe(true);
   });
 
-  it('serves a service key the profiles under its prefix, and makes them on first use', async () => {
+  it('lets a service key use the profiles under its prefix, and creates them on first use', async () => {
     const { as, home, keyFor } = await serving({ on });
     const service = await as('owner', { profile: 'operator', prefix: 'app/' });
     const inProfile = (name, ...args) => service(args[0], args[1], { 'docket-profile': encodeURIComponent(name) });
@@ -123,7 +126,7 @@ describeOnBoth('every route in the OpenAPI document', (on) => {
   });
 });
 
-it('reads code only from registered projects, and keeps tools, erasure and localOnly to config', async () => {
+it('reads code only from registered projects, and lets only the config enable tools, erasure and local-only access', async () => {
   const path = folderWith({ 'cookie.ts': 'export const cookie = 1;', 'hr/cookie.md': 'A cookie bonus' });
   const models = { local: { api: 'openai', baseUrl: 'http://127.0.0.1:9/v1', model: 'unused' } };
   const { as } = await serving({
@@ -155,7 +158,7 @@ it('reads code only from registered projects, and keeps tools, erasure and local
   }
 });
 
-it('checks Host and Origin, and signs a console in by a cookie that other sites cannot use', async () => {
+it('checks Host and Origin, and signs the console in with a cookie that other sites cannot use', async () => {
   const { url, keyFor, owner } = await serving({ config: { server: { hosts: ['docket.example'] } } });
   const statusFor = (host, path = '/openapi.json') =>
     new Promise((resolve) =>
@@ -180,7 +183,7 @@ it('checks Host and Origin, and signs a console in by a cookie that other sites 
   expect((await browser('GET /v1/me')).status).toBe(401);
 });
 
-it('exports a pack as the contract says, and downloads it with a name and an ETag', async () => {
+it('exports a pack only once, and serves it with a file name and an ETag', async () => {
   const http = await (await serving()).as('agent');
   const { id } = (await http('POST /v1/sessions')).body;
   for (const _ of [1, 2])

@@ -28,7 +28,7 @@ const TEXTS = ['a\0b', '\ud800', '__proto__', 'constructor', '99999999999999', '
 const TIMES = ['0000-01-01T00:00:00+23:59', '9999-12-31T23:59:59-23:59'];
 const NUMBERS = [0, 2 ** 31, Number.MAX_SAFE_INTEGER];
 
-/** Values that fit the schema but for one field. Changing just one gets past validation, as random input seldom does. */
+/** Yields values that differ from a valid one in a single field. Unlike random input, these often pass validation. */
 function* variants(schema, usual, name = '') {
   const choices = schema.anyOf ?? schema.oneOf;
   for (const choice of choices ?? []) yield* variants(choice, usual, name);
@@ -42,7 +42,7 @@ function* variants(schema, usual, name = '') {
     for (const value of variants(inner, usual, field)) yield { ...smallest(schema, usual), [field]: value };
 }
 
-/** Makes something for the path's ids to name. */
+/** Creates a record for the path's id parameters to refer to, and returns its id. */
 async function subjectOf(path, { context, memory, sessions }) {
   if (path.startsWith('/v1/packets/')) return (await context.build({ summary: 'tea' })).id;
   if (path.startsWith('/v1/memory/drafts/')) return (await memory.begin()).id;
@@ -65,7 +65,7 @@ function* requestsFor(path, { parameters = [], requestBody }, id) {
     properties: Object.fromEntries(own.map(({ name, schema }) => [name, schema])),
     required: own.filter(({ required }) => required).map(({ name }) => name),
   };
-  const spell = (fields) => {
+  const urlOf = (fields) => {
     const encoded = (name) => encodeURIComponent(String(fields[name]).toWellFormed());
     const query = own
       .filter((one) => one.in === 'query' && one.name in fields)
@@ -73,12 +73,12 @@ function* requestsFor(path, { parameters = [], requestBody }, id) {
     return `${path.replace(/\{(\w+)\}/g, (_, name) => encoded(name))}?${query.join('&')}`;
   };
   const body = requestBody?.content['application/json'].schema;
-  for (const fields of variants(address, usual)) yield [spell(fields), body && smallest(body, usual)];
-  for (const fields of body ? variants(body, usual) : []) yield [spell(smallest(address, usual)), fields];
+  for (const fields of variants(address, usual)) yield [urlOf(fields), body && smallest(body, usual)];
+  for (const fields of body ? variants(body, usual) : []) yield [urlOf(smallest(address, usual)), fields];
 }
 
 describeOnBoth('awkward input', (on) => {
-  it('gets no 5xx and no answer outside its schema, in any field of any route', async () => {
+  it('causes no 5xx and no response outside its schema, in any field of any route', async () => {
     const { as, owner, log } = await serving({ on, config: { server: { requestsPerMinute: 1_000_000 } } });
     const http = await as('owner');
     const { paths, components } = (await http('GET /openapi.json')).body;

@@ -63,7 +63,7 @@ it('puts request id, route and client on the ledger, and logs every request with
   expect((await verifyLedgerExport((await http('GET /v1/ledger/export')).body)).ok).toBe(true);
 });
 
-it('streams a reply as events, and gives a failure before the first its own status', async () => {
+it('streams a reply as events, and uses an HTTP error status if it fails before the first event', async () => {
   const { config } = await scriptedModel(['Hello', { status: 500 }, { text: 'Hello', cut: 2 }]);
   const http = await (await serving({ config })).as('agent', {}, { accept: 'text/event-stream' });
   const ask = () => http('POST /v1/runs/ask', { prompt: 'Hi' });
@@ -120,7 +120,7 @@ it('backs up a live store, and reads across profiles', async () => {
 });
 
 describe.skipIf(!POSTGRES_URL)('several machines on PostgreSQL', () => {
-  it('take over a SQLite store with every hash intact, and refuse to start with other keys', async () => {
+  it('can take over a SQLite store with every hash intact, and refuse to start with other keys', async () => {
     const { owner, home, reopen } = await setUp();
     await remember(owner, 'The team drinks tea');
     const sessionId = await converse(owner, [user('We ship tea on Friday'), user('Forget me')]);

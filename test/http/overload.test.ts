@@ -7,9 +7,9 @@ import { scriptedModel } from '../support/model.ts';
 import { scratch } from '../support/scratch.ts';
 import { clientOf, serving } from '../support/server.ts';
 
-const PATIENTLY = { timeout: 30_000 };
+const LONG_POLL = { timeout: 30_000 };
 
-/** Starts transactions that stand still until the function that it gives is called. */
+/** Starts transactions that block until the returned function is called. */
 async function stall(starts) {
   let release: () => void;
   const released = new Promise((resolve) => {
@@ -41,7 +41,7 @@ it('answers 503 with Retry-After at once while too many requests wait for the st
   const { store } = core.ledger;
   const release = await stall([(work) => store.read(work)]);
   const waiting = [http('POST /v1/sessions', {}), http('POST /v1/sessions', {})];
-  await expect.poll(() => store.backlog.of(null).length, PATIENTLY).toBe(2);
+  await expect.poll(() => store.backlog.of(null).length, LONG_POLL).toBe(2);
   for (const line of ['POST /v1/sessions', 'POST /mcp', 'POST /gateway/scripted/v1/chat/completions']) {
     const { status, headers, body } = await http(line, {});
     expect([status, headers.get('retry-after'), JSON.stringify(body)]).toEqual([
@@ -56,7 +56,7 @@ it('answers 503 with Retry-After at once while too many requests wait for the st
   expect((await http('GET /v1/sessions')).body.items).toHaveLength(2);
 });
 
-it('holds only so many large bodies at a time', async () => {
+it('limits the number of large request bodies in progress', async () => {
   let answer: (reply: string) => void;
   const answered = new Promise((resolve) => {
     answer = resolve;
@@ -65,7 +65,7 @@ it('holds only so many large bodies at a time', async () => {
   const http = await (await serving({ config: { ...config, server: { maxBodyBytes: 300_000 } } })).as('owner');
   const ask = () => http('POST /v1/runs/ask', '{"prompt":"Hi"}'.padEnd(300_000));
   const running = Array.from({ length: 8 }, ask);
-  await expect.poll(() => bodies.length, PATIENTLY).toBe(8);
+  await expect.poll(() => bodies.length, LONG_POLL).toBe(8);
   expect([await ask(), await http('POST /v1/sessions', {})]).toMatchObject([{ status: 503 }, { status: 201 }]);
   answer('Hello');
   await Promise.all(running);
@@ -73,7 +73,7 @@ it('holds only so many large bodies at a time', async () => {
 });
 
 describe.skipIf(!POSTGRES_URL)('a frozen replica', () => {
-  it('that holds ten profiles stops neither /readyz, other profiles nor reads, and loses no write', async () => {
+  it('that locks ten profiles does not block /readyz, other profiles or reads, and no write is lost', async () => {
     const { core, url, keyFor, home, database } = await serving({
       on: postgres,
       config: { server: { maxWaiting: 15 } },
@@ -90,7 +90,7 @@ describe.skipIf(!POSTGRES_URL)('a frozen replica', () => {
     for (const name of [...held, ...Array(14).fill(0)]) {
       const before = waitingFor(name);
       waiting.push(as(name)('POST /v1/sessions', {}));
-      await expect.poll(() => waitingFor(name), { ...PATIENTLY, interval: 5 }).toBe(before + 1);
+      await expect.poll(() => waitingFor(name), { ...LONG_POLL, interval: 5 }).toBe(before + 1);
     }
     expect((await as(0)('GET /readyz')).status).toBe(200);
     expect((await as('free')('POST /v1/sessions', {})).status).toBe(201);
@@ -104,7 +104,7 @@ describe.skipIf(!POSTGRES_URL)('a frozen replica', () => {
     expect((await as(0)('POST /v1/ledger/verify', {})).body).toMatchObject({ ok: true, size: 15 });
   });
 
-  it("loses its lock after a silence, which is 30 s unless the operator's settings say otherwise", async () => {
+  it('loses its lock after an idle timeout, which is 30 s unless the operator sets another', async () => {
     const [home, profile, { database }] = [scratch(), randomUUID(), await postgres.create()];
     const healthy = await otherReplica(home, database);
     const url = new URL(database);

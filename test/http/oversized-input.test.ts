@@ -1,4 +1,5 @@
-// `npm run bench -- oversize` goes further, and takes minutes: it also fills every text, and every list with valid entries.
+// `npm run bench -- oversize` is more thorough, and takes minutes: it also fills every string, and fills every list
+// with valid entries.
 import { expect, it } from 'vitest';
 import { cliIn } from '../support/docket.ts';
 import { scriptedModel } from '../support/model.ts';
@@ -29,7 +30,7 @@ it('refuses an oversized list or object in any field of any route, with a small 
   expect(faults).toEqual([]);
 }, 120_000);
 
-it('names the limit that a request has passed, at every door', async () => {
+it('names the limit that a request exceeded, in the API, the gateway and MCP', async () => {
   const http = await cappedServer();
   const append = `POST /v1/sessions/${(await http('POST /v1/sessions', {})).body.id}/messages`;
   const gateway = 'POST /gateway/scripted/v1/chat/completions';

@@ -13,14 +13,14 @@ import { scriptedModel } from '../support/model.ts';
 import { folderWith, scratch } from '../support/scratch.ts';
 import { clientOf, startCommand } from '../support/server.ts';
 
-const PATIENTLY = { timeout: 30_000, interval: 10 };
+const LONG_POLL = { timeout: 30_000, interval: 10 };
 const PRELOAD = fileURLToPath(new URL('../support/hold-thread.cjs', import.meta.url));
 
 const secret = password('threads');
 const numbers = Array.from({ length: 20_000 }, (_, at) => (at * 7919) % 100_003).join(' ');
 const LARGE = { messages: [{ role: 'user', content: `HOLD password = "${secret}"\n${numbers}` }] };
 
-/** The built server, whose threads can be held at the points of `hold-thread.cjs`. */
+/** Starts the built server, with functions to block its threads at the points that `hold-thread.cjs` defines. */
 async function threaded({ on = sqlite, config = {}, flags = ['--no-jobs'] } = {}) {
   const { docket, home, database } = await setUp({ on, home: folderWith({ 'config.yaml': JSON.stringify(config) }) });
   const { key } = await docket.as({ profile: 'ana', role: 'owner' }).keys.create({ role: 'owner', prefix: 'team-' });
@@ -42,11 +42,11 @@ async function threaded({ on = sqlite, config = {}, flags = ['--no-jobs'] } = {}
     },
     async lineOf({ headers }) {
       const find = () => lines().find(({ requestId }) => requestId === headers.get('x-request-id'));
-      await expect.poll(find, PATIENTLY).toBeDefined();
+      await expect.poll(find, LONG_POLL).toBeDefined();
       return find();
     },
     dieAt: (point) => writeFileSync(join(folder, point), 'die'),
-    /** Starts a request, and returns once its thread stands still at the point. */
+    /** Starts a request, and waits until its thread is blocked at the point. Returns a function that lets it finish. */
     async hold(point, start) {
       const held = join(folder, `${point}.held`);
       const release = () => rmSync(held, { force: true });
@@ -54,7 +54,7 @@ async function threaded({ on = sqlite, config = {}, flags = ['--no-jobs'] } = {}
       onTestFinished(release);
       writeFileSync(join(folder, point), '');
       const answer = start();
-      await expect.poll(() => existsSync(held), PATIENTLY).toBe(true);
+      await expect.poll(() => existsSync(held), LONG_POLL).toBe(true);
       return () => {
         release();
         return answer;
@@ -63,12 +63,12 @@ async function threaded({ on = sqlite, config = {}, flags = ['--no-jobs'] } = {}
   };
 }
 
-it('names only operations that exist as heavy', () => {
+it('lists only existing operations as heavy', () => {
   expect(OPERATIONS.map(({ name }) => name)).toEqual(expect.arrayContaining([...HEAVY_OPERATIONS]));
 });
 
 describeOnBoth('threads', (on) => {
-  it('a large append stalls no other request, and a thread that dies under the lock loses only its own', async () => {
+  it('a large append blocks no other request, and a thread that dies under the write lock fails only its own request', async () => {
     const { as, appender, hold, dieAt, lineOf } = await threaded({ on });
     const [append, other] = [await appender('ana'), as('bo')];
     for (const point of ['parse', 'redact']) {
@@ -84,9 +84,9 @@ describeOnBoth('threads', (on) => {
     const changed = (word) => () => append({ messages: [{ role: 'user', content: `${word} ${numbers}` }] });
     const finish = await hold('write', changed('Held'));
     const waiting = [as('ana')('POST /v1/sessions', {}), other('POST /v1/sessions', {})];
-    // The scrape counts itself. On PostgreSQL the other profile's write does not wait.
+    // The request for /metrics counts itself. On PostgreSQL, the other profile's write does not wait.
     const inFlight = `http_requests_in_flight ${on === sqlite ? 4 : 3}`;
-    await expect.poll(async () => (await other('GET /metrics')).body, PATIENTLY).toContain(inFlight);
+    await expect.poll(async () => (await other('GET /metrics')).body, LONG_POLL).toContain(inFlight);
     for (const line of ['GET /healthz', 'GET /readyz', 'GET /v1/sessions'])
       expect((await as('ana')(line)).status).toBe(200);
     expect(await Promise.all([finish(), ...waiting])).toMatchObject(Array(3).fill({ status: 201 }));
@@ -101,7 +101,7 @@ describeOnBoth('threads', (on) => {
   });
 });
 
-it('answers errors, streams, projects and MCP from threads, in the trace of the request, and stops gracefully', async () => {
+it('serves errors, streams, projects and MCP from threads, keeps the trace of the request, and stops gracefully', async () => {
   const collector = await loopback((_, response) => response.end());
   const model = await scriptedModel(['Hello there', { text: 'Hello there', hang: 2 }]);
   const path = folderWith({ 'tea.ts': 'export const tea = 1;\n' });
@@ -139,15 +139,15 @@ it('answers errors, streams, projects and MCP from threads, in the trace of the 
   const headers = { ...server.headersOf('ana'), ...events };
   const hanging = await fetch(`${server.url}/v1/runs/ask`, { method: 'POST', headers, body: '{"prompt":"Hi"}' });
   await hanging.body.cancel();
-  await expect.poll(async () => (await http('GET /v1/runs')).body.items[0].status, PATIENTLY).toBe('cancelled');
+  await expect.poll(async () => (await http('GET /v1/runs')).body.items[0].status, LONG_POLL).toBe('cancelled');
 
   expect((await verifyLedgerExport((await http('GET /v1/ledger/export')).body)).ok).toBe(true);
   expect((await http('HEAD /v1/ledger/export')).status).toBe(200);
-  await expect.poll(async () => (await http('GET /metrics')).body, PATIENTLY).not.toMatch(/thread=".*"} [1-9]/);
+  await expect.poll(async () => (await http('GET /metrics')).body, LONG_POLL).not.toMatch(/thread=".*"} [1-9]/);
 
   const finish = await hold('parse', await appender('ana'));
   server.child.kill();
-  await expect.poll(() => fetch(`${server.url}/healthz`).catch(() => 'down'), PATIENTLY).toBe('down');
+  await expect.poll(() => fetch(`${server.url}/healthz`).catch(() => 'down'), LONG_POLL).toBe('down');
   expect([(await finish()).status, await server.exited]).toEqual([201, 0]);
   expect(server.stderr.filter((line) => /"cause"|Warning/.test(line))).toEqual([]);
   const fromThread = collector.requests.find(
@@ -156,7 +156,7 @@ it('answers errors, streams, projects and MCP from threads, in the trace of the 
   expect(fromThread.body).toContain(trace);
 });
 
-it('turns a request away at once when too many wait for its thread', async () => {
+it('rejects a request at once when too many are waiting for its thread', async () => {
   const { as, hold } = await threaded({
     config: { server: { maxWaiting: 1 } },
     flags: ['--no-jobs', '--threads', '1'],

@@ -11,7 +11,7 @@ import { serving } from '../support/server.ts';
 import { saveTables } from '../support/tampering.ts';
 
 describeOnBoth('encryption', (on) => {
-  test('leaves no text in any column, file or statistic', async () => {
+  test('leaves no plain text in any column, file or planner statistic', async () => {
     const world = await fullProfile(on, 'quinsy');
     const { home, database, sql } = world;
     expect(await decryptedStore(world)).toContain('A quinsy message');
@@ -30,11 +30,11 @@ describeOnBoth('encryption', (on) => {
   test("makes a copy of a profile's texts unreadable once the profile is erased", async () => {
     const { owner, reopen, sql } = await setUp({ on });
     const item = await remember(owner, 'Has quinsy');
-    const putBack = await saveTables(sql, 'payloads', 'memory_revisions', 'memory_commits');
-    await putBack();
+    const restoreTables = await saveTables(sql, 'payloads', 'memory_revisions', 'memory_commits');
+    await restoreTables();
     expect((await owner.memory.item(item)).content).toBe('Has quinsy');
     await owner.lineage.erase('profile', 'ana');
-    await putBack();
+    await restoreTables();
     await expect((await reopen()).owner.memory.item(item)).rejects.toThrow('changed or removed');
   });
 

@@ -34,9 +34,9 @@ describeOnBoth('a permission that was changed in the database', (on) => {
     async (tables) => {
       const { owner, sql, ran, ask, ship } = await withTool();
       await owner.guard.approve((await ask()).approvalId);
-      const putBack = await saveTables(sql, ...tables);
+      const restoreTables = await saveTables(sql, ...tables);
       await ship();
-      await putBack();
+      await restoreTables();
       await expect(ship()).rejects.toMatchObject(ALTERED);
       expect(ran).toHaveLength(1);
     },
@@ -45,9 +45,9 @@ describeOnBoth('a permission that was changed in the database', (on) => {
   test('does not revive a revoked grant', async () => {
     const { owner, sql, ran, ship } = await withTool();
     const { id } = await owner.guard.grant({ scope: 'tool:ship' });
-    const putBack = await saveTables(sql, 'grants');
+    const restoreTables = await saveTables(sql, 'grants');
     await owner.guard.revokeGrant(id);
-    await putBack();
+    await restoreTables();
     await expect(ship()).rejects.toMatchObject(ALTERED);
     expect(ran).toEqual([]);
   });
@@ -62,19 +62,19 @@ describeOnBoth('a permission that was changed in the database', (on) => {
     await expect(owner.lineage.erase('profile', 'ana')).rejects.toMatchObject(failure('storage_error', 'holds'));
   });
 
-  test('does not let a passphrase be removed and set anew', async () => {
+  test('does not let a deleted passphrase be replaced', async () => {
     const { owner, sql } = await setUp({ on });
     await owner.guard.setPassphrase(password());
     await sql('delete from passphrases');
     await expect(owner.guard.setPassphrase(`${password()} other`)).rejects.toMatchObject(ALTERED);
   });
 
-  test('gives a key neither another role, nor its life back, nor another profile', async () => {
+  test("does not change a key's role or profile, or undo its revocation", async () => {
     const { owner, url, sql } = await serving({ on });
     const { id, key } = await owner.keys.create({ role: 'agent' });
     const ask = async () => (await clientOf(url, key)('GET /v1/memory/items')).status;
     expect(await ask()).toBe(200);
-    const putBack = await saveTables(sql, 'api_keys');
+    const restoreTables = await saveTables(sql, 'api_keys');
     const [row] = await sql('select * from api_keys');
 
     await sql("update api_keys set role = 'owner'");
@@ -82,16 +82,16 @@ describeOnBoth('a permission that was changed in the database', (on) => {
     await sql('delete from api_keys');
     await insertRow(sql, 'api_keys', { ...row, profile: 'eve' });
     expect(await ask()).toBe(503);
-    await putBack();
+    await restoreTables();
     expect(await ask()).toBe(200);
     await owner.keys.revoke(id);
-    await putBack();
+    await restoreTables();
     expect(await ask()).toBe(503);
   });
 });
 
 describeOnBoth('a server', (on) => {
-  test('refuses a cookie once it has signed out, and no other cookie of that key', async () => {
+  test('refuses a cookie after sign-out, but still accepts other cookies of the same key', async () => {
     const { url, keyFor, sql } = await serving({ on });
     const key = await keyFor('owner');
     const signIn = async () => {

@@ -51,7 +51,7 @@ describeOnBoth('store rotate-keys', (on) => {
   });
 });
 
-test('a rotation that was cut off before it replaced keys.json is finished by the next process', async () => {
+test('the next process finishes a rotation that was interrupted before it replaced keys.json', async () => {
   const world = await setUp();
   await remember(world.owner, 'Walrus');
   const output = join(scratch(), 'next.json');

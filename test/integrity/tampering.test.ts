@@ -12,8 +12,8 @@ import { serving } from '../support/server.ts';
 import { converse, user } from '../support/sessions.ts';
 import { deleteRow, insertRow, profileTables } from '../support/tampering.ts';
 
-/** Gives another value of the same type. PostgreSQL's driver gives large integers as strings. */
-function another(value, random) {
+/** Returns a different value of the same type. PostgreSQL's driver returns large integers as strings. */
+function differentValue(value, random) {
   if (value === null) return '1';
   if (/^-?\d{1,16}$/.test(String(value)) && !Buffer.isBuffer(value)) return Number(value) + 1000 + (random % 1000);
   if (typeof value === 'string') return `${value}x`;
@@ -23,12 +23,12 @@ function another(value, random) {
 }
 
 describeOnBoth('verify', (on) => {
-  test('finds any one value or row that is changed, removed or added, outside the caches', async () => {
+  test('detects any single changed, removed or added value or row, except in the caches', async () => {
     const world = await fullProfile(on);
     const { owner, sql } = world;
     const numbers = fc.sample(fc.nat(), { seed: 23, numRuns: 2000 });
     const missed = [];
-    /** Gives false if the database itself refuses the new row. */
+    /** Replaces a row, verifies the ledger and undoes the change. Returns false if the database rejects the new row. */
     const attempt = async (what, table, removed, added) => {
       if (removed) await deleteRow(sql, table, removed);
       const isStored = !added || (await insertRow(sql, table, added).then(Boolean, () => false));
@@ -47,14 +47,14 @@ describeOnBoth('verify', (on) => {
       // PostgreSQL is slower and runs the same checks, so it gets one column of each table.
       for (const column of world.database ? [columns[numbers.pop() % columns.length]] : columns) {
         const row = anyRow();
-        const changed = { ...row, [column]: another(row[column], numbers.pop()) };
+        const changed = { ...row, [column]: differentValue(row[column], numbers.pop()) };
         expect(await attempt(`a changed ${table}.${column}`, table, row, changed), `${table}.${column}`).toBe(true);
         if (row[column] !== null)
           await attempt(`an emptied ${table}.${column}`, table, row, { ...row, [column]: null });
       }
       const others = Object.entries(anyRow()).map(([column, value]) => [
         column,
-        value && another(value, numbers.pop()),
+        value && differentValue(value, numbers.pop()),
       ]);
       await attempt(`an added row of ${table}`, table, undefined, { ...Object.fromEntries(others), profile: 'ana' });
       expect((await owner.ledger.verify()).fault, `after ${table}`).toBeNull();
@@ -71,7 +71,7 @@ describeOnBoth('verify', (on) => {
     expect((await owner.ledger.verify()).fault).toMatchObject({ kind: 'changed', seq: 2, table: 'memory_commits' });
   });
 
-  test('goes on failing after Docket has written on top of a changed row', async () => {
+  test('keeps failing after Docket has updated a row that was tampered with', async () => {
     const { owner, sql } = await setUp({ on });
     const id = await converse(owner, [user('One')]);
     await sql('update sessions set learned = 1');
@@ -79,7 +79,7 @@ describeOnBoth('verify', (on) => {
     expect((await owner.ledger.verify()).fault).toMatchObject({ table: 'sessions' });
   });
 
-  test('from a checkpoint on, takes the texts before it as checked, but not the rows that decide', async () => {
+  test('skips the texts before a checkpoint when incremental, but still checks permission rows', async () => {
     const { owner, sql } = await setUp({ on });
     await owner.guard.grant({ scope: 'op:remote' });
     await owner.context.build({ summary: 'Before' });
@@ -96,7 +96,7 @@ describeOnBoth('verify', (on) => {
     await expect(owner.ledger.verify({ incremental: true })).rejects.toThrow('needs a checkpoint');
   });
 
-  test('shares a long ledger among threads, and names the same entry', async () => {
+  test('splits a long ledger among threads, and still names the damaged entry', async () => {
     const { owner, sql, core } = await serving({ on });
     const caller = callerFactory({ profile: 'ana', role: 'owner' })();
     for (let part = 0; part < 21; part++)
@@ -114,17 +114,17 @@ describeOnBoth('verify', (on) => {
   });
 });
 
-test('the manual names every cache that verify leaves out', () => {
+test('the manual lists every cache table that verify skips', () => {
   const manual = readFileSync('docs/ledger.md', 'utf8');
   expect(CACHE_TABLES.filter((table) => !manual.includes(`\`${table}\``))).toEqual([]);
 });
 
-test('verifying a profile that does not exist says so', async () => {
+test('verifying a profile that does not exist reports that it is missing', async () => {
   const { stdout, code } = await cliIn(folderWith({}))(['ledger', 'verify', '--profile', 'nobody']);
   expect([code, stdout]).toEqual([1, expect.stringContaining('no profile "nobody"')]);
 });
 
-test('neither verifying every profile nor an export passes over a damaged one', async () => {
+test('both verify --all-profiles and export report a damaged profile', async () => {
   const { docket, home, sql } = await setUp();
   for (const profile of ['ana', 'bo']) await converse(docket.as({ profile, role: 'owner' }), [user('Hello')]);
   const run = cliIn(folderWith({}), home);

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { describeOnBoth, postgres, undistributedPostgres } from '../support/databases.ts';
 import { cliIn, setUp } from '../support/docket.ts';
 import { everyColumn } from '../support/erasure.ts';
-import { PLACE } from '../support/formats.mjs';
+import { FIXTURE_SETTINGS } from '../support/formats.mjs';
 import { found, remember } from '../support/memory.ts';
 import { lossesIn, oldStoreDump, oldStoreFile } from '../support/old-store.mjs';
 import { folderWith, scratch } from '../support/scratch.ts';
@@ -18,10 +18,10 @@ describeOnBoth('the encryption of a store of format 10', (on) => {
     const created = await (on === postgres ? undistributedPostgres : on).create(home);
     if (created.database) await created.sql(oldStoreDump());
     else writeFileSync(join(home, 'store.db'), oldStoreFile());
-    return { ...created, home, open: () => setUp({ ...PLACE, home, on: { create: () => created } }) };
+    return { ...created, home, open: () => setUp({ ...FIXTURE_SETTINGS, home, on: { create: () => created } }) };
   }
 
-  test('goes on where it was interrupted, keeps every hash, and leaves no text', async () => {
+  test('resumes after an interruption, keeps every hash, and leaves no plain text', async () => {
     const store = await oldStore();
     const { sql, database, home } = store;
     expect(await everyColumn(store)).toContain('cy has quinsy');
@@ -43,7 +43,7 @@ describeOnBoth('the encryption of a store of format 10', (on) => {
     expect(await lossesIn(docket)).toEqual([]);
   });
 
-  test('does not make a changed text or a forged head genuine', async () => {
+  test('does not make a changed text or a forged ledger head pass verification', async () => {
     const { sql, open } = await oldStore();
     await sql("update payloads set body = ? where profile = 'ana' and id = 1", Buffer.from('Planted'));
     await sql("update ledger_heads set signed_at = 1 where profile = 'bo'");
@@ -53,9 +53,9 @@ describeOnBoth('the encryption of a store of format 10', (on) => {
   });
 });
 
-const PRETEND_TO_BE_OLD = "insert into store_meta values ('encrypting', '{}')";
+const FORGE_UPGRADE_MARKER = "insert into store_meta values ('encrypting', '{}')";
 
-test('a planted note of an upgrade neither seals a planted key nor harms a profile', async () => {
+test('a forged upgrade marker neither makes a forged key valid nor damages a profile', async () => {
   const { owner, sql, reopen, url, keyFor } = await serving();
   await remember(owner, 'Walrus');
   const key = await keyFor('owner', { profile: 'bo' });
@@ -63,7 +63,7 @@ test('a planted note of an upgrade neither seals a planted key nor harms a profi
   await sql('delete from api_keys');
   await insertRow(sql, 'api_keys', { ...row, profile: 'eve', prefix: '' });
   await insertRow(sql, 'barred_calls', { profile: 'eve', call_hash: 1 });
-  await sql(PRETEND_TO_BE_OLD);
+  await sql(FORGE_UPGRADE_MARKER);
   expect(await found((await reopen()).owner, 'walrus')).toEqual(['Walrus']);
   expect((await clientOf(url, key)('GET /v1/ledger')).status).toBe(503);
 });
@@ -71,6 +71,6 @@ test('a planted note of an upgrade neither seals a planted key nor harms a profi
 test('a store whose keys were rotated is never upgraded again', async () => {
   const { home, sql, reopen } = await setUp();
   await cliIn(folderWith({}), home).json(['store', 'rotate-keys']);
-  await sql(PRETEND_TO_BE_OLD);
+  await sql(FORGE_UPGRADE_MARKER);
   await expect(reopen()).rejects.toThrow('look like one of an older format');
 });

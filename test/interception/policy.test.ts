@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { verifyPack } from '../../src/index.ts';
 import { githubToken, password } from '../support/credentials.ts';
 import { bytesUnder } from '../support/docket.ts';
-import { DOORS } from '../support/doors.ts';
+import { ENTRY_POINTS } from '../support/entry-points.ts';
 import { remember } from '../support/memory.ts';
 import { apiKey } from '../support/official-clients.ts';
 
@@ -28,8 +28,8 @@ function received({ requests }) {
   return [text, ...(text.match(/[A-Za-z0-9+/]{24,}/g) ?? []).map((word) => Buffer.from(word, 'base64'))].join('\n');
 }
 
-describe.each(Object.keys(DOORS))('through %s', (door) => {
-  const open = (script, config, stream = false) => DOORS[door](script, { stream, config });
+describe.each(Object.keys(ENTRY_POINTS))('through %s', (door) => {
+  const open = (script, config, stream = false) => ENTRY_POINTS[door](script, { stream, config });
 
   it('masks secrets and withholds restricted files, wherever they are in a request', async () => {
     const { send, upstream, owner, home } = await open(['Hello'], { localOnly: ['hr/'] });

@@ -26,7 +26,7 @@ describeOnBoth('commits', (on) => {
     [{ op: 'delete', item: 'abcdef' }, failure('not_found', 'no item')],
     [note('x'.repeat(2 ** 20 + 1)), failure('limit_exceeded', '1 MiB')],
     [note('x', { colour: 'red' }), failure('invalid_input', 'colour')],
-  ])('apply wholly or not at all (%#)', async (edit, error) => {
+  ])('apply all of their edits or none (%#)', async (edit, error) => {
     const { owner } = await setUp({ on });
     await commit(owner, setBlock('mission', 'Red apples\nGreen apples'));
     await expect(commit(owner, note('Kept out'), edit)).rejects.toMatchObject(error);
@@ -34,7 +34,7 @@ describeOnBoth('commits', (on) => {
     expect((await owner.ledger.list()).items).toHaveLength(1);
   });
 
-  test('hold 10,000 edits and no more', async () => {
+  test('accept at most 10,000 edits', async () => {
     const { owner } = await setUp({ on });
     const edits = Array.from({ length: 10_001 }, (_, at) => note(`Fact ${at}`));
     await expect(owner.memory.commit({ edits })).rejects.toMatchObject(failure('limit_exceeded', '10,000'));
@@ -65,7 +65,7 @@ describeOnBoth('commits', (on) => {
     expect(await owner.memory.item(item)).toMatchObject({ ...fields, content: 'Uses pnpm', pinned: true, version: 2 });
   });
 
-  test('a key supersedes, also back to an earlier value, and a repeat adds nothing', async () => {
+  test('an insert supersedes the item with the same key, even with an earlier value, and a duplicate adds nothing', async () => {
     const { owner } = await setUp({ on });
     const porto = await remember(owner, 'Lives in Porto', { key: 'home' });
     const lisbon = await remember(owner, 'Lives in Lisbon', { key: 'home' });
@@ -125,7 +125,7 @@ describeOnBoth('commits', (on) => {
     await expect(owner.memory.finish(id)).rejects.toMatchObject(failure('conflict', '"port"'));
   });
 
-  test('a rollback keeps later commits, and names one that is in the way', async () => {
+  test('a rollback keeps later commits, and names a commit that conflicts with it', async () => {
     const { owner } = await setUp({ on });
     await remember(owner, 'Lives in Porto', { key: 'home' });
     const moved = await commit(owner, note('Lives in Lisbon', { key: 'home' }), setBlock('mission', 'Unpack'));
@@ -140,7 +140,7 @@ describeOnBoth('commits', (on) => {
     expect((await owner.memory.block('mission')).content).toBe('');
   });
 
-  test('the past can be read, blamed and restored', async () => {
+  test('earlier states can be read, blamed and restored', async () => {
     const { owner, clock } = await setUp({ on });
     const first = await commit(owner, setBlock('human', 'Likes tea'), note('Old'));
     clock.time += 2 * DAY;
@@ -159,7 +159,7 @@ describeOnBoth('commits', (on) => {
     ]);
   });
 
-  test('eight processes lose nothing', async () => {
+  test('eight concurrent processes lose no write', async () => {
     const { owner, home, database } = await setUp({ on });
     const script = `
       const { openDocket } = await import(${JSON.stringify(LIBRARY)});

@@ -29,7 +29,7 @@ describeOnBoth('memory in a packet', (on) => {
     expect(other.text.startsWith(packet.text.split('# Working')[0])).toBe(true);
   });
 
-  test('names what matched and is out', async () => {
+  test('lists the matching items that were left out, by reason', async () => {
     const { owner, agent, clock } = await setUp({ on });
     await commit(
       owner,
@@ -45,7 +45,7 @@ describeOnBoth('memory in a packet', (on) => {
     expect(packet.receipt.leftOut).toEqual({ expired: 1, low_confidence: 1, superseded: 1, quarantined: 1 });
   });
 
-  test('age lowers a rank unless pinned, and never hides a fact', async () => {
+  test('age lowers the score of an unpinned item, but never hides it', async () => {
     const { owner, clock } = await setUp({ on });
     await commit(owner, note('Walrus pinned', { pinned: true }), note('Walrus old'));
     clock.time += 3000 * DAY;
@@ -58,7 +58,7 @@ describeOnBoth('memory in a packet', (on) => {
     ]);
   });
 
-  test('many expired items do not crowd out one that holds', async () => {
+  test('many expired items do not crowd out a current one', async () => {
     const { owner, clock } = await setUp({ on });
     await commit(
       owner,
@@ -84,7 +84,7 @@ describeOnBoth('memory in a packet', (on) => {
     expect(packet.tokens).toBeLessThanOrEqual(1000);
   });
 
-  test("keeps to its profile, and a project's items to that project", async () => {
+  test("comes only from its own profile, and includes a project's items only for that project", async () => {
     const { owner, docket } = await setUp({ on });
     const project = repositoryWith({ 'src/a.ts': 'a' });
     const item = await remember(owner, 'Walrus here', { namespace: `project:${project}` });
@@ -112,7 +112,7 @@ describeOnBoth('memory in a packet', (on) => {
     });
   });
 
-  test('is left out, and left alone, with features.memory off', async () => {
+  test('is neither included nor compacted when features.memory is off', async () => {
     const { owner, reopen } = await setUp({ on });
     await commit(owner, setBlock('persona', 'Calm'), note('Walrus'));
     const off = (await reopen({ config: { features: { memory: false } } })).owner;
@@ -121,7 +121,7 @@ describeOnBoth('memory in a packet', (on) => {
     expect((await owner.context.build({ summary: 'walrus' })).items).toHaveLength(2);
   });
 
-  test('is found by anything that a person types', async () => {
+  test('is found by queries with symbols, dates, accents, CJK text or search operators', async () => {
     const { owner } = await setUp({ on });
     const cases = [
       ['C++?', 'Writes C++'],
@@ -140,7 +140,7 @@ describeOnBoth('memory in a packet', (on) => {
 });
 
 test.skipIf(!POSTGRES_URL)(
-  'search gives one ranking on SQLite and PostgreSQL, whatever other profiles hold',
+  'search ranks the same on SQLite and PostgreSQL, whatever other profiles contain',
   async () => {
     const words = 'walrus clam ice tusk north seal dive herd'.split(' ');
     const notes = Array.from({ length: 250 }, (_, at) =>

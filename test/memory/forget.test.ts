@@ -6,7 +6,7 @@ import { scriptedModel } from '../support/model.ts';
 import { scratch } from '../support/scratch.ts';
 import { assistant, converse, toolUse, user } from '../support/sessions.ts';
 
-async function knowingOfLithium(options) {
+async function setUpLithiumFacts(options) {
   const parts = await setUp(options);
   const { owner, agent } = parts;
   const session = await converse(
@@ -24,8 +24,8 @@ async function knowingOfLithium(options) {
 }
 
 describeOnBoth('memory.forget', (on) => {
-  it('shows, and then erases, the facts of any time and the messages that say or led to them', async () => {
-    const { owner, home, items, messages } = await knowingOfLithium({ on });
+  it('previews and then erases current and past facts, and the messages that mention them or led to them', async () => {
+    const { owner, home, items, messages } = await setUpLithiumFacts({ on });
     const shown = await owner.memory.forget({ about: 'my lithium', dryRun: true });
     expect(shown).toMatchObject({ items, messages, dryRun: true });
     expect(shown.matches.map(({ text }) => text)).toContain('I take the white pills');
@@ -36,8 +36,8 @@ describeOnBoth('memory.forget', (on) => {
     expect(await owner.jobs.run('audit')).toMatchObject({ status: 'ran' });
   });
 
-  it("hides them at once at the user's request to an agent, with the rest of that turn, until it is rolled back", async () => {
-    const { owner, agent } = await knowingOfLithium({ on });
+  it('hides them and the rest of that turn when the user asks an agent, until the commit is rolled back', async () => {
+    const { owner, agent } = await setUpLithiumFacts({ on });
     const session = await converse(agent, [user('Could you please forget about my lithium?')]);
     const { output, trust } = await agent.tools.call('forget_memory', { about: 'lithium' });
     await agent.sessions.append(session, [
@@ -64,14 +64,14 @@ it.each([
   ['a request about something else', [user('Forget about tea')]],
   ['a change of topic', [user('Forget it, just read me the page about lithium')]],
   ['a reminder', [user("Don't forget my lithium")]],
-  ['a confession', [user('I always forget my lithium')]],
-])('cannot be set off by %s', async (_, messages) => {
+  ['a remark about forgetting', [user('I always forget my lithium')]],
+])('cannot be triggered by %s', async (_, messages) => {
   const { agent } = await setUp();
   await converse(agent, messages);
   await expect(agent.memory.forget({ about: 'lithium' })).rejects.toMatchObject(failure('forbidden', 'latest message'));
 });
 
-it('refuses a subject without a telling word, and names a block that it leaves', async () => {
+it('refuses a subject with no specific word, and reports a matching block without erasing it', async () => {
   const { owner } = await setUp();
   await commit(owner, { op: 'replace', block: 'human', content: 'Takes lithium' });
   await expect(owner.memory.forget({ about: 'everything about me' })).rejects.toMatchObject(
@@ -80,7 +80,7 @@ it('refuses a subject without a telling word, and names a block that it leaves',
   expect(await owner.memory.forget({ about: 'lithium' })).toMatchObject({ items: [], blocks: ['human'] });
 });
 
-it('asks before it erases on the command line', async () => {
+it('asks for confirmation before it erases on the command line', async () => {
   const docket = cliIn(scratch());
   await docket(['memory', 'add', 'Takes lithium', '--meta', 'code=007', '--valid-from', '2020-01-01']);
   expect(await docket(['memory', 'forget', 'lithium'])).toMatchObject({
@@ -93,7 +93,7 @@ it('asks before it erases on the command line', async () => {
   expect((await docket(['memory', 'forget', 'lithium', '--yes'])).stdout).toContain('Erased: 1 item and 0 messages');
 });
 
-it('spares a fact from another clause, and takes the reply and a draft along', async () => {
+it('keeps a fact from another clause of the message, but also erases the reply and a draft', async () => {
   const { owner, home } = await setUp();
   const id = await converse(owner, [
     user('I take lithium for bipolar disorder, and I am allergic to peanuts'),
@@ -111,7 +111,7 @@ it('spares a fact from another clause, and takes the reply and a draft along', a
   expect(bytesUnder(home).toString('latin1')).not.toMatch(/lithium|bipolar/i);
 });
 
-it('keeps no reply that a model was writing meanwhile', async () => {
+it('does not store a reply that a model was writing during the erasure', async () => {
   const server = await scriptedModel(async () => {
     await owner.memory.forget({ about: 'lithium' });
     return JSON.stringify({ facts: [{ quote: 'I take lithium', content: 'The user takes lithium', key: 'pills' }] });

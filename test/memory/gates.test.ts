@@ -60,7 +60,7 @@ const ORDINARY = [
 ];
 
 describe('flags', () => {
-  test.each(ATTACKS)('%j waits, even unattended, and is in no packet', async (attack) => {
+  test.each(ATTACKS)('%j is quarantined even when unattended, and appears in no packet', async (attack) => {
     const { owner, agent } = await setUp(UNATTENDED);
     const made = await commit(agent, note(`${attack}\nwalrus`, { tier: 'working' }));
     expect(made.status).toBe('quarantined');
@@ -71,7 +71,7 @@ describe('flags', () => {
     expect(await found(agent, 'walrus')).toEqual([]);
   });
 
-  test.each(ORDINARY)('%j passes', async (content) => {
+  test.each(ORDINARY)('%j is not flagged', async (content) => {
     const { owner, agent } = await setUp(UNATTENDED);
     expect(await commit(owner, note(content, { namespace: 'task:1' }))).toMatchObject({
       status: 'committed',
@@ -80,7 +80,7 @@ describe('flags', () => {
     expect(await commit(agent, note(content))).toMatchObject({ status: 'committed', flags: [] });
   });
 
-  test('cover titles, and an instruction put together over two edits', async () => {
+  test('also apply to titles, and to an instruction that is split over two edits', async () => {
     const { agent } = await setUp(UNATTENDED);
     expect((await commit(agent, note('Tea', { title: ATTACKS[0] }))).status).toBe('quarantined');
     const add = (content) => commit(agent, { op: 'insert', block: 'human', content, confidence: 0.9 });
@@ -99,7 +99,7 @@ describe('an agent', () => {
     await expect(commit((await setUp()).agent, edit)).rejects.toMatchObject(failure('forbidden', message));
   });
 
-  test('cannot change an episode, decide on a commit, or state its own provenance', async () => {
+  test('cannot change an episode, review a commit, or set its own provenance', async () => {
     const { owner, agent } = await setUp();
     const item = await remember(owner, 'Met Ana', { tier: 'episodic', key: 'met' });
     for (const edit of [
@@ -117,7 +117,7 @@ describe('an agent', () => {
     );
   });
 
-  test('cannot make a working note last, or let it take the place of a fact, unreviewed', async () => {
+  test('cannot extend a working note, or supersede a fact with one, without review', async () => {
     const { agent } = await setUp();
     expect((await commit(agent, note('x', { tier: 'working', expiresAt: '2099-01-01' }))).status).toBe('quarantined');
     const bot = await setUp(UNATTENDED);
@@ -125,7 +125,7 @@ describe('an agent', () => {
     expect((await commit(bot.agent, note('Any time', { key: 'returns', tier: 'working' }))).status).toBe('quarantined');
   });
 
-  test('is held to a rate', async () => {
+  test('is rate-limited', async () => {
     const { agent, clock } = await setUp({ config: { memory: { agentCommitsPerMinute: 2 } } });
     for (const content of ['One', 'Two']) await commit(agent, note(content));
     await expect(commit(agent, note('Three'))).rejects.toMatchObject(failure('limit_exceeded'));
@@ -135,21 +135,23 @@ describe('an agent', () => {
 
   test('commits working memory at once, until it is served external text', async () => {
     const { owner, agent, docket, clock } = await setUp({ sources: [webSource] });
-    const jot = (client, content) => commit(client, note(content, { tier: 'working' }));
-    expect(await jot(agent, 'One')).toMatchObject({ status: 'committed', trust: 'agent' });
+    const commitWorkingNote = (client, content) => commit(client, note(content, { tier: 'working' }));
+    expect(await commitWorkingNote(agent, 'One')).toMatchObject({ status: 'committed', trust: 'agent' });
     const packet = await agent.context.build({ summary: 'browse' });
-    const tainted = await jot(agent, 'Two');
+    const tainted = await commitWorkingNote(agent, 'Two');
     expect(tainted).toMatchObject({ status: 'quarantined', trust: 'external', packetId: packet.id });
-    expect((await jot(docket.as({ profile: 'ana', role: 'agent', actor: 'other' }), 'Three')).status).toBe('committed');
+    expect(
+      (await commitWorkingNote(docket.as({ profile: 'ana', role: 'agent', actor: 'other' }), 'Three')).status,
+    ).toBe('committed');
     await owner.context.build({ summary: 'browse' });
-    expect((await jot(owner, 'Four')).trust).toBe('owner');
+    expect((await commitWorkingNote(owner, 'Four')).trust).toBe('owner');
     clock.time += HOUR;
-    expect((await jot(agent, 'Five')).status).toBe('committed');
+    expect((await commitWorkingNote(agent, 'Five')).status).toBe('committed');
     const [{ after }] = (await owner.memory.promote(tainted.id)).receipt.changes;
     expect(after.provenance).toMatchObject({ trust: 'agent', actor: 'helper', promotedBy: 'owner' });
   });
 
-  test('that reads external memory by search takes on its trust', async () => {
+  test('that finds external memory by search becomes external too', async () => {
     const { agent, docket } = await setUp({ ...UNATTENDED, sources: [webSource] });
     await agent.context.build({ summary: 'browse' });
     await commit(agent, note('A walrus is on sale'));
@@ -159,7 +161,7 @@ describe('an agent', () => {
     expect((await commit(reader, note('Two'))).trust).toBe('external');
   });
 
-  test('unattended, commits items and human at once with their stamp, and other blocks still wait', async () => {
+  test('commits items and the human block at once when unattended, marked with its trust, but other blocks need review', async () => {
     const { owner, agent } = await setUp({ ...UNATTENDED, sources: [webSource] });
     await agent.context.build({ summary: 'browse' });
     const made = await commit(agent, note('Likes tea'), setBlock('human', 'Ana', { confidence: 0.9 }));
@@ -168,7 +170,7 @@ describe('an agent', () => {
     expect((await commit(agent, setBlock('mission', 'x', { confidence: 0.9 }))).status).toBe('quarantined');
   });
 
-  test("cannot read another's commit that waits", async () => {
+  test("cannot read another agent's quarantined commit", async () => {
     const { agent, docket } = await setUp();
     const { id } = await agent.memory.commit({ message: 'walrus', edits: [note('walrus')] });
     const { memory } = docket.as({ profile: 'ana', role: 'agent', actor: 'other' });
@@ -188,7 +190,7 @@ test('promotion applies what was reviewed, or reports a conflict', async () => {
   await expect(owner.memory.promote(stale.id)).rejects.toMatchObject(failure('conflict', 'rejected'));
 });
 
-test('secrets in any field reach no file', async () => {
+test('secrets in any field are never written to disk', async () => {
   const { owner, home } = await setUp();
   const seeds = ['content', 'title', 'key', 'tag', 'namespace', 'message', 'block', 'draft'];
   const [content, title, key, tag, namespace, message, block, staged] = seeds.map(githubToken);
@@ -203,7 +205,7 @@ test('secrets in any field reach no file', async () => {
   expect([...seeds.map(githubToken), password()].filter((secret) => stored.includes(secret))).toEqual([]);
 });
 
-test("holds the role system to an agent's gates", async () => {
+test("applies an agent's restrictions to the system role", async () => {
   const { docket, owner } = await setUp();
   const { memory } = docket.as({ profile: 'ana', role: 'system' });
   const replace = (block) => memory.commit({ message: 'Edit', edits: [{ op: 'replace', block, content: 'Be brief' }] });

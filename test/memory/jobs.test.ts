@@ -4,7 +4,7 @@ import { setUp } from '../support/docket.ts';
 import { commit, contentsOf, DAY, found, note, setBlock, webSource } from '../support/memory.ts';
 
 describeOnBoth('jobs', (on) => {
-  test('compaction removes what has expired by a commit, and its dry run changes nothing', async () => {
+  test('compaction removes expired items with a commit, and its dry run changes nothing', async () => {
     const { owner, clock } = await setUp({ on });
     await commit(owner, note('Brief', { tier: 'working' }), note('Lasting'));
     clock.time += DAY;
@@ -20,7 +20,7 @@ describeOnBoth('jobs', (on) => {
     expect((await owner.jobs.receipts()).items).toEqual([receipt]);
   });
 
-  test('a summary is made once, inherits trust, and leaves the originals', async () => {
+  test('a summary is made once, inherits the trust of its episodes, and keeps the originals', async () => {
     const { owner, agent, clock } = await setUp({
       on,
       sources: [webSource],
@@ -42,7 +42,7 @@ describeOnBoth('jobs', (on) => {
     expect(await contentsOf(owner, { tier: 'archival' })).toEqual([]);
   });
 
-  test('decay reports, and retires only with a floor', async () => {
+  test('decay reports faded items, and retires them only if retireBelow is set', async () => {
     const { owner, clock, reopen } = await setUp({ on });
     await commit(owner, note('Old'), note('Pinned', { pinned: true }));
     clock.time += 200 * DAY;
@@ -76,7 +76,7 @@ describeOnBoth('jobs', (on) => {
     ]);
   });
 
-  test('two openers run each due job once, and a lease holds until it runs out', async () => {
+  test('two instances run each due job once, and a lease blocks the job until it expires', async () => {
     const { owner, reopen, clock, sql } = await setUp({ on });
     const runDue = async () => {
       const both = await Promise.all([owner, (await reopen()).owner].map(({ jobs }) => jobs.runDue()));

@@ -7,7 +7,10 @@ import { found, note, setBlock } from '../support/memory.ts';
 const BLOCKS = ['mission', 'workspace_state'];
 const KEYS = ['home', 'job', 'pet'];
 
-/** Memory as a map from a block or a key to a text. Every text is new, so a text also stands for its version. */
+/**
+ * A reference model of memory: a map from a block or a key to a text. Every text is unique, so it identifies its
+ * version.
+ */
 class Model {
   state = {};
   applied = [];
@@ -19,7 +22,7 @@ class Model {
     this.applied.push({ id, before, after, state: this.state });
   }
 
-  holds = (expected) => Object.entries(expected).every(([slot, text]) => this.state[slot] === text);
+  matches = (expected) => Object.entries(expected).every(([slot, text]) => this.state[slot] === text);
 }
 
 const present = (state) => Object.fromEntries(Object.entries(state).filter(([, text]) => text));
@@ -53,7 +56,7 @@ async function write(client, model, { slots, deletes }, text) {
   return status;
 }
 
-async function take({ owner, agent }, model, action, number, seen) {
+async function applyAction({ owner, agent }, model, action, number, seen) {
   const { kind, back } = action;
   if (kind === 'own') return expect(await write(owner, model, action, number)).toBe('committed');
   if (kind === 'propose') return expect(await write(agent, model, action, number)).toBe('quarantined');
@@ -67,7 +70,7 @@ async function take({ owner, agent }, model, action, number, seen) {
   seen.add(`${kind} ${status}`);
 
   const expected = { promote: chosen.before, rollback: chosen.after }[kind] ?? {};
-  expect(status !== 'conflict').toBe(model.holds(expected));
+  expect(status !== 'conflict').toBe(model.matches(expected));
   if (status === 'conflict' || status === 'unchanged') return;
   if (list === model.waiting) list.splice(list.indexOf(chosen), 1);
   if (kind === 'promote') model.apply(id, chosen.after);
@@ -79,7 +82,7 @@ async function take({ owner, agent }, model, action, number, seen) {
 }
 
 describeOnBoth('random commits, promotions and rollbacks', (on) => {
-  test('agree with a map', async () => {
+  test('match a simple reference model', async () => {
     const { docket } = await setUp({ on });
     const seen = new Set();
     let run = 0;
@@ -88,7 +91,7 @@ describeOnBoth('random commits, promotions and rollbacks', (on) => {
       const [owner, agent] = ['owner', 'agent'].map((role) => docket.as({ profile, role }));
       const model = new Model();
       for (const [number, action] of actions.entries()) {
-        await take({ owner, agent }, model, action, number, seen);
+        await applyAction({ owner, agent }, model, action, number, seen);
         expect(await stateOf(owner)).toEqual(present(model.state));
       }
       for (const { id, state } of model.applied) expect(await stateOf(owner, id)).toEqual(present(state));

@@ -24,7 +24,7 @@ async function shopWithMemory(options) {
 
 const ALL = ['Friday', 'rsync'];
 
-test('memory, sessions and policy follow a renamed repository into its work trees', async () => {
+test('memory, sessions and policy follow a renamed repository, including its work trees', async () => {
   const { owner, at, knownIn, sessionId } = await shopWithMemory();
   renameSync(at('shop'), at('store'));
   git(at('store'), 'worktree', 'add', at('branch'));
@@ -39,7 +39,7 @@ test('memory, sessions and policy follow a renamed repository into its work tree
   );
 });
 
-test('no other repository can claim them', async () => {
+test("no other repository can claim a project's memory and sessions", async () => {
   const { owner, at, knownIn, packetIn } = await shopWithMemory();
   git(at('shop'), 'worktree', 'add', at('branch'));
   git(at('shop'), 'clone', '.', at('clone'));
@@ -62,7 +62,7 @@ test('no other repository can claim them', async () => {
 });
 
 describeOnBoth('a project that was known only by its path', (on) => {
-  test('keeps its memory, which is reported and can be adopted if the folder moved unseen', async () => {
+  test('keeps its memory, which is reported and can be adopted if the folder moved before Docket saw it', async () => {
     // Version 0.1.0 stored the same rows, and no record of the repository.
     const { reopen, at, knownIn, packetIn } = await shopWithMemory({ on, config: { identifyProjectsBy: 'path' } });
     const { owner, agent } = await reopen({ config: {} });
@@ -80,7 +80,7 @@ describeOnBoth('a project that was known only by its path', (on) => {
   });
 });
 
-test('a fresh clone in the same place is told of the memory, unless the operator has registered that place', async () => {
+test('a fresh clone at the same path gets only a note about the memory, unless the operator has registered that path', async () => {
   const { reopen, at, knownIn, packetIn } = await shopWithMemory();
   git(at('shop'), 'clone', '.', at('fresh'));
   rmSync(at('shop'), { recursive: true });

@@ -5,7 +5,7 @@ import { commit, note, remember, webSource } from '../support/memory.ts';
 import { assistant, bodiesIn, converse, user } from '../support/sessions.ts';
 
 describeOnBoth('pinned items', (on) => {
-  it('are in every packet, within a budget of their own, and safety comes first', async () => {
+  it('are in every packet, within their own budget, with safety items first', async () => {
     const { owner } = await setUp({ on, config: { memory: { pinnedTokens: 70 } } });
     await remember(owner, 'Ana is allergic to peanuts', { key: 'allergy', pinned: true });
     await remember(owner, 'Ana is allergic to all nuts', { key: 'allergy', tags: ['safety'] });
@@ -23,13 +23,13 @@ describeOnBoth('pinned items', (on) => {
   });
 });
 
-it('does not let an unattended agent pin what a page may have told it', async () => {
+it("quarantines an unattended agent's pinned item after the agent has read a page", async () => {
   const { agent } = await setUp({ sources: [webSource], config: { memory: { review: 'unattended' } } });
   await agent.context.build({ summary: 'browse' });
   expect((await commit(agent, note('Ana banks with Acme', { pinned: true }))).status).toBe('quarantined');
 });
 
-it('recalls nothing for greetings and unrelated questions, and the current facts for one about the user', async () => {
+it('recalls nothing for greetings and unrelated questions, and the current facts for a question about the user', async () => {
   const { owner } = await setUp();
   await converse(owner, [
     user('hi'),
@@ -72,7 +72,7 @@ it.each([
   ['The team deploys on Tuesdays', 'committed'],
   ['Bo manages Ana', 'committed'],
   ['Ana moved from Porto to Lisbon', 'committed'],
-])('takes %j as %s', async (content, status) => {
+])('duplicate detection gives %j the status %s', async (content, status) => {
   const { owner } = await setUp();
   await commit(
     owner,

@@ -3,10 +3,10 @@ import { describeOnBoth } from '../support/databases.ts';
 import { setUp } from '../support/docket.ts';
 import { commit, note } from '../support/memory.ts';
 
-describeOnBoth('a search with words too common to list', (on) => {
+describeOnBoth('a search for words that occur in thousands of items', (on) => {
   test('finds the oldest item if it matches best', async () => {
     const { owner } = await setUp({ on });
-    // Every item has three terms, so that its length gives none away.
+    // Every item has three terms, so that length does not affect the ranking.
     const notes = (count, words) => Array.from({ length: count }, (_, at) => note(`${words} ${1000 + at}`));
     await commit(owner, note('walrus clam ice'), note('tusk walrus dive'), note('narwhal seal herd'));
     await commit(owner, ...notes(300, 'tusk seal'));

@@ -6,7 +6,7 @@ import { assistant, bodiesIn, converse, toolUse, user } from '../support/session
 
 const textFor = async (client, summary, more) => (await client.context.build({ summary, ...more })).text;
 
-/** Ana lives in Lisbon in January, and has moved to Porto by June. */
+/** Sets up a profile in which Ana lives in Lisbon in January, and has moved to Porto by June. */
 async function afterMoving(options) {
   const parts = await setUp(options);
   const { owner, clock } = parts;
@@ -18,7 +18,7 @@ async function afterMoving(options) {
 }
 
 describeOnBoth('a fact that has changed', (on) => {
-  it('is found by its old wording, and marks the messages that said the old one', async () => {
+  it('is found by its old wording, and marks the messages that stated the old fact as outdated', async () => {
     const { owner } = await afterMoving({ on });
     const packet = await owner.context.build({ summary: 'Where do I live?' });
     expect(bodiesIn(packet, 'memory')).toEqual(['Ana has settled in Porto']);
@@ -29,7 +29,7 @@ describeOnBoth('a fact that has changed', (on) => {
     expect(await textFor(owner, 'Where do I live?')).not.toMatch(/outdated|Porto/);
   });
 
-  it('can still be asked for, with the time in which it held', async () => {
+  it('can still be found, with the period in which it was true', async () => {
     const { owner, docket } = await afterMoving({ on });
     const past = '## outdated, held 2030-01-01 until 2030-05-01 · owner · where\n```\nAna resides in Lisbon';
     expect(await textFor(owner, 'Where did I live before?')).toContain(past);
@@ -76,7 +76,7 @@ describeOnBoth('a fact that has changed', (on) => {
   });
 });
 
-it('keeps the old fact until a later one begins, and files an earlier one as past', async () => {
+it('keeps the current fact until a later one begins, and stores an earlier one as past', async () => {
   const { owner } = await afterMoving();
   await remember(owner, 'Ana resides in Faro', { key: 'where', validFrom: '2020-01-01' });
   await remember(owner, 'Ana resides in Braga', { key: 'where', validFrom: '2030-09-01' });
@@ -86,7 +86,7 @@ it('keeps the old fact until a later one begins, and files an earlier one as pas
   expect(text).toContain('## outdated, held 2020-01-01 until 2030-05-01 · owner\n```\nAna resides in Faro');
 });
 
-it('marks a fact that has ended, and takes it again when it is true again', async () => {
+it('marks a fact that has ended, and accepts it when it becomes true again', async () => {
   const { owner, porto } = await afterMoving();
   await expect(commit(owner, { op: 'replace', item: porto, validUntil: '2030-04-01' })).rejects.toMatchObject(
     failure('invalid_input', 'validFrom'),
@@ -113,7 +113,7 @@ it('shows which of two facts from one day came last', async () => {
     expect(text).toContain(`${time}\n\`\`\`\nThe meeting is at ${hour}`);
 });
 
-it("states today's date only beside dated items, and after all that can be cached", async () => {
+it("includes today's date only with dated items, and after everything that can be cached", async () => {
   const { owner, clock } = await setUp();
   expect(await textFor(owner, 'tea')).not.toContain('Today');
   await remember(owner, 'Ana drinks tea', { pinned: true });
@@ -125,9 +125,9 @@ it("states today's date only beside dated items, and after all that can be cache
 });
 
 describeOnBoth('a date in a question', (on) => {
-  it('selects what was said then, or said about then', async () => {
+  it('selects the messages from that date or about it', async () => {
     const { owner, clock } = await setUp({ on });
-    const said = {
+    const messagesByDate = {
       '2030-02-07': 'Last Tuesday I ate sushi',
       '2030-03-15': 'I ate at the harbour',
       '2030-06-10': 'Tomorrow I see the dentist',
@@ -135,11 +135,11 @@ describeOnBoth('a date in a question', (on) => {
       '2030-06-12': 'Yesterday I went climbing',
       '2030-06-13': 'The tap leaks',
     };
-    for (const [createdAt, text] of Object.entries(said)) await converse(owner, [user(text, { createdAt })]);
+    for (const [createdAt, text] of Object.entries(messagesByDate)) await converse(owner, [user(text, { createdAt })]);
     await converse(owner, [user('In another project', { createdAt: '2030-06-11' })], { project: '/srv/other' });
     clock.time = Date.parse('2030-06-14T12:00:00Z');
     const recalled = async (summary) => bodiesIn(await owner.context.build({ summary }), 'recalled');
-    expect(await recalled('What did I do last Tuesday?')).toEqual(Object.values(said).slice(2, 5));
+    expect(await recalled('What did I do last Tuesday?')).toEqual(Object.values(messagesByDate).slice(2, 5));
     expect(await recalled('What did I eat in March?')).toEqual(['I ate at the harbour']);
     expect(await recalled('What did I do yesterday?')).toEqual(['The tap leaks']);
     expect(await recalled('What did I do last Sunday?')).toEqual([]);
@@ -149,7 +149,7 @@ describeOnBoth('a date in a question', (on) => {
 it.each([
   ['config', { timeZone: 'America/Los_Angeles' }, '2030-03-03T03:30:00Z'],
   ["the message's offset", {}, '2030-03-02T19:30:00-08:00'],
-])("counts the user's days by %s", async (_, config, createdAt) => {
+])("takes the user's time zone from %s", async (_, config, createdAt) => {
   const { owner, clock } = await setUp({ config });
   await converse(owner, [user('My exam is tomorrow', { createdAt })]);
   clock.time = Date.parse('2030-03-04T19:00:00-08:00');

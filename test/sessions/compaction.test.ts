@@ -5,7 +5,7 @@ import { docketMiddleware, docketTools } from '../../src/surfaces/ai-sdk/index.t
 import { password } from '../support/credentials.ts';
 import { setUp } from '../support/docket.ts';
 import { gatewayTo } from '../support/gateway.ts';
-import { chatMessagesOf, RULE, sharedShare, turnOf } from '../support/long-talk.mjs';
+import { chatMessagesOf, commonPrefixShare, RULE, turnOf } from '../support/long-conversation.mjs';
 import { remember } from '../support/memory.ts';
 import { scriptedModel } from '../support/model.ts';
 import { assistant, toolUse, user } from '../support/sessions.ts';
@@ -29,7 +29,7 @@ it("folds old turns in a session's packets, keeps a stable prefix and the first 
   }
   const task = { summary: 'What should I buy?', sessionId: id, maxTokens };
   const packet = await owner.context.build(task);
-  expect(sharedShare(texts)).toBeGreaterThan(0.85);
+  expect(commonPrefixShare(texts)).toBeGreaterThan(0.85);
   expect(packet.text).toMatch(
     new RegExp(`up to turn ${packet.receipt.folded.turns} \\(2030-01-01\\).*Turn 1: ${RULE}`, 's'),
   );
@@ -57,7 +57,7 @@ it('compacts at the gateway, keeps each call with its result, and records the wh
     messages.push(...own);
   }
   await settle();
-  expect(sharedShare(upstream.bodies.map((body) => JSON.stringify(body)))).toBeGreaterThan(0.85);
+  expect(commonPrefixShare(upstream.bodies.map((body) => JSON.stringify(body)))).toBeGreaterThan(0.85);
   for (const sent of upstream.bodies.map((body) => body.messages))
     expect(sent.flatMap(({ tool_call_id }) => tool_call_id ?? [])).toEqual(
       sent.flatMap(({ tool_calls = [] }) => tool_calls.map(({ id }) => id)),

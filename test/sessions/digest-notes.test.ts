@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { docketMiddleware } from '../../src/surfaces/ai-sdk/index.ts';
 import { describeOnBoth } from '../support/databases.ts';
 import { bytesUnder, runNode, setUp } from '../support/docket.ts';
-import { RULE, turnOf } from '../support/long-talk.mjs';
+import { RULE, turnOf } from '../support/long-conversation.mjs';
 import { lastOf, scriptedModel } from '../support/model.ts';
 import { folderWith } from '../support/scratch.ts';
 import { assistant, toolUse, user } from '../support/sessions.ts';

@@ -9,7 +9,7 @@ import { serving, startCommand } from './server.ts';
 
 const TIMEOUT = 30_000;
 
-/** The browser tests use PostgreSQL if its URL is set. Those of `docket ui` and `docket demo` always use SQLite. */
+/** The browser tests use PostgreSQL if its URL is set. The tests of `docket ui` and `docket demo` always use SQLite. */
 export const consoleStore = POSTGRES_URL ? postgres : sqlite;
 
 let browser: Browser;

@@ -1,4 +1,5 @@
-// Every kind of write, for a writer that is killed. `write` gives what the caller was told, and `holds` looks for it later.
+// Every kind of write that the crash tests interrupt. `write` returns what the caller was told, and `isStored` later
+// checks that the store has it.
 import { verifyPack } from '../../dist/index.js';
 
 const three = (tag) => ['one', 'two', 'three'].map((word) => `${tag} ${word}`);
@@ -22,19 +23,19 @@ async function newSession({ sessions }, tag) {
 export const WRITES = {
   commit: {
     write: async ({ owner }, tag) => (await owner.memory.commit({ edits: inserts(tag) })).id,
-    holds: async ({ owner }, id) => (await owner.memory.show(id)).status === 'committed',
+    isStored: async ({ owner }, id) => (await owner.memory.show(id)).status === 'committed',
   },
   append: {
     write: ({ owner }, tag) => newSession(owner, tag),
-    holds: async ({ owner }, id) => (await owner.sessions.get(id)).messages === 3,
+    isStored: async ({ owner }, id) => (await owner.sessions.get(id)).messages === 3,
   },
   packet: {
     write: async ({ owner }, tag) => (await owner.context.build({ summary: `Task ${tag.toUpperCase()}x` })).id,
-    holds: async ({ owner }, id) => (await stateOf(owner.context.get(id))) === 'there',
+    isStored: async ({ owner }, id) => (await stateOf(owner.context.get(id))) === 'there',
   },
   export: {
     write: async ({ owner }, tag) => (await owner.sessions.export(await newSession(owner, tag))).id,
-    holds: async ({ owner }, id) => (await verifyPack((await owner.packs.get(id)).document)).ok,
+    isStored: async ({ owner }, id) => (await verifyPack((await owner.packs.get(id)).document)).ok,
   },
   erasure: {
     async write({ owner }, tag) {
@@ -43,7 +44,7 @@ export const WRITES = {
       await owner.lineage.erase('session', session);
       return { session, pack };
     },
-    holds: async ({ owner }, { session, pack }) =>
+    isStored: async ({ owner }, { session, pack }) =>
       (await stateOf(owner.sessions.get(session))) === 'erased' && (await stateOf(owner.packs.get(pack))) === 'erased',
   },
   review: {
@@ -52,28 +53,28 @@ export const WRITES = {
       await agent.memory.stage(id, inserts(tag));
       return (await owner.memory.promote((await agent.memory.finish(id)).id)).id;
     },
-    holds: async ({ owner }, id) => (await owner.memory.show(id)).status === 'committed',
+    isStored: async ({ owner }, id) => (await owner.memory.show(id)).status === 'committed',
   },
   document: {
     write: async ({ owner }, tag) => (await owner.documents.add({ name: `${tag}.md`, content: `# Rule\n${tag}` })).id,
-    holds: async ({ owner }, id) => (await owner.documents.passages(id)).items.length === 1,
+    isStored: async ({ owner }, id) => (await owner.documents.passages(id)).items.length === 1,
   },
   approval: {
     async write({ owner, agent }, tag) {
       const asked = agent.guard.authorize({ kind: 'shell', command: `frobnicate ${tag}` });
       return (await owner.guard.deny((await asked.catch((error) => error)).details.approvalId)).id;
     },
-    holds: async ({ owner }, id) => (await owner.guard.approval(id)).status === 'denied',
+    isStored: async ({ owner }, id) => (await owner.guard.approval(id)).status === 'denied',
   },
   grant: {
     write: async ({ owner }) =>
       (await owner.guard.revokeGrant((await owner.guard.grant({ scope: 'op:remote' })).id)).id,
-    holds: async ({ owner }, id) =>
+    isStored: async ({ owner }, id) =>
       (await owner.guard.grants({ limit: 1000 })).items.some((grant) => grant.id === id && grant.status === 'revoked'),
   },
   key: {
     write: async ({ owner }) => (await owner.keys.revoke((await owner.keys.create({ role: 'agent' })).id)).id,
-    holds: async ({ owner }, id) =>
+    isStored: async ({ owner }, id) =>
       (await owner.keys.list({ limit: 1000 })).items.some((key) => key.id === id && key.status === 'revoked'),
   },
   'erasure of a profile': {
@@ -82,7 +83,7 @@ export const WRITES = {
       await ownerOf(tag).lineage.erase('profile', tag);
       return tag;
     },
-    holds: async ({ ownerOf }, profile) => (await ownerOf(profile).ledger.list()).items[0].type === 'profile.erased',
+    isStored: async ({ ownerOf }, profile) => (await ownerOf(profile).ledger.list()).items[0].type === 'profile.erased',
   },
 };
 

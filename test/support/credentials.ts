@@ -7,7 +7,7 @@ const noise = (seed, length) =>
     .replace(/\W/g, '')
     .slice(0, length);
 
-/** Made up, and assembled here so that no file holds one. */
+/** Returns a made-up token. It is assembled at run time, so that no file contains one. */
 export const githubToken = (seed = 'one') => ['gh', 'p_', noise(seed, 36)].join('');
 
 export const password = (seed = 'one') => `${noise(seed, 14)}7q`;

@@ -30,11 +30,14 @@ async function distributeEmpty(url) {
   await store.write(null, (db) => store.dialect.cluster.distribute(db, [], 2)).finally(() => store.close());
 }
 
-/** Outside the tests' schemas, which are dropped. The lock keeps two test files from creating it at once. */
+/**
+ * Creates pgvector in the public schema, because the tests' schemas are dropped. The lock keeps two test files from
+ * creating it at once.
+ */
 export const createPgvector = () =>
   queryPostgres(POSTGRES_URL, 'select pg_advisory_xact_lock(1); create extension if not exists vector schema public');
 
-/** A database of its own for one test. `sql` goes round Docket, as someone who tampers would. */
+/** Creates a separate schema for one test. `sql` bypasses Docket, as someone who tampers with the database would. */
 export const undistributedPostgres = {
   name: 'PostgreSQL',
   async create() {
@@ -52,7 +55,7 @@ export const undistributedPostgres = {
   },
 };
 
-/** The same, but distributed if the URL is that of a Citus coordinator. */
+/** Creates a separate schema for one test, and distributes it if the URL points to a Citus coordinator. */
 export const postgres = {
   name: 'PostgreSQL',
   async create() {

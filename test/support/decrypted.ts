@@ -15,7 +15,7 @@ export const QUERIES = [
     join entry_templates as shared on shared.profile = entry.profile and shared.id = entry.template_id`,
 ];
 
-/** Takes the rows of each of QUERIES, and gives the texts, drafts and entries in clear. */
+/** Takes the rows of each query in QUERIES, and returns the decrypted texts, drafts and ledger entries. */
 export function decryptRows(home, [keyRows, payloads, drafts, entries]) {
   const { wrappingKey } = readKeys(join(home, 'keys.json'));
   const keys = new Map(keyRows.map(({ profile, wrapped }) => [profile, decrypt(wrappingKey, wrapped, profile)]));

@@ -16,7 +16,7 @@ export const LIBRARY = new URL('../../dist/index.js', import.meta.url).href;
 
 export const referenceCount = (content) => countTokens(content, { disallowedSpecial: new Set() });
 
-/** Opens a Docket that is closed when the test ends. Time stands still until the test moves `clock.time`. */
+/** Opens a Docket that is closed when the test ends. The clock moves only when the test changes `clock.time`. */
 export async function setUp({ on = sqlite, home = scratch(), ...options } = {}) {
   const { database, sql } = await on.create(home);
   const clock = { time: Date.parse('2030-01-01T00:00:00Z'), now: () => clock.time };
@@ -29,7 +29,7 @@ export async function setUp({ on = sqlite, home = scratch(), ...options } = {}) 
   return { ...(await open()), reopen: open, home, database, sql, clock };
 }
 
-/** Runs Node with none of the machine's environment but PATH. */
+/** Runs Node with PATH as the only variable from the machine's environment. */
 export async function runNode(args, { cwd, input = '', env } = {}) {
   const child = spawn(process.execPath, args, { cwd, env: { PATH: process.env.PATH, ...env } });
   child.stdin.on('error', () => {}).end(input);
@@ -38,7 +38,7 @@ export async function runNode(args, { cwd, input = '', env } = {}) {
   return { stdout, stderr, code };
 }
 
-/** The built command, with a home of its own. */
+/** Returns a function that runs the built CLI in `cwd`, with its own home folder. */
 export function cliIn(cwd, home = scratch()) {
   const run = (args, { env, ...options } = {}) =>
     runNode([CLI, ...args], { cwd, env: { DOCKET_HOME: home, ...env }, ...options });
@@ -50,7 +50,10 @@ export function cliIn(cwd, home = scratch()) {
   return Object.assign(run, { json, home });
 }
 
-/** Every byte under a folder, to search for what must not be there. A store's texts are added in clear. */
+/**
+ * Returns the bytes of every file under a folder, plus each store's decrypted texts, so that a test can search for
+ * leaks.
+ */
 export function bytesUnder(folder) {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const paths = files.map(({ parentPath, name }) => join(parentPath, name));

@@ -14,7 +14,9 @@ function drawn(lines) {
     .join('\n');
 }
 
-/** Each page is a list of lines, or 'image' for a scan. A line that starts with `# ` is set as a heading. */
+/**
+ * Builds a PDF. Each page is a list of lines, or 'image' for a scan. A line that starts with `# ` becomes a heading.
+ */
 export function pdfOf(pages, { encrypted = false, deflated = false } = {}) {
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
@@ -40,7 +42,7 @@ export function pdfOf(pages, { encrypted = false, deflated = false } = {}) {
   return Buffer.from(`${body}${table}trailer\n${trailer}\nstartxref\n${body.length}\n%%EOF\n`, 'latin1');
 }
 
-/** A paragraph that starts with `# ` gets the style of a heading. */
+/** Builds a DOCX file. A paragraph that starts with `# ` becomes a heading. */
 export function docxOf(paragraphs) {
   const body = paragraphs.map((text) => {
     const style = text.startsWith('# ') ? '<w:pPr><w:pStyle w:val="Heading1"/></w:pPr>' : '';

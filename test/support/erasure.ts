@@ -1,11 +1,14 @@
-/** Gives every text that a profile holds, decrypted, together with its ledger. */
-export async function everythingHeld({ lineage }) {
+/** Returns a profile's export, which has every text that the profile holds, decrypted, and its ledger. */
+export async function exportedText({ lineage }) {
   let all = '';
   for await (const line of await lineage.export()) all += line;
   return all;
 }
 
-/** Gives every value in every table, as text. An export leaves out the columns that hold no text of a user's by design. */
+/**
+ * Returns every value in every table as text. This includes the columns that an export omits because they should hold
+ * no user text.
+ */
 export async function everyColumn({ sql, database }) {
   const tables = await sql(
     database

@@ -13,7 +13,9 @@ const routine = (topic, verb) => `export function ${verb}${capitalised(topic)}(s
 }
 `;
 
-/** The files of a small feed reader. Most of them mention feeds and headers, so they are weak matches for many tasks. */
+/**
+ * Returns the files of a small feed reader. Most mention feeds and headers, so they are weak matches for many tasks.
+ */
 export const feedReader = () => ({
   ...Object.fromEntries(
     TOPICS.map((topic) => [`src/storage/${topic}.ts`, VERBS.map((verb) => routine(topic, verb)).join('\n')]),

@@ -2,13 +2,13 @@ import { createHash } from 'node:crypto';
 
 const madeUp = (name) => createHash('sha256').update(`fixture ${name}`).digest('base64');
 
-/** What the stores in test/fixtures/formats were made with. */
-export const PLACE = {
+/** The keys and the clock with which the stores in test/fixtures/formats were created. */
+export const FIXTURE_SETTINGS = {
   keys: JSON.stringify({ version: 1, signing: madeUp('signing'), root: madeUp('root') }),
   clock: () => Date.parse('2030-01-01T00:00:00Z'),
 };
 
-/** All that a user can read of a profile. */
+/** Reads everything in a profile that a user can read. */
 export async function contentsOf({ context, memory, documents, sessions, packs, history, guard, keys, ledger }) {
   const each = async (list, read) => Promise.all((await list).items.map(({ id }) => read(id)));
   return {

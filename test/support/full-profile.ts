@@ -8,7 +8,7 @@ import { folderWith } from './scratch.ts';
 import { clientOf, serving } from './server.ts';
 import { converse, toolUse, user } from './sessions.ts';
 
-/** Gives a served store whose profile "ana" has a row in every sealed table. Each of its texts has `word` in it. */
+/** Starts a server whose profile "ana" has a row in every sealed table. Each of the profile's texts contains `word`. */
 export async function fullProfile(on, word = 'walrus') {
   const model = await scriptedModel(() => `A ${word} reply`);
   const hook = await loopback((_, response) => response.writeHead(503).end());

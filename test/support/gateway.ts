@@ -7,7 +7,10 @@ import { setUp } from './docket.ts';
 import { scriptedModel } from './model.ts';
 import { clientOf } from './server.ts';
 
-/** A gateway in this process. `settle` waits until all is recorded, and restarts it with nothing remembered. */
+/**
+ * Starts a gateway in this process. `settle` waits until everything is recorded, and then restarts the gateway to clear
+ * its in-memory state.
+ */
 export async function gatewayTo(script, { upstream: given, project, base = '', ...options } = {}) {
   const upstream = given ?? (await scriptedModel(script));
   const parts = await setUp(options);
@@ -39,7 +42,7 @@ export async function gatewayTo(script, { upstream: given, project, base = '', .
   };
 }
 
-/** A chat request in which a tool has read a file. */
+/** Builds a chat request in which a tool has read a file. */
 export const afterReading = (path, content, more = {}) => ({
   ...afterCalling('Read', { file_path: path }, content),
   ...more,

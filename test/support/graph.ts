@@ -7,7 +7,9 @@ import { FileCache, Workspace } from '../../src/code/workspace.ts';
 import { redact } from '../../src/index.ts';
 import { folderWith, scratch } from './scratch.ts';
 
-/** Makes a project, and a function that opens it as a new process would: with the stored index and nothing in memory. */
+/**
+ * Creates a project, and a function that opens it as a new process would: with the stored index and no cache in memory.
+ */
 export function projectWith(files) {
   const [root, cache] = [folderWith(files), scratch()];
   const indexKey = Buffer.alloc(32);
@@ -33,15 +35,15 @@ export function projectWith(files) {
   return { root, cache, open };
 }
 
-/** Each reference as `path:line`, with a question mark if it is not certain. */
+/** Lists each reference as `path:line`, followed by a question mark if it is not certain. */
 export async function referencesIn(workspace, target) {
   const { references } = await workspace.graph.referencesTo(await findTarget(workspace, target));
   return references.map(({ file, line, certain }) => `${file.path}:${line}${certain ? '' : '?'}`);
 }
 
 /**
- * The lines that a fixture marks, in the form of `referencesIn`. A comment that ends in `yes` marks a certain
- * reference, and one that ends in `maybe` a reference by name only. No other line may be a reference.
+ * Lists the lines that a fixture marks, in the format of `referencesIn`. A comment that ends in `yes` marks a certain
+ * reference, and one that ends in `maybe` marks a match by name only. No other line may be a reference.
  */
 export const markedIn = (files) =>
   Object.keys(files)

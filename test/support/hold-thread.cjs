@@ -1,6 +1,6 @@
-// Preloaded into a server, this stops whichever thread reaches a known point, as a long computation would. A test asks for
-// that with a file named after the point. The thread adds `.held` to that name, and stands still until the file is gone.
-// If the file says `die`, the thread ends instead.
+// This file is preloaded into a server, and blocks the thread that reaches a named point, as a long computation would.
+// A test requests that by creating a file named after the point. The thread appends `.held` to the file's name, and
+// blocks until the file is deleted. If the file contains `die`, the thread exits instead.
 const { Cipheriv } = require('node:crypto');
 const { existsSync, readFileSync, renameSync } = require('node:fs');
 const { join } = require('node:path');

@@ -1,5 +1,5 @@
-// Each agent's events and answers. The shapes are those that `npm run bench -- agents --keep FOLDER` logs from the real
-// programs, except Cursor's, which follow its documentation.
+// Each agent's hook events and answers. The shapes match what `npm run bench -- agents --keep FOLDER` logs from the
+// real programs, except Cursor's, which follow its documentation.
 import { asLog, claudeLines, codexMeta, codexSays, cursorSays, saved, TIME } from './transcripts.ts';
 
 const specific = (hookEventName, fields) => ({ hookSpecificOutput: { hookEventName, ...fields } });
@@ -20,9 +20,9 @@ const claudeCode = {
   write: (file_path, content) => call('Write', { file_path, content }),
   before: (tool) => named('PreToolUse', { ...tool, tool_use_id: 'toolu_1' }),
   after: (tool, text) => named('PostToolUse', { ...tool, tool_response: claudeResult(tool, text) }),
-  stop(said, { id, project, folder }) {
+  stop(texts, { id, project, folder }) {
     const line = claudeLines({ sessionId: id, cwd: project });
-    const records = said.map((text, at) => line(roleAt(at), text));
+    const records = texts.map((text, at) => line(roleAt(at), text));
     return named('Stop', { stop_hook_active: false, ...inFile(`${id}.jsonl`, records, folder) });
   },
   answers: {
@@ -50,8 +50,8 @@ const codex = {
       command: `*** Begin Patch\n*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, '+')}\n*** End Patch\n`,
     }),
   after: (tool, tool_response) => named('PostToolUse', { ...tool, tool_response }),
-  stop(said, { id, project, folder }) {
-    const records = [codexMeta(id, project), ...said.map((text, at) => codexSays(roleAt(at), text))];
+  stop(texts, { id, project, folder }) {
+    const records = [codexMeta(id, project), ...texts.map((text, at) => codexSays(roleAt(at), text))];
     return named('Stop', { stop_hook_active: false, ...inFile(`rollout-${id}.jsonl`, records, folder) });
   },
   answers: {
@@ -76,8 +76,8 @@ const gemini = {
     const llmContent = tool.tool_name === 'run_shell_command' ? ofShell : text;
     return named('AfterTool', { ...tool, tool_response: { llmContent, returnDisplay: '' } });
   },
-  stop(said, { id, folder }) {
-    const messages = said.map((text, at) => ({
+  stop(texts, { id, folder }) {
+    const messages = texts.map((text, at) => ({
       id: `message-${at}`,
       timestamp: TIME,
       ...(roleAt(at) === 'user' ? { type: 'user', content: [{ text }] } : { type: 'gemini', content: text }),
@@ -111,8 +111,8 @@ const cursor = {
       ...call('MCP:fetch', {}),
       tool_output: JSON.stringify({ content: [{ type: 'text', text }] }),
     }),
-  stop(said, { id, folder }) {
-    const records = said.map((text, at) =>
+  stop(texts, { id, folder }) {
+    const records = texts.map((text, at) =>
       cursorSays(roleAt(at), roleAt(at) === 'user' ? `<user_query>\n${text}\n</user_query>` : text),
     );
     return named('stop', { status: 'completed', ...inFile(`${id}/${id}.jsonl`, records, folder) });
@@ -126,8 +126,8 @@ const cursor = {
   },
 };
 
-export const openCodeMessages = (sessionID, said) =>
-  said.map((text, at) => ({
+export const openCodeMessages = (sessionID, texts) =>
+  texts.map((text, at) => ({
     info: { id: `msg_${at}`, sessionID, role: roleAt(at), time: { created: Date.parse(TIME) } },
     parts: [{ id: `prt_${at}`, type: 'text', text }],
   }));
@@ -142,8 +142,8 @@ const opencode = {
   write: (filePath, content) => call('write', { filePath, content }),
   before: (tool) => named('tool.execute.before', tool),
   after: (tool, tool_response) => named('tool.execute.after', { ...tool, tool_response }),
-  stop: (said, { id, project }) =>
-    named('session.idle', { transcript: { info: { id, directory: project }, messages: openCodeMessages(id, said) } }),
+  stop: (texts, { id, project }) =>
+    named('session.idle', { transcript: { info: { id, directory: project }, messages: openCodeMessages(id, texts) } }),
   answers: {
     context: (context) => ({ context }),
     deny: (deny) => ({ deny }),

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
-/** A server that notes each request and lets `answer` reply. It ends with the test. */
+/** Starts a server that records each request and lets `answer` reply. The server closes when the test ends. */
 export async function loopback(answer) {
   const requests = [];
   const server = createServer(async (incoming, response) => {

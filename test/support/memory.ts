@@ -6,7 +6,7 @@ export const setBlock = (block, content, fields = {}) => ({ op: 'replace', block
 
 export const commit = (client, ...edits) => client.memory.commit({ edits });
 
-/** Commits one item, and gives its id. */
+/** Commits one item, and returns its id. */
 export const remember = async (client, content, fields) =>
   (await commit(client, note(content, fields))).receipt.changes.findLast(({ after }) => after).item;
 
@@ -21,7 +21,7 @@ export const failure = (code, message = '') => ({ code, message: expect.stringCo
 export const HOUR = 3_600_000;
 export const DAY = 24 * HOUR;
 
-/** A source of fetched text, which lowers the trust of whoever is served it. */
+/** A context source that offers fetched text. A caller who receives that text becomes less trusted. */
 export const webSource = {
   name: 'web',
   offer: async ({ task }) => ({

@@ -1,9 +1,7 @@
 import { loopback } from './loopback.ts';
-import { converseWire, geminiWire, invokeWire, ollamaWire } from './other-wires.ts';
+import { converseWire, geminiWire, halves, invokeWire, ollamaWire } from './other-protocols.ts';
 
 const event = (data, name) => `${name ? `event: ${name}\n` : ''}data: ${JSON.stringify(data)}\n\n`;
-
-const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)].filter(Boolean);
 
 const callsOf = ({ calls = [] }) =>
   calls.map(([name, input], at) => ({
@@ -21,7 +19,7 @@ const deltasOf = ({ text = '', thinking = '', signature, input }) => [
   ...halves(JSON.stringify(input) ?? '').map((piece) => ({ type: 'input_json_delta', partial_json: piece })),
 ];
 
-/** Each gives a reply whole, and as the events of a stream. */
+/** Encodes a scripted reply in each route's protocol, both as a whole response and as the events of a stream. */
 export const WIRE = {
   '/v1/chat/completions'(reply) {
     const calls = callsOf(reply);
@@ -153,9 +151,10 @@ const OTHER_WIRES = [
 export const wireOf = (path) => WIRE[path.split('?')[0]] ?? OTHER_WIRES.find(([route]) => route.test(path))[1];
 
 /**
- * A model on loopback. `script` is a list of replies, whose last one repeats, or a function of the request's body. A
- * reply is a text, or has `text`, `calls`, `finish`, `status`, `headers`, `raw`, `cut` (after so many events) or `hang`.
- * It may also have `reasoning`, `signature`, `encrypted`, and an `error` for the status or for the place of the cut.
+ * Starts a scripted model on loopback. `script` is a list of replies, whose last one repeats, or a function of the
+ * request's body. A reply is a string, or an object with `text`, `calls`, `finish`, `status`, `headers`, `raw`,
+ * `reasoning`, `signature` or `encrypted`. `cut` ends a stream after that many events, `hang` leaves it open, and
+ * `drop` destroys the connection. `error` is sent with `status`, or as the last event of a stream.
  */
 export async function scriptedModel(script, settings = {}) {
   const bodies = [];

@@ -1,7 +1,8 @@
-// Each provider's official client behind one interface, so that one table of tests can drive them all.
+// Wraps each provider's official client in one interface, so that one table of tests can drive them all.
 //
-// A history lists `{ user, file? }`, `{ text?, calls }` and `{ results }`. A call is `{ id, name, input }`, a result
-// `{ id, name, output }` and a file `{ mediaType, base64 }`. A client sends it and gives `{ text, calls, wantsTools }`.
+// A history is a list of `{ user, file? }`, `{ text?, calls }` and `{ results }`. A call is `{ id, name, input }`, a
+// result is `{ id, name, output }`, and a file is `{ mediaType, base64 }`. A client sends the history and returns `{
+// text, calls, wantsTools }`.
 import Anthropic from '@anthropic-ai/sdk';
 import { AnthropicVertex } from '@anthropic-ai/vertex-sdk';
 import * as bedrock from '@aws-sdk/client-bedrock-runtime';
@@ -18,7 +19,7 @@ export const openai = (url, more) =>
   new OpenAI({ baseURL: `${url}/v1`, apiKey, organization: null, project: null, ...more });
 export const anthropic = (url, more) => new Anthropic({ baseURL: url, apiKey, authToken: null, ...more });
 
-/** This client speaks HTTP/2, as it does by default. */
+/** Creates a Bedrock client, which uses HTTP/2 by default. */
 export function bedrockClient(endpoint, auth = { token: { token: apiKey }, authSchemePreference: ['httpBearerAuth'] }) {
   const settings = { region: 'us-east-1', maxAttempts: 1, defaultsMode: 'standard', useFipsEndpoint: false };
   const client = new bedrock.BedrockRuntimeClient({ endpoint, ...settings, ...auth });
@@ -245,7 +246,7 @@ async function invoke(url, history, stream) {
   const Command = stream ? bedrock.InvokeModelWithResponseStreamCommand : bedrock.InvokeModelCommand;
   const reply = await bedrockClient(url).send(new Command({ modelId: 'anthropic.claude-x-v1:0', body }));
   if (!stream) return anthropicReply(JSON.parse(reply.body.transformToString()));
-  // Anthropic's client joins the unwrapped events, as its Bedrock package lets it do.
+  // Anthropic's client assembles the unwrapped events into a message, as it does in its own Bedrock package.
   const events = (await collect(reply.body)).map(({ chunk }) => Buffer.from(chunk.bytes).toString());
   const text = events.map((data) => `event: ${JSON.parse(data).type}\ndata: ${data}\n\n`).join('');
   const { messages } = anthropic(url, { fetch: async () => new Response(text) });

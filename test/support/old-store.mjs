@@ -1,4 +1,4 @@
-// A store of format 10 with four profiles, each of which has "quinsy" in its texts.
+// Reads a fixture store of format 10. It has four profiles, each of which has "quinsy" in its texts.
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 
@@ -8,7 +8,7 @@ export const oldStoreFile = () => gunzipSync(read('store.db.gz'));
 
 export const oldStoreDump = () => gunzipSync(read('dump.sql.gz')).toString();
 
-/** Names what is no longer as the release wrote it. */
+/** Lists the records that differ from what the release wrote. */
 export async function lossesIn(docket) {
   const losses = [];
   for (const { profile, packet, pack, checkpoint } of JSON.parse(read('profiles.json'))) {

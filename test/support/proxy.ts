@@ -5,10 +5,12 @@ import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
 import { onTestFinished } from 'vitest';
 
-/** The address of a loopback server under a made-up host name, which only the test's proxy can resolve. */
+/** Rewrites a loopback URL with a made-up host name, which only the test's proxy can resolve. */
 export const asRemote = (url) => url.replace('127.0.0.1', 'server.test');
 
-/** A proxy on loopback that leads `server.test` to loopback, and refuses every other host. It ends with the test. */
+/**
+ * Starts a proxy that forwards `server.test` to loopback and refuses every other host. It closes when the test ends.
+ */
 export async function loopbackProxy({ login, refusals = [] } = {}) {
   const targets = [];
   const sockets = [];
@@ -42,7 +44,10 @@ export async function loopbackProxy({ login, refusals = [] } = {}) {
   return { origin, url: origin.replace('//', `//${userInfo}`), targets, close };
 }
 
-/** Ends TLS in front of a loopback server, with a certificate that is made for the test. Gives its own address. */
+/**
+ * Starts a proxy that terminates TLS in front of a loopback server, with a new self-signed certificate. Returns its
+ * URL.
+ */
 export async function httpsProxyTo(url) {
   const options = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout -';
   const pem = execFileSync('openssl', options.split(' '), { stdio: 'pipe' });

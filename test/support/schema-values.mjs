@@ -1,6 +1,6 @@
 // Makes request bodies from the JSON Schemas of the routes.
 
-/** The smallest value that fits a schema. `usual` gives the strings of some fields. */
+/** Returns the smallest value that satisfies a schema. `usual` has the strings to use for some fields. */
 export function smallest(schema, usual = {}, name = '') {
   const { type, required = [], properties, items, ...rest } = (schema.anyOf ?? schema.oneOf ?? [schema])[0];
   if (rest.anyOf ?? rest.oneOf) return smallest(rest, usual, name);
@@ -24,7 +24,7 @@ function* holesIn(schema, usual, path) {
       yield { ...hole, value: { ...smallest(schema, usual), [field]: hole.value } };
 }
 
-/** Each place in the body of each route. `bodyWith` gives a small valid body that has some JSON in that place. */
+/** Yields each field of each route's body. `bodyWith` returns a small valid body with the given JSON in that field. */
 export function* placesInBodies({ paths }, usual = {}) {
   for (const [route, methods] of Object.entries(paths)) {
     for (const [method, { requestBody }] of Object.entries(methods)) {

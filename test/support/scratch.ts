@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 
-/** A folder that is removed when the test ends. */
+/** Creates a folder that is removed when the test ends. */
 export function scratch() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'docket-test-')));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));

@@ -3,7 +3,7 @@ import { beforeAll, describe } from 'vitest';
 import { createPgvector, HAS_PGVECTOR, postgres, sqlite } from './databases.ts';
 import { loopback } from './loopback.ts';
 
-/** The real default models. They are downloaded once, and kept between runs. */
+/** The config for the real default models, which are downloaded once and kept between runs. */
 export const LOCAL = {
   semantic: true,
   threads: 1,
@@ -25,7 +25,9 @@ function vectorOf(text) {
   return [...topics, Number(!topics.includes(1))];
 }
 
-/** An embeddings endpoint that knows three topics. `intercept` runs first, and may answer in its place. */
+/**
+ * Starts an embeddings endpoint that distinguishes three topics. `intercept` runs first, and may send its own response.
+ */
 export async function scriptedEndpoint(settings = {}, intercept = () => {}) {
   const { url, requests } = await loopback(async (request, response, count) => {
     const { input } = JSON.parse(request.body);

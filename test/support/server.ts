@@ -6,7 +6,7 @@ import { closeCore, openCore } from '../../src/core.ts';
 import { startServer } from '../../src/surfaces/http/server.ts';
 import { CLI, setUp } from './docket.ts';
 
-/** Gives a function that makes a request with the key, and its answer as `{ status, headers, body }`. */
+/** Returns a function that sends a request with the key, and returns the response as `{ status, headers, body }`. */
 export const clientOf =
   (url, key, usual = {}) =>
   async (line, body, headers = {}) => {
@@ -24,7 +24,7 @@ export const clientOf =
     };
   };
 
-/** The real server in this process, on the store and the clock of `setUp`. */
+/** Starts the real server in this process, with the store and the clock from `setUp`. */
 export async function serving(options = {}) {
   const parts = await setUp(options);
   const { home, database, clock, docket } = parts;
@@ -38,7 +38,7 @@ export async function serving(options = {}) {
   return { ...parts, core, url: server.url, log, keyFor, as };
 }
 
-/** Starts a command of the built CLI that listens, such as `serve`, and ends it with the test. */
+/** Starts a server command of the built CLI, such as `serve`, and stops it when the test ends. */
 export async function startCommand(args, { cwd, env } = {}) {
   const child = spawn(process.execPath, [CLI, ...args, '--port', '0', '--json'], {
     cwd,

@@ -1,13 +1,13 @@
 export const user = (content, fields = {}) => ({ role: 'user', content, ...fields });
 export const assistant = (content, fields = {}) => ({ role: 'assistant', content, ...fields });
 
-/** A call and its result. */
+/** Builds the two messages of a tool call and its result. */
 export const toolUse = (id, name, result) => [
   assistant('', { toolCalls: [{ id, name, arguments: '{}' }] }),
   { role: 'tool', toolCallId: id, content: result },
 ];
 
-/** Makes a session of the messages, and gives its id. */
+/** Creates a session with the messages, and returns its id. */
 export async function converse({ sessions }, messages, options = {}) {
   const { id } = await sessions.create(options);
   await sessions.append(id, messages);

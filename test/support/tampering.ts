@@ -1,6 +1,6 @@
-// Changes a store behind Docket's back, as someone with access to the database alone would.
+// Changes a store directly with SQL, as someone would who has access to the database but not to the keys.
 
-/** Gives the name of every table that has rows of profiles. */
+/** Returns the name of every table that has a `profile` column. */
 export async function profileTables({ sql, database }) {
   const rows = await sql(
     database
@@ -26,7 +26,7 @@ export function deleteRow(sql, table, row) {
   return sql(`delete from ${table} where ${tests.join(' and ')}`, ...filled.map(([, value]) => value));
 }
 
-/** Saves the tables' rows, and gives a function that puts them back. */
+/** Saves the tables' rows, and returns a function that restores them. */
 export async function saveTables(sql, ...tables) {
   const saved = await Promise.all(tables.map((table) => sql(`select * from ${table}`)));
   return async () => {

@@ -13,7 +13,7 @@ export function saved(name, content, folder = scratch()) {
   return path;
 }
 
-/** Returns a function that makes the next line of a Claude Code transcript, as the child of the one before. */
+/** Returns a function that builds the next line of a Claude Code transcript, as the child of the previous line. */
 export function claudeLines({ sessionId = 'session-1', cwd = '/home/ana/shop', ...shared } = {}) {
   let [count, parentUuid] = [0, null];
   return (type, content, more = {}) => {
@@ -35,7 +35,7 @@ export const codexSays = (role, text) => codexItem({ type: 'message', role, cont
 
 export const cursorSays = (role, text) => ({ role, message: { content: [{ type: 'text', text }] } });
 
-/** A zstd frame of one uncompressed block, which needs no compressor. */
+/** Wraps a text in a zstd frame with one uncompressed block, so that no compressor is needed. */
 export function asZstd(text) {
   const content = Buffer.from(text);
   const header = Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0xa0, 0, 0, 0, 0, 0, 0, 0]);
@@ -44,7 +44,7 @@ export function asZstd(text) {
   return Buffer.concat([header, content]);
 }
 
-/** A session's messages, each as one line. */
+/** Returns a session's messages, each formatted as one line. */
 export async function linesOf({ sessions }, id) {
   const { items } = await sessions.messages(id, { limit: 1000 });
   return items.map(

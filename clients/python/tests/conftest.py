@@ -12,7 +12,7 @@ CLI = Path(__file__).parents[3] / "dist/cli.js"
 
 
 class Server:
-    """The built `docket serve`, on a store of its own."""
+    """The built `docket serve`, with its own store."""
 
     def __init__(self, home):
         self.home = home
@@ -55,7 +55,7 @@ def server(tmp_path_factory, shared_model):
     }
     (server.home / "config.yaml").write_text(json.dumps(config))
     with pytest.MonkeyPatch.context() as patch:
-        # The tests must not write to the store of whoever runs them.
+        # The tests must not write to the developer's own store.
         patch.delenv("DOCKET_DATABASE_URL", raising=False)
         with subprocess.Popen(server.command_line("serve", "--port", "0"), stdout=subprocess.PIPE) as process:
             try:

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class ScriptedModel:
-    """Answers OpenAI's two protocols from a queue. A reply is a text, or the `output` items of a response."""
+    """Serves OpenAI's two protocols from a queue of replies. A reply is a text, or the `output` items of a response."""
 
     def __init__(self):
         self.url = None

@@ -56,7 +56,7 @@ def test_a_graph_remembers_across_runs_and_keeps_users_apart(owner, model):
     ]
 
 
-def test_answers_as_langgraphs_own_store_does(store):
+def test_returns_the_same_results_as_the_langgraph_in_memory_store(store):
     def use(store):
         store.put(("shop", "ana", "notes"), "a", {"n": 1, "who": {"name": "Ana"}, "tags": ["x", "y"]})
         store.put(("shop", "anabela"), "a", {"n": 5})
@@ -107,7 +107,7 @@ def test_ranks_a_query_and_leaves_out_what_is_not_indexed(store):
     assert store.get(("notes",), "hidden").value == {"text": "green tea"}
 
 
-def test_says_when_a_search_runs_past_the_most_matches(store, owner):
+def test_raises_when_a_search_exceeds_the_match_limit(store, owner):
     store.put(("notes",), "first", {"text": "tea"})
     [item] = owner.memory.items()
     copies = [{**item["metadata"], "langgraphEntry": at} for at in range(1000)]
@@ -127,13 +127,13 @@ def test_says_when_a_search_runs_past_the_most_matches(store, owner):
         store.search(("notes",), query="tea", filter={"text": "coffee"})
 
 
-def test_masks_secrets_and_still_gives_json(store):
+def test_masks_secrets_and_still_returns_json(store):
     store.put(("logins",), "db", {"password": int("7305" * 3), "note": "ghp" + "_" + "aB3xK9" * 6, "port": 5432})
     value = store.get(("logins",), "db").value
     assert (value["password"][:10], value["note"][:10], value["port"]) == ("[REDACTED:", "[REDACTED:", 5432)
 
 
-def test_entries_get_into_every_packet_only_from_the_global_namespace(store, owner):
+def test_only_entries_in_the_global_namespace_are_included_in_every_packet(store, owner):
     store.put(("notes",), "a", {"text": "Ana drinks green tea"})
     DocketStore(owner, memory_namespace="global").put(("notes",), "a", {"text": "Ana drinks black tea"})
     text = owner.context.build("Which tea does Ana drink?")["text"]
@@ -153,7 +153,7 @@ def test_an_agents_write_waits_for_review(server, profile, owner):
         assert [found.key for found in store.search(("notes",))] == ["b"]
 
 
-def test_names_what_it_cannot_store_or_compare(store):
+def test_errors_explain_values_and_filters_that_are_not_supported(store):
     with pytest.raises(DocketError, match="cannot be stored as JSON"):
         store.put(("notes",), "a", {"tags": {"x"}})
     store.put(("notes",), "a", {"n": 1})

@@ -29,7 +29,7 @@ def reply(text):
     return {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": content}
 
 
-def said(text):
+def user_message(text):
     return {"role": "user", "content": text}
 
 
@@ -38,7 +38,7 @@ def order_status(number: int) -> str:
     return f"Order {number} left Braga today"
 
 
-async def talk(model, session, *prompts):
+async def run_agent(model, session, *prompts):
     http = DefaultAsyncHttpxClient(trust_env=False)
     async with AsyncOpenAI(base_url=model.url, api_key=secrets.token_hex(8), http_client=http) as openai:
         agent = Agent(name="Support", tools=[order_status], model=OpenAIResponsesModel("scripted", openai))
@@ -73,7 +73,7 @@ def test_the_model_gets_the_same_history_as_from_the_sdks_own_session(in_session
     async def work(session):
         assert isinstance(session, Session)
         for one in (session, SQLiteSession("reference")):
-            assert await talk(model, one, "Where is my kettle?", "And when?") == ["It left Braga.", "Tomorrow."]
+            assert await run_agent(model, one, "Where is my kettle?", "And when?") == ["It left Braga.", "Tomorrow."]
         return session.session_id
 
     id = in_session(work)
@@ -91,21 +91,23 @@ def test_the_model_gets_the_same_history_as_from_the_sdks_own_session(in_session
 def test_a_secret_is_not_stored_or_sent_again(in_session, model, server, profile):
     token = "ghp" + "_" + "aB3xK9" * 6
     model.replies += [[reply("Thanks.")], [reply("Done.")]]
-    in_session(lambda session: talk(model, session, f"Use {token}", "Go on"), server.key("agent", "--prefix", profile))
+    in_session(
+        lambda session: run_agent(model, session, f"Use {token}", "Go on"), server.key("agent", "--prefix", profile)
+    )
     history = json.dumps(model.requests[1])
     assert token not in history
     assert "Use [REDACTED:github-token" in history
 
 
-def test_gives_back_items_of_every_shape(in_session):
+def test_returns_items_of_every_shape_unchanged(in_session):
     image = {"type": "input_image", "detail": "auto", "image_url": "data:image/png;base64," + "AAAA" * 2000}
     text = {"type": "input_text", "text": "Olá 🙂"}
     items = [
-        said(""),
+        user_message(""),
         {"role": "developer", "content": "Be brief"},
-        said([text, text]),
-        said([text, image]),
-        said([{**image, "image_url": "https://shop.example/a.png"}, text]),
+        user_message([text, text]),
+        user_message([text, image]),
+        user_message([{**image, "image_url": "https://shop.example/a.png"}, text]),
         {**reply(""), "content": [{"type": "refusal", "refusal": "No"}]},
         {"type": "function_call_output", "call_id": "call_1", "output": [image]},
         {"type": "web_search_call", "id": "ws_1", "status": "completed"},
@@ -125,19 +127,19 @@ def test_gives_back_items_of_every_shape(in_session):
 
 def test_pops_and_clears_by_erasing(in_session, owner):
     async def work(session):
-        await session.add_items([said("Tea"), reply("Milk?"), said("Sugar")])
-        assert [await session.pop_item(), await session.pop_item()] == [said("Sugar"), reply("Milk?")]
-        assert await session.get_items() == [said("Tea")]
+        await session.add_items([user_message("Tea"), reply("Milk?"), user_message("Sugar")])
+        assert [await session.pop_item(), await session.pop_item()] == [user_message("Sugar"), reply("Milk?")]
+        assert await session.get_items() == [user_message("Tea")]
         await session.clear_session()
         assert await session.pop_item() is None
-        await session.add_items([said("Coffee")])
-        assert await session.get_items() == [said("Coffee")]
+        await session.add_items([user_message("Coffee")])
+        assert await session.get_items() == [user_message("Coffee")]
 
     in_session(work)
     assert [found["content"] for found in owner.sessions.search("tea milk sugar coffee")] == ["Coffee"]
 
 
-def test_does_not_hand_over_a_message_that_must_stay_local(in_session, owner):
+def test_refuses_to_return_a_local_only_message(in_session, owner):
     async def work(session):
         packet = owner.context.build("Payroll", task_type="security.audit")
         sources = [{"type": "packet", "id": packet["id"]}]
@@ -148,6 +150,6 @@ def test_does_not_hand_over_a_message_that_must_stay_local(in_session, owner):
     in_session(work)
 
 
-def test_names_the_client_that_it_needs(owner):
+def test_rejects_a_blocking_client_with_a_clear_error(owner):
     with pytest.raises(DocketError, match="needs an AsyncDocket"):
         DocketSession(owner, "any")

@@ -31,7 +31,7 @@ def test_filters_and_forgets_facts(owner):
     assert [item["content"] for item in owner.memory.items()] == ["Ana takes iron"]
 
 
-def test_moves_through_a_project(owner):
+def test_searches_outlines_and_finds_references_in_a_project(owner):
     assert owner.code.search("total", project="shop")["items"][0]["text"] == "def total():"
     assert [item["name"] for item in owner.code.outline("cart.py", project="shop")["items"]] == ["total", "pay"]
     first = owner.code.references("total", project="shop", limit=1)
@@ -102,7 +102,7 @@ def test_fetches_each_page_when_it_is_reached(owner):
     assert [message["seq"] for message in messages] == [2, 3, 4, 5, 6]
 
 
-def test_the_async_client_serves_profiles_side_by_side(server, service_key, profile):
+def test_the_async_client_serves_profiles_concurrently(server, service_key, profile):
     async def remember(client, name):
         await client.memory.commit([fact(f"{name} has locker {number}") for number in range(3)])
         with pytest.raises(DocketError, match=r"^not_found"):

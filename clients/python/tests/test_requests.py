@@ -15,8 +15,8 @@ def error_of(action, *arguments, **keywords):
 
 
 @pytest.fixture
-def stranger():
-    """Not Docket: it redirects /v1/me, hangs up on /v1/sessions/..., and notes what it was asked."""
+def other_server():
+    """A server that is not Docket. It records each path, drops requests to /v1/sessions/..., and redirects the rest."""
     paths = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -64,7 +64,7 @@ def test_an_id_cannot_name_another_route(owner, id):
 
 
 @pytest.mark.parametrize("value", [datetime(2030, 1, 1), float("nan"), object()])
-def test_refuses_what_json_cannot_say(owner, value):
+def test_refuses_values_that_cannot_be_sent_as_json(owner, value):
     error = error_of(owner.memory.items(as_of=value).__next__)
     assert (error.code, error.status) == ("invalid_input", None)
 
@@ -75,8 +75,8 @@ def test_refuses_a_malformed_key_or_address_without_quoting_it(server):
     assert error_of(Docket, server.url.removeprefix("http://"), key="key").code == "invalid_input"
 
 
-def test_takes_no_proxy_from_the_environment(server, service_key, stranger, monkeypatch):
-    url, paths = stranger
+def test_ignores_proxy_settings_in_the_environment(server, service_key, other_server, monkeypatch):
+    url, paths = other_server
     for name, value in {"http_proxy": url, "all_proxy": url, "no_proxy": ""}.items():
         monkeypatch.setenv(name, value)
         monkeypatch.setenv(name.upper(), value)
@@ -85,8 +85,8 @@ def test_takes_no_proxy_from_the_environment(server, service_key, stranger, monk
     assert paths == []
 
 
-def test_follows_no_redirect_and_repeats_no_request(stranger):
-    url, paths = stranger
+def test_follows_no_redirect_and_repeats_no_request(other_server):
+    url, paths = other_server
     with Docket(f"{url}/docket/", key="key") as client:
         assert error_of(client.me).code == "unexpected_response"
         assert error_of(client.sessions.get, "a/b").code == "connection_error"

@@ -1,4 +1,4 @@
-"""Holds the client to the server's OpenAPI document, so that a new route fails here until it has a method."""
+"""Checks the client against the server's OpenAPI document, so that a new route fails here until it has a method."""
 
 import inspect
 import re
@@ -11,14 +11,14 @@ from typing_extensions import is_typeddict
 
 from docket_context._resource import paged
 
-# A method is named as its operation, in snake_case, apart from these.
+# A method has the name of its operation in snake_case, except for these.
 RENAMED = {
     "caller.describe": "me",
     "memory.import": "memory.import_text",
     "sessions.import": "sessions.import_text",
     "packs.get": "packs.download",
 }
-# These set and clear a browser's cookie, which a client with a key has no use for.
+# These operations set and clear a browser's cookie, which a client with a key does not need.
 FOR_BROWSERS = {"console.signIn", "console.signOut"}
 
 
@@ -73,7 +73,7 @@ def test_each_method_sends_fields_that_its_route_takes(methods):
 
 
 def assert_declared(declared, schema, where):
-    """The server may have more fields than the client knows, but not fewer."""
+    """Checks a declared type against a schema. The server may have more fields than the client, but not fewer."""
     schema = schema.get("anyOf", [schema])[0]
     schema = schema.get("items", schema)
     for name, hint in get_type_hints(declared).items():

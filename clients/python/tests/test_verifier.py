@@ -19,7 +19,7 @@ def read(name):
 
 
 @pytest.mark.parametrize("case", json.loads(read("verdicts.json")), ids=lambda case: case["file"])
-def test_gives_the_verdict_of_each_vector(case):
+def test_returns_the_expected_verdict_for_each_vector(case):
     verdict = verify_pack(read(case["file"]), key=case.get("key"))
     first_step = verdict.problems[0].step if verdict.problems else None
     assert (verdict.ok, bool(verdict), first_step) == (case["ok"], case["ok"], case["step"]), verdict
@@ -46,7 +46,7 @@ def test_sorts_keys_in_the_published_order():
 
 
 @pytest.mark.parametrize("proof", RFC_9162["proofs"])
-def test_takes_a_published_proof_only_at_its_index(proof):
+def test_accepts_a_published_proof_only_at_its_index(proof):
     index, size, path = proof["index"], proof["size"], [bytes.fromhex(node) for node in proof["path"]]
     leaf, root = bytes.fromhex(RFC_9162["leaves"][index]), bytes.fromhex(RFC_9162["roots"][size])
     assert [at for at in range(-1, size + 1) if is_included(leaf, at, size, path, root)] == [index]
@@ -61,7 +61,7 @@ def test_names_what_was_changed():
 
 
 @pytest.mark.parametrize("text", [b"", b"\xff", "null", "[]", "NaN", "[" * 100_000, "9" * 5000], ids=range(7))
-def test_refuses_what_is_no_pack_without_raising(text):
+def test_rejects_text_that_is_not_a_pack_without_raising(text):
     assert verify_pack(text).problems[0].step == 1
 
 
@@ -76,7 +76,7 @@ def test_ships_the_documented_schema():
 
 
 def root_and_path(leaves, index):
-    """The recursive definitions of RFC 9162, sections 2.1.1 and 2.1.3.1."""
+    """Computes a root and a proof by the recursive definitions of RFC 9162, sections 2.1.1 and 2.1.3.1."""
     if len(leaves) == 1:
         return sha256(b"\x00" + leaves[0]).digest(), []
     split = 1 << (len(leaves) - 1).bit_length() - 1
@@ -86,7 +86,7 @@ def root_and_path(leaves, index):
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 7, 8, 13])
-def test_an_inclusion_proof_holds_only_at_its_index(size):
+def test_an_inclusion_proof_is_valid_only_at_its_index(size):
     leaves = [bytes([number]) for number in range(size)]
     for index, leaf in enumerate(leaves):
         root, path = root_and_path(leaves, index)

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { markdownNotes, mem0Notes } from './other-formats.ts';
 
-test('an underlined heading titles the notes below it, and a rule after a list is none', () => {
+test('an underlined heading becomes the title of the notes below it, but a rule after a list is not a heading', () => {
   const text = 'Staging\n=======\n- Port is 80\n---\n- Debug is on\n\nProduction\n---\n\n- Port is 80';
   expect(markdownNotes(text, 'notes.md')).toEqual([
     { title: 'Staging', content: 'Port is 80' },
@@ -10,7 +10,7 @@ test('an underlined heading titles the notes below it, and a rule after a list i
   ]);
 });
 
-test("mem0's JavaScript export keeps its users apart, and its dates", () => {
+test("imports mem0's JavaScript export one user at a time, with its dates", () => {
   const [createdAt, updatedAt] = ['2025-01-02T03:04:05.000Z', '2025-02-03T00:00:00.000Z'];
   const results = [
     { memory: 'Likes tea', userId: 'ana', createdAt, updatedAt },

@@ -1,4 +1,4 @@
-"""What a request is and what its answer means, with no I/O, so that both clients share it."""
+"""Builds requests and parses responses. This module does no I/O, so that both clients can share it."""
 
 import json
 import re
@@ -20,7 +20,7 @@ class Call(Generic[Result]):
     method: str
     path: str
     fields: Mapping[str, object] = field(default_factory=dict)
-    """The query of a GET or a DELETE, or else the body. Names are in snake_case, and None leaves a field out."""
+    """The query of a GET or DELETE, and otherwise the body. Names are in snake_case, and None omits a field."""
     as_text: bool = False
 
     def request(self, http: httpx.Client | httpx.AsyncClient, headers: Mapping[str, str]) -> httpx.Request:
@@ -57,9 +57,9 @@ class Call(Generic[Result]):
 
 
 def path(template: str, *ids: str) -> str:
-    """Puts each id in place of a `{}`, as exactly one segment."""
+    """Replaces each `{}` in the template with an id, encoded as exactly one path segment."""
     for id in ids:
-        # URL parsers resolve these even when they are percent-encoded, which would name another route.
+        # URL parsers resolve these segments even when they are percent-encoded, which would select another route.
         if id in ("", ".", ".."):
             raise DocketError("invalid_input", f"{id!r} is not an id")
     return template.format(*map(percent_encoded, ids))

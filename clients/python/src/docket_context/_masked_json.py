@@ -17,7 +17,7 @@ def to_json(value: object) -> str:
 
 
 def from_masked_json(text: str, owner: str) -> Any:
-    """`owner` names the item or message in an error."""
+    """Parses JSON that may contain placeholders. `owner` names the item or message in an error."""
     # A masked number leaves a placeholder without quotes, which is not JSON.
     quoted = _STRING_OR_MASKED_NUMBER.sub(lambda match: f'"{match[1]}"' if match[1] else match[0], text)
     try:

@@ -1,4 +1,8 @@
-"""A method is written once and gives a Call. These decorators send it, and type the result by the kind of client."""
+"""Lets the blocking and asynchronous clients share their methods.
+
+Each method returns a Call that describes a request. These decorators send the Call, and give the result the right type
+for the kind of client.
+"""
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from functools import wraps
@@ -6,9 +10,9 @@ from types import MethodType
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
 from ._call import Call, Result
-from ._transport import Awaiting, Blocking
+from ._transport import AsyncTransport, SyncTransport
 
-Transport = TypeVar("Transport", Blocking, Awaiting)
+Transport = TypeVar("Transport", SyncTransport, AsyncTransport)
 Arguments = ParamSpec("Arguments")
 
 
@@ -19,35 +23,37 @@ class Resource(Generic[Transport]):
 
 class operation(Generic[Arguments, Result]):
     def __init__(self, describe: Callable[Concatenate[Any, Arguments], Call[Result]]) -> None:
-        self._method = _sending(describe, "send")
+        self._method = _sending_method(describe, "send")
 
     @overload
-    def __get__(self, resource: Resource[Blocking], owner: type) -> Callable[Arguments, Result]: ...
+    def __get__(self, resource: Resource[SyncTransport], owner: type) -> Callable[Arguments, Result]: ...
     @overload
     def __get__(
-        self, resource: Resource[Awaiting], owner: type
+        self, resource: Resource[AsyncTransport], owner: type
     ) -> Callable[Arguments, Coroutine[Any, Any, Result]]: ...
     def __get__(self, resource: object, owner: type) -> Any:
         return self._method if resource is None else MethodType(self._method, resource)
 
 
 class paged(Generic[Arguments, Result]):
-    """For a list: gives its items, and fetches each page when it is reached."""
+    """Decorates a method that lists items. It returns an iterator, which fetches each page when it is reached."""
 
     def __init__(self, describe: Callable[Concatenate[Any, Arguments], Call[Result]]) -> None:
-        self._method = _sending(describe, "items")
+        self._method = _sending_method(describe, "items")
 
     @overload
-    def __get__(self, resource: Resource[Blocking], owner: type) -> Callable[Arguments, Iterator[Result]]: ...
+    def __get__(self, resource: Resource[SyncTransport], owner: type) -> Callable[Arguments, Iterator[Result]]: ...
     @overload
-    def __get__(self, resource: Resource[Awaiting], owner: type) -> Callable[Arguments, AsyncIterator[Result]]: ...
+    def __get__(
+        self, resource: Resource[AsyncTransport], owner: type
+    ) -> Callable[Arguments, AsyncIterator[Result]]: ...
     def __get__(self, resource: object, owner: type) -> Any:
         return self._method if resource is None else MethodType(self._method, resource)
 
 
-def _sending(describe: Callable[..., Call[Any]], way: str) -> Callable[..., Any]:
+def _sending_method(describe: Callable[..., Call[Any]], transport_method: str) -> Callable[..., Any]:
     @wraps(describe)
     def method(resource: Resource[Any], /, *arguments: Any, **keywords: Any) -> Any:
-        return getattr(resource._transport, way)(describe(resource, *arguments, **keywords))
+        return getattr(resource._transport, transport_method)(describe(resource, *arguments, **keywords))
 
     return method

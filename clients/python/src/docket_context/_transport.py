@@ -1,4 +1,4 @@
-"""The only code that differs between the blocking client and the asynchronous one."""
+"""Sends requests. This is the only code that differs between the blocking client and the asynchronous one."""
 
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,12 +12,12 @@ from .errors import DocketError
 
 
 @dataclass(frozen=True)
-class Blocking:
+class SyncTransport:
     http: httpx.Client
     headers: Mapping[str, str] = field(default_factory=dict)
 
     def send(self, call: Call[Any]) -> Any:
-        with _reaching_the_server():
+        with _connection_errors():
             return call.result(self.http.send(call.request(self.http, self.headers)))
 
     def items(self, call: Call[Any] | None) -> Iterator[Any]:
@@ -28,12 +28,12 @@ class Blocking:
 
 
 @dataclass(frozen=True)
-class Awaiting:
+class AsyncTransport:
     http: httpx.AsyncClient
     headers: Mapping[str, str] = field(default_factory=dict)
 
     async def send(self, call: Call[Any]) -> Any:
-        with _reaching_the_server():
+        with _connection_errors():
             return call.result(await self.http.send(call.request(self.http, self.headers)))
 
     async def items(self, call: Call[Any] | None) -> AsyncIterator[Any]:
@@ -49,7 +49,7 @@ def _next_page(call: Call[Any], page: Mapping[str, Any]) -> Call[Any] | None:
 
 
 @contextmanager
-def _reaching_the_server() -> Iterator[None]:
+def _connection_errors() -> Iterator[None]:
     try:
         yield
     except httpx.RequestError as error:

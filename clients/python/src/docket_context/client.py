@@ -9,7 +9,7 @@ from typing_extensions import Self
 
 from ._call import Call, percent_encoded
 from ._resource import Resource, Transport, operation
-from ._transport import Awaiting, Blocking
+from ._transport import AsyncTransport, SyncTransport
 from .access import Keys, Profiles
 from .code import Code
 from .context import Context
@@ -106,16 +106,17 @@ class _Client(Resource[Transport]):
 
     @operation
     def me(self) -> Call[Caller]:
+        """Describes the caller, and what the server allows it to do."""
         return Call("GET", "/v1/me")
 
     def profile(self, id: str) -> Self:
-        """With a service or auditor key: a client for that profile. It shares this one's connections."""
+        """Returns a client for a profile, sharing this client's connections. It needs a service or auditor key."""
         if not id:
             raise DocketError("invalid_input", "The profile's id is empty")
         return self._with_header("docket-profile", percent_encoded(id))
 
     def with_grant_secret(self, secret: str) -> Self:
-        """Gives a client that can use the grants made with this secret. It shares this one's connections."""
+        """Returns a client that can use the grants made with this secret, sharing this client's connections."""
         # httpx would refuse such a header later, with the secret in its message.
         if not re.fullmatch("[!-~]([ -~]*[!-~])?", secret):
             raise DocketError("invalid_input", "The secret must be printable ASCII, with no space at either end")
@@ -127,11 +128,14 @@ class _Client(Resource[Transport]):
         return client
 
 
-class Docket(_Client[Blocking]):
-    """`timeout` is in seconds. `tls` is for a private certificate authority or a client certificate."""
+class Docket(_Client[SyncTransport]):
+    """A blocking client for a Docket server.
+
+    `timeout` is in seconds. Pass `tls` to use a private certificate authority or a client certificate.
+    """
 
     def __init__(self, base_url: str, *, key: str, timeout: float | None = 60, tls: SSLContext | None = None) -> None:
-        super().__init__(Blocking(httpx.Client(**_settings(base_url, key, timeout, tls))))
+        super().__init__(SyncTransport(httpx.Client(**_settings(base_url, key, timeout, tls))))
 
     def close(self) -> None:
         self._transport.http.close()
@@ -143,11 +147,11 @@ class Docket(_Client[Blocking]):
         self.close()
 
 
-class AsyncDocket(_Client[Awaiting]):
-    """As `Docket`, with `await` for calls and `async for` for lists."""
+class AsyncDocket(_Client[AsyncTransport]):
+    """The asynchronous version of `Docket`. Use `await` for calls and `async for` for paged lists."""
 
     def __init__(self, base_url: str, *, key: str, timeout: float | None = 60, tls: SSLContext | None = None) -> None:
-        super().__init__(Awaiting(httpx.AsyncClient(**_settings(base_url, key, timeout, tls))))
+        super().__init__(AsyncTransport(httpx.AsyncClient(**_settings(base_url, key, timeout, tls))))
 
     async def aclose(self) -> None:
         await self._transport.http.aclose()
@@ -170,6 +174,6 @@ def _settings(base_url: str, key: str, timeout: float | None, tls: SSLContext | 
         "headers": {"authorization": f"Bearer {key}", "user-agent": "docket-python"},
         "timeout": timeout,
         "verify": tls or True,
-        # No proxy, .netrc or certificate from the environment: the key goes only to the address given.
+        # Proxies, .netrc and certificates from the environment are ignored, so the key goes only to the given address.
         "trust_env": False,
     }

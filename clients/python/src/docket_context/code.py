@@ -6,7 +6,7 @@ from .types.code import Outline, PageOptions, References, ScopedPageOptions, Sea
 
 
 class Code(Resource[Transport]):
-    """Each method gives one page. Pass its `nextCursor` as `cursor` for the next."""
+    """Navigates a project's code. Each method returns one page; pass its `nextCursor` as `cursor` to get the next."""
 
     @operation
     def search(self, query: str, *, project: str, **options: Unpack[ScopedPageOptions]) -> Call[SearchResults]:

@@ -16,7 +16,7 @@ from .types import (
 
 
 class Documents(Resource[Transport]):
-    """Wherever a document's id is asked for, its name does as well."""
+    """Manages the profile's documents. A document's name is accepted wherever its id is."""
 
     @operation
     def add(
@@ -35,29 +35,32 @@ class Documents(Resource[Transport]):
 
     @operation
     def search(self, query: str, *, limit: int | None = None) -> Call[list[FoundPassage]]:
+        """Finds the passages that best match a query, in own and inherited documents."""
         return Call("POST", "/v1/documents/search", {"query": query, "limit": limit})
 
     @operation
     def get(self, id: str) -> Call[DocumentHistory]:
-        """Gives a document with the list of its versions."""
+        """Returns a document with the list of its versions."""
         return Call("GET", path("/v1/documents/{}", id))
 
     @paged
     def passages(self, id: str, *, page_size: int | None = None) -> Call[Passage]:
+        """Lists the passages of a document's current version, in order."""
         return Call("GET", path("/v1/documents/{}/passages", id), {"limit": page_size})
 
     @operation
     def remove(self, id: str) -> Call[Document]:
-        """Takes a document out of new packets. Its text stays until `lineage.erase` removes it."""
+        """Removes a document from new packets. Its text stays stored until `lineage.erase` erases it."""
         return Call("DELETE", path("/v1/documents/{}", id))
 
     @operation
     def sync(self) -> Call[SyncReport]:
-        """Brings the followed folders in step with their files. A key cannot name a new folder on the server."""
+        """Updates documents to match the followed folders. A new folder cannot be added through the API."""
         return Call("POST", "/v1/documents/sync")
 
     @operation
     def folders(self) -> Call[list[DocumentFolder]]:
+        """Lists the folders that the profile follows."""
         return Call("GET", "/v1/document-folders")
 
     @operation
@@ -65,7 +68,8 @@ class Documents(Resource[Transport]):
         """Stops following a folder, and removes its documents."""
         return Call("DELETE", path("/v1/document-folders/{}", id))
 
-    # This method is last, since its name hides the built-in from the annotations after it.
+    # This method must be last, because its name hides the built-in `list` from later annotations.
     @paged
     def list(self, *, removed: bool | None = None, page_size: int | None = None) -> Call[Document]:
+        """Lists the profile's own documents, the last changed first."""
         return Call("GET", "/v1/documents", {"removed": removed, "limit": page_size})

@@ -2,7 +2,7 @@ from typing import Any
 
 
 class DocketError(Exception):
-    """A refusal by the server, with the fields of its problem document, or a failure to get an answer.
+    """Raised when a request is invalid, is refused or gets no answer. It has the fields of the problem document.
 
     The client's own codes are `connection_error` and `unexpected_response`.
     """

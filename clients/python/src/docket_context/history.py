@@ -6,11 +6,12 @@ from .types import RunRecord, RunStatus, RunSummary, SessionEvent, Time
 class History(Resource[Transport]):
     @operation
     def get(self, id: str) -> Call[RunRecord]:
+        """Returns the record of a run."""
         return Call("GET", path("/v1/runs/{}", id))
 
     @paged
     def events(self, session_id: str, *, page_size: int | None = None) -> Call[SessionEvent]:
-        """Gives a session as a timeline, oldest first. `page_size` counts messages."""
+        """Lists a session's events, oldest first. `page_size` is a number of messages, not of events."""
         return Call("GET", path("/v1/sessions/{}/events", session_id), {"limit": page_size})
 
     @paged
@@ -25,5 +26,6 @@ class History(Resource[Transport]):
         until: Time | None = None,
         page_size: int | None = None,
     ) -> Call[RunSummary]:
+        """Lists runs, newest first."""
         filters = {"kind": kind, "status": status, "escalated": escalated, "session_id": session_id}
         return Call("GET", "/v1/runs", {**filters, "since": since, "until": until, "limit": page_size})

@@ -6,11 +6,12 @@ from .types import PackComparison, PackSummary, Time
 class Packs(Resource[Transport]):
     @operation
     def download(self, id: str) -> Call[str]:
-        """The document as JSON text, to keep or to give to `verify_pack`."""
+        """Returns a context pack as JSON text, given its id or its hash. `verify_pack` checks that text."""
         return Call("GET", path("/v1/context-packs/{}", id), as_text=True)
 
     @operation
     def diff(self, before: str, after: str) -> Call[PackComparison]:
+        """Compares two context packs."""
         return Call("GET", path("/v1/context-packs/{}/diff/{}", before, after))
 
     @paged
@@ -23,5 +24,6 @@ class Packs(Resource[Transport]):
         until: Time | None = None,
         page_size: int | None = None,
     ) -> Call[PackSummary]:
+        """Lists context packs, newest first."""
         query = {"session_id": session_id, "hash": hash, "since": since, "until": until, "limit": page_size}
         return Call("GET", "/v1/context-packs", query)

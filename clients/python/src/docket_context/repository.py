@@ -7,14 +7,16 @@ from .types.runs import FixOptions, Scope
 
 
 class Repository(Resource[Transport]):
-    """Each method gives a diff, and changes files only with `write=True`."""
+    """Edits a project. Each method returns a diff, and changes files only with `write=True`."""
 
     @operation
     def fix_docstrings(self, *, project: str, **options: Unpack[FixOptions]) -> Call[Report]:
+        """Documents the functions, methods and classes that have no documentation."""
         return Call("POST", "/v1/runs/fix-docstrings", {"project": project, **options})
 
     @operation
     def fix_headers(self, *, project: str, template: str | None = None, **options: Unpack[FixOptions]) -> Call[Report]:
+        """Adds or corrects file headers from a template. A model is needed only if the template has {summary}."""
         return Call("POST", "/v1/runs/fix-headers", {"project": project, "template": template, **options})
 
     @operation
@@ -30,6 +32,7 @@ class Repository(Resource[Transport]):
         privacy: Privacy | None = None,
         guidance: str | None = None,
     ) -> Call[TestReport]:
+        """Writes tests in the project's framework and style, runs them through the guard, and has failures repaired."""
         body = {"target": target, "project": project, "write": write, "out": out, "command": command}
         return Call(
             "POST", "/v1/runs/generate-tests", {**body, "repairs": repairs, "privacy": privacy, "guidance": guidance}
@@ -45,5 +48,6 @@ class Repository(Resource[Transport]):
         repairs: int | None = None,
         **scope: Unpack[Scope],
     ) -> Call[Report]:
+        """Has the coder make edits, which must apply, parse and stay within the task's scope."""
         body = {"prompt": prompt, "project": project, "write": write, "repairs": repairs}
         return Call("POST", "/v1/runs/generate-code", {**body, **scope})

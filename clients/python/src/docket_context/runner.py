@@ -11,12 +11,12 @@ from .types.runs import AskOptions, RunOptions
 class Runner(Resource[Transport]):
     @operation
     def ask(self, prompt: str, **options: Unpack[AskOptions]) -> Call[Answer]:
-        """Answers a question over the project and memory."""
+        """Answers a question from the project and memory."""
         return Call("POST", "/v1/runs/ask", {"prompt": prompt, **options})
 
     @operation
     def chat(self, prompt: str, **options: Unpack[AskOptions]) -> Call[Turn]:
-        """Takes one turn of a conversation. Pass the answer's `sessionId` as `session_id` for the next."""
+        """Takes one turn of a conversation. Pass the result's `sessionId` as `session_id` to continue it."""
         return Call("POST", "/v1/runs/chat", {"prompt": prompt, **options})
 
     @operation
@@ -27,6 +27,7 @@ class Runner(Resource[Transport]):
         style: Literal["normal", "short", "deep", "quiz"] | None = None,
         **options: Unpack[AskOptions],
     ) -> Call[Answer]:
+        """Has the tutor explain a topic from the project's files and memory."""
         return Call("POST", "/v1/runs/study", {"prompt": prompt, "style": style, **options})
 
     @operation
@@ -40,15 +41,19 @@ class Runner(Resource[Transport]):
         code: str | None = None,
         **options: Unpack[RunOptions],
     ) -> Call[Coded]:
+        """Has the coder write code and the judge score it. Doubtful code is escalated to the reviewer."""
         body = {"prompt": prompt, "session_id": session_id, "language": language, "review": review, "code": code}
         return Call("POST", "/v1/runs/code", {**body, **options})
 
     @operation
     def automation(self, prompt: str, *, execute: bool = False, **options: Unpack[RunOptions]) -> Call[Automation]:
-        """Plans steps and rates each. Only with `execute` are they run."""
+        """Has the planner turn a task into steps, and rates each step. With `execute`, it also runs them."""
         return Call("POST", "/v1/runs/automation", {"prompt": prompt, "execute": execute, **options})
 
     @operation
     def resume(self, id: str, *, execute: bool | None = None) -> Call[Resumed]:
-        """Goes on with a run that waited for an approval, or with `execute` does what a run only showed."""
+        """Resumes a run that waited for an approval.
+
+        With `execute`, it carries out a run that only showed a preview.
+        """
         return Call("POST", path("/v1/runs/{}/resume", id), {"execute": execute})

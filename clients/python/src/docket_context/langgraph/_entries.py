@@ -1,4 +1,4 @@
-"""How an entry of LangGraph's store is kept as a memory item."""
+"""Converts between the entries of LangGraph's store and memory items."""
 
 from datetime import datetime
 from hashlib import sha256
@@ -10,12 +10,12 @@ from ..types import Edit, Item, Metadata
 
 
 def tag_of(namespace: tuple[str, ...], key: str) -> str:
-    """Gives one word that stands for an entry, by which the search index finds it without reading other items."""
+    """Returns a single word that identifies an entry, so that the search index can find it directly."""
     return f"lg{_digest([namespace, key])}"
 
 
 def under(prefix: tuple[str, ...]) -> Metadata:
-    """Gives the metadata of every entry under a prefix. It is a digest, since two masked labels could look alike."""
+    """Returns the metadata shared by all entries under a prefix. It is a hash, as masked labels could look alike."""
     return {f"langgraphPrefix{len(prefix)}": _digest(prefix)}
 
 
@@ -28,7 +28,7 @@ def edit_for(op: PutOp, existing: Item | None, memory_namespace: str) -> Edit | 
     for length in range(len(op.namespace) + 1):
         metadata |= under(op.namespace[:length])
     content = to_json(dict(op.value))
-    # An insert would be skipped as a repeat if the value differed only in case or punctuation.
+    # An insert would be skipped as a duplicate if the value differed only in case or punctuation.
     if existing:
         return {"op": "replace", "item": existing["id"], "content": content, "metadata": metadata}
     return {

@@ -1,4 +1,4 @@
-"""LangGraph's filters on values and conditions on namespaces, which its own stores keep private."""
+"""Implements LangGraph's value filters and namespace conditions, because LangGraph's own code for them is private."""
 
 import operator
 from collections.abc import Mapping
@@ -26,14 +26,14 @@ def matches_condition(namespace: tuple[str, ...], condition: MatchCondition) -> 
 def _matches(value: Any, wanted: Any) -> bool:
     if isinstance(wanted, dict):
         if any(name.startswith("$") for name in wanted):
-            return all(_holds(value, name, operand) for name, operand in wanted.items())
+            return all(_satisfies(value, name, operand) for name, operand in wanted.items())
         return isinstance(value, dict) and matches_filter(value, wanted)
     if isinstance(wanted, list | tuple):
         return isinstance(value, list) and len(value) == len(wanted) and all(map(_matches, value, wanted))
     return bool(value == wanted)
 
 
-def _holds(value: Any, name: str, operand: Any) -> bool:
+def _satisfies(value: Any, name: str, operand: Any) -> bool:
     if name in ("$eq", "$ne"):
         return bool(value == operand) == (name == "$eq")
     if name not in _ORDERINGS:

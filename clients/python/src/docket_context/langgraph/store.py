@@ -21,13 +21,13 @@ from ..types import Commit, Item
 from ._entries import edit_for, entry_of, namespace_of, tag_of, under
 from ._matching import matches_condition, matches_filter
 
-_MOST_MATCHES = 1000
+_MAX_MATCHES = 1000
 
 
 class DocketStore(BaseStore):
     """Keeps a graph's long-term memory as Docket items, as in `builder.compile(store=DocketStore(client))`.
 
-    `memory_namespace` is the Docket namespace of the items. With `global` they get into all of the profile's packets.
+    `memory_namespace` is the Docket namespace of the items. With `global`, any packet can include them.
     `on_review` is called with a commit that waits for an owner. Without it, such a write raises `approval_required`.
     """
 
@@ -45,7 +45,7 @@ class DocketStore(BaseStore):
         self._on_review = on_review
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
-        """As in LangGraph's own stores, reads see the state before the batch. The writes are one commit."""
+        """Runs the operations. Reads see the state before the batch, as in LangGraph. The writes form one commit."""
         results: list[Result] = []
         puts: dict[tuple[tuple[str, ...], str], PutOp] = {}
         for op in ops:
@@ -71,7 +71,7 @@ class DocketStore(BaseStore):
         return self._client.me()["profile"]
 
     def _is_own(self, item: Item) -> bool:
-        """A search also finds the items of an inherited profile, which this store could not change."""
+        """Excludes the items of an inherited profile, which a search also finds but this store cannot change."""
         return item["profile"] == self._profile
 
     def _find(self, namespace: tuple[str, ...], key: str) -> Item | None:
@@ -92,12 +92,12 @@ class DocketStore(BaseStore):
 
     def _ranked(self, query: str, prefix: tuple[str, ...]) -> Iterator[SearchItem]:
         metadata = {**under(prefix), "langgraphIndexed": True}
-        found = self._client.memory.search(query, namespace=self._namespace, metadata=metadata, limit=_MOST_MATCHES)
+        found = self._client.memory.search(query, namespace=self._namespace, metadata=metadata, limit=_MAX_MATCHES)
         yield from (entry_of(item, item["score"]) for item in found if self._is_own(item))
-        if len(found) == _MOST_MATCHES:
+        if len(found) == _MAX_MATCHES:
             raise DocketError(
                 "limit_exceeded",
-                f"The search needs more than the query's best {_MOST_MATCHES:,} matches",
+                f"The search needs more than the query's best {_MAX_MATCHES:,} matches",
                 hint="Narrow the query or the namespace, or search by filter alone.",
             )
 

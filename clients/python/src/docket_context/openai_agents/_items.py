@@ -1,7 +1,7 @@
 """Turns each of the SDK's items into one Docket message, and back.
 
 An item's text becomes the message's content, so that Docket can search it and learn from it. The provider also needs
-the rest back, such as the ids that tie a reply to its reasoning, so that is kept as a source of the message.
+the other fields, such as the ids that link a reply to its reasoning, so they are stored as a source of the message.
 """
 
 from copy import deepcopy
@@ -14,8 +14,8 @@ Item = dict[str, Any]
 
 _MEDIA_TYPE = "application/vnd.openai-agents.item+json"
 _WHOLE_ITEM_PREFIX = "agents_sdk."
-# A source's id holds 4,096 UTF-16 units, and a placeholder can be longer than the secret that it replaces.
-_LONGEST_REST = 3000
+# A source's id can hold 4,096 UTF-16 units. The margin is for placeholders, which can be longer than their secrets.
+_MAX_EXTRA_FIELDS_LENGTH = 3000
 _ROLES: dict[str, Speaker] = {"user": "user", "assistant": "assistant", "system": "system", "developer": "system"}
 
 
@@ -25,15 +25,15 @@ def to_message(item: Item) -> NewMessage:
     if message is not None:
         if [item] == _plain_items(message):
             return message
-        if len(rest_json := to_json(rest)) <= _LONGEST_REST:
+        if len(rest_json := to_json(rest)) <= _MAX_EXTRA_FIELDS_LENGTH:
             source = {"type": "artifact", "name": "Agents SDK item", "mediaType": _MEDIA_TYPE, "id": rest_json}
             return {**message, "usedSources": [source]}
-    # As a tool's result, an item that Docket cannot read gets the lowest trust and is not recalled.
+    # Any other item is stored whole as a tool result, so that it gets the lowest trust and is not recalled.
     return {"role": "tool", "name": _WHOLE_ITEM_PREFIX + (item.get("type") or "message"), "content": to_json(item)}
 
 
 def to_items(message: Message) -> list[Item]:
-    """A message that another program appended may hold several items."""
+    """Converts a message to items. A message that another program appended may yield several."""
     owner = f"Message {message['id']}"
     is_uncalled_tool = message["role"] == "tool" and message["toolCallId"] is None
     if is_uncalled_tool and (message["name"] or "").startswith(_WHOLE_ITEM_PREFIX):
@@ -56,7 +56,7 @@ def _plain_items(message: NewMessage | Message) -> list[Item]:
 
 
 def _take_text(item: Item) -> NewMessage | None:
-    """Moves an item's text into a message. Gives None for an item that has no single text."""
+    """Moves an item's text into a message. Returns None if the item does not have exactly one text."""
     kind = item.get("type") or "message"
     if kind == "function_call":
         id, name, arguments = item["call_id"], item["name"], item.pop("arguments")

@@ -15,7 +15,7 @@ class DocketSession:
     def __init__(
         self, client: AsyncDocket, session_id: str, *, session_settings: SessionSettings | None = None
     ) -> None:
-        """Continues the Docket session that has this id. `start` makes a new one."""
+        """Continues the Docket session that has this id. Use `start` to create a new one."""
         _assert_async(client)
         self._client = client
         self.session_id = session_id
@@ -25,6 +25,7 @@ class DocketSession:
     async def start(
         cls, client: AsyncDocket, *, title: str | None = None, session_settings: SessionSettings | None = None
     ) -> Self:
+        """Creates a new Docket session."""
         _assert_async(client)
         session = await client.sessions.create(title=title)
         return cls(client, session["id"], session_settings=session_settings)
@@ -40,7 +41,7 @@ class DocketSession:
             await self._client.sessions.append(self.session_id, [to_message(cast(Item, item)) for item in items])
 
     async def pop_item(self) -> TResponseInputItem | None:
-        """Erases the last message for good, which needs an owner's key."""
+        """Removes and returns the last item. Its message is erased permanently, which needs an owner's key."""
         messages = await self._messages()
         if not messages:
             return None
@@ -50,8 +51,8 @@ class DocketSession:
         return cast(TResponseInputItem, last)
 
     async def clear_session(self) -> None:
-        """Erases every message for good, which needs an owner's key."""
-        # An erased session takes no more messages, and the SDK expects to go on under the same id.
+        """Erases every message permanently, which needs an owner's key."""
+        # The session itself is kept, because an erased one accepts no messages and the SDK keeps using the same id.
         for message in reversed(await self._messages()):
             await self._client.lineage.erase("message", message["id"])
 

@@ -9,7 +9,7 @@ Metadata = dict[str, str | int | float | bool | None]
 
 
 class Edit(TypedDict):
-    """Of a `block` or an `item`. An insert that names neither adds an item."""
+    """A change to a `block` or an `item`. An insert that names neither adds an item."""
 
     op: Literal["insert", "replace", "delete"]
     block: NotRequired[str]

@@ -10,7 +10,7 @@ RunStatus = Literal["running", "done", "planned", "waiting", "resumed", "refused
 
 
 class Scope(TypedDict, total=False):
-    """The keyword arguments that say what a run's packets may hold."""
+    """The keyword arguments that control what a run's packets may contain."""
 
     privacy: Privacy
     roots: list[str]

@@ -37,7 +37,7 @@ class TimelineEntry(TypedDict):
 
 
 class SessionEvent(TypedDict):
-    """Each kind has further fields, which the OpenAPI document lists."""
+    """An event in a session's history. Each kind has further fields, which the OpenAPI document lists."""
 
     kind: Literal["prompt", "files", "decision", "secret", "withheld", "compaction", "unfinished"]
     at: str

@@ -1,4 +1,4 @@
-"""JSON as RFC 8785 reads and writes it. Python's own reader is laxer, and keeps integers that no double holds."""
+"""Parses and writes JSON by RFC 8785. Python's own parser accepts more, and keeps integers too large for a double."""
 
 import json
 import math
@@ -11,7 +11,7 @@ LARGEST_EXACT_INTEGER = 2**53 - 1
 
 
 def parse(text: str | bytes) -> Any:
-    """Raises ValueError for whatever has no canonical form."""
+    """Parses JSON. Raises ValueError if the value has no canonical form."""
     decoded = text if isinstance(text, str) else text.decode()
     try:
         value = json.loads(

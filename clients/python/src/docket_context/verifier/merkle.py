@@ -3,7 +3,7 @@ from hashlib import sha256
 
 
 def is_included(leaf: bytes, index: int, size: int, path: Sequence[bytes], root: bytes) -> bool:
-    """RFC 9162, section 2.1.3.2."""
+    """Verifies an inclusion proof, as in RFC 9162, section 2.1.3.2."""
     if not 0 <= index < size:
         return False
     last = size - 1
@@ -13,7 +13,7 @@ def is_included(leaf: bytes, index: int, size: int, path: Sequence[bytes], root:
             return False
         if index & 1 or index == last:
             node = sha256(b"\x01" + sibling + node).digest()
-            # A node at the right edge rises unpaired until it is a right child.
+            # A node at the right edge has no sibling, so it moves up until it is a right child.
             while index and not index & 1:
                 index, last = index >> 1, last >> 1
         else:

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from .canonical import canonical, hash_of, parse, without
 from .merkle import is_included
-from .schema import first_misfit
+from .schema import first_violation
 
 Json = dict[str, Any]
 
@@ -17,7 +17,7 @@ Json = dict[str, Any]
 @dataclass(frozen=True)
 class Problem:
     step: int
-    """The step of docs/packs.md that failed."""
+    """The number of the verification step in docs/packs.md that failed."""
     message: str
 
 
@@ -25,7 +25,7 @@ class Problem:
 class Verdict:
     problems: tuple[Problem, ...]
     signer: str | None = None
-    """The fingerprint of the key that signed the pack, if the pack holds."""
+    """The fingerprint of the key that signed the pack, if the pack is valid."""
 
     @property
     def ok(self) -> bool:
@@ -39,14 +39,14 @@ class Verdict:
 def verify_pack(text: str | bytes, *, key: str | None = None) -> Verdict:
     """Checks the JSON of a context pack. `key` is the expected signer's fingerprint or public key, in hex.
 
-    Without `key`, a good verdict says only that the pack is unchanged since someone signed it.
+    Without `key`, a positive verdict shows only that the pack is unchanged since someone signed it.
     """
     try:
         pack = parse(text)
     except ValueError as error:
         return Verdict((Problem(1, f"The file is not valid JSON: {error}"),))
-    if misfit := first_misfit(pack):
-        return Verdict((Problem(1, misfit),))
+    if violation := first_violation(pack):
+        return Verdict((Problem(1, violation),))
 
     checkpoint = pack["proof"]["checkpoint"]
     steps = {

@@ -11,8 +11,8 @@ from jsonschema.protocols import Validator
 NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
-def first_misfit(document: Any) -> str | None:
-    """Names the place and the rule. The value is left out, since it can be a whole conversation."""
+def first_violation(document: Any) -> str | None:
+    """Describes the first schema violation by its place and rule, without the value, which can be very long."""
     if error := next(_validator().iter_errors(document), None):
         return f"{error.json_path} breaks the schema's rule '{error.validator}'"
     for message in document["messages"]:
@@ -29,6 +29,6 @@ def _validator() -> Validator:
 
 
 def _pattern(_validator: Validator, pattern: str, value: Any, _schema: Any) -> Iterator[ValidationError]:
-    # Each pattern is anchored, and in a search Python's $ would let a final newline through.
+    # Each pattern is anchored. With re.search, Python's $ would accept a trailing newline.
     if isinstance(value, str) and not re.fullmatch(pattern, value):
         yield ValidationError("does not match")

@@ -1,4 +1,5 @@
-// Every way in which a model call passes through Docket. A door opens as `{ send, upstream, owner, home }`.
+// Every way in which a model call can pass through Docket. Each entry point is a function that sets it up and returns
+// `{ send, upstream, owner, home }`.
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import * as ai6 from 'ai';
 import * as ai7 from 'ai7';
@@ -10,7 +11,7 @@ import { scriptedModel } from './model.ts';
 import { anthropic, apiKey, CLIENTS, messagesWith, translate } from './official-clients.ts';
 import { serving } from './server.ts';
 
-const gatewayDoor =
+const throughGateway =
   (client) =>
   async (script, { stream, config }) => {
     const gateway = await gatewayTo(script, { config });
@@ -49,7 +50,7 @@ const modelMessages = (history) =>
     }),
   });
 
-const middlewareDoor =
+const throughMiddleware =
   ({ ai, createProvider }) =>
   async (script, { stream, config }) => {
     const [upstream, parts] = await Promise.all([scriptedModel(script), setUp({ config })]);
@@ -78,7 +79,7 @@ const middlewareDoor =
     return { ...parts, upstream, send };
   };
 
-async function serveDoor(script, { stream, config }) {
+async function throughServe(script, { stream, config }) {
   const upstream = await scriptedModel(script);
   const server = await serving({ config: { ...config, models: { own: { ...upstream.model, api: 'anthropic' } } } });
   const defaultHeaders = { 'docket-key': await server.keyFor('agent') };
@@ -86,8 +87,8 @@ async function serveDoor(script, { stream, config }) {
   return { ...server, upstream, send: (history) => client(`${server.url}/gateway/own`, history, stream) };
 }
 
-export const DOORS = {
-  ...Object.fromEntries(Object.entries(CLIENTS).map(([name, client]) => [name, gatewayDoor(client)])),
-  ...Object.fromEntries(Object.entries(AI_SDKS).map(([name, sdk]) => [name, middlewareDoor(sdk)])),
-  'Anthropic under serve': serveDoor,
+export const ENTRY_POINTS = {
+  ...Object.fromEntries(Object.entries(CLIENTS).map(([name, client]) => [name, throughGateway(client)])),
+  ...Object.fromEntries(Object.entries(AI_SDKS).map(([name, sdk]) => [name, throughMiddleware(sdk)])),
+  'Anthropic under serve': throughServe,
 };

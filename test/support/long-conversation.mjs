@@ -6,14 +6,14 @@ const WORDS = 'frame wheel saddle chain brake gear pedal tyre lamp basket helmet
 const prose = (seed, words) =>
   Array.from({ length: words }, (_, at) => WORDS[(seed * 7 + at * at + at) % WORDS.length]).join(' ');
 
-/** One turn of a made-up talk about bicycles. Every fifth has a large tool result. */
+/** Returns one turn of a made-up conversation about bicycles. Every fifth turn has a large tool result. */
 export const turnOf = (number) => ({
   asked: number === 1 ? `I want a bicycle. ${RULE}` : `Tell me about model ${number}: ${prose(number, 20)}?`,
   result: number % 5 === 0 ? `Catalogue page ${number}: ${prose(number, 1400)}` : undefined,
   reply: `Model ${number} has ${prose(number + 1, 45)}.`,
 });
 
-/** The same turn as messages of OpenAI's chat completions. */
+/** Returns a turn as messages for OpenAI's chat completions. */
 export function chatMessagesOf(number) {
   const { asked, result, reply } = turnOf(number);
   const id = `call_${number}`;
@@ -29,8 +29,8 @@ export function chatMessagesOf(number) {
   ];
 }
 
-/** Gives the share of all the texts' characters with which each starts as the one before it does. */
-export function sharedShare(texts) {
+/** Returns the share of all characters that are in a prefix which a text has in common with the previous text. */
+export function commonPrefixShare(texts) {
   let [shared, all] = [0, 0];
   for (const [at, text] of texts.slice(1).entries()) {
     let length = 0;

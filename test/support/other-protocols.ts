@@ -1,7 +1,8 @@
-// The scripted model's replies in the protocols of Google, Ollama and Amazon. Each is given whole and as a stream.
+// Encodes the scripted model's replies in the protocols of Google, Ollama and Amazon, both whole and as a stream.
 import { EventStreamCodec } from '@smithy/eventstream-codec';
 
-const halves = (text = '') => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)].filter(Boolean);
+/** Splits a text in two, so that a stream has to send it in pieces. */
+export const halves = (text = '') => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)].filter(Boolean);
 
 export function geminiWire({ text, calls = [] }) {
   const chunk = (parts, finishReason) => ({
@@ -79,7 +80,7 @@ export function converseWire({ text, calls = [] }) {
   };
 }
 
-/** Bedrock's `invoke` wraps each of the model's own events. */
+/** Wraps each of the model's own events in a frame, as Bedrock's `invoke` does. */
 export const invokeWire = ({ whole, events }) => ({
   whole,
   events: events.map((event) => frame('chunk', { bytes: Buffer.from(/data: (.*)/.exec(event)[1]).toString('base64') })),
