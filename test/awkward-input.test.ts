@@ -29,12 +29,12 @@ it.each([
   [['packet', 'list', '--limit', '1001'], 'limit: must be at most 1,000'],
   [['tools', 'call', 'read_file', '--arg', 'path=src'], 'src is a folder'],
   [['fix', 'headers', '--write', '--template', '{path} {yaer}'], 'has {yaer}'],
-])('%j names the cause', async (args, cause) => {
+])('%j reports the cause of the error', async (args, cause) => {
   const docket = cliIn(folderWith(FILES));
   expect(await docket(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });
 });
 
-it('refuses an input that is nested too deeply, or holds itself', async () => {
+it('refuses an input that is nested too deeply or is circular', async () => {
   const { owner } = await setUp();
   const circular = {};
   circular.items = circular;
@@ -44,27 +44,27 @@ it('refuses an input that is nested too deeply, or holds itself', async () => {
   }
 });
 
-it('searches by the start and the end of a very long text', async () => {
+it('searches with only the start and the end of a very long query', async () => {
   const { owner } = await setUp();
   await owner.memory.commit({ edits: ['Tea', 'Milk', 'Sugar'].map((content) => ({ op: 'insert', content })) });
   const found = await owner.memory.search(['tea', 'milk', 'sugar'].join(' line'.repeat(20_000).concat(' ')));
   expect(found.map(({ content }) => content).sort()).toEqual(['Sugar', 'Tea']);
 });
 
-it("takes a user of mem0 as one, however the name's accent is stored", async () => {
+it("treats the NFC and NFD forms of a mem0 user's name as one user", async () => {
   const records = ['NFC', 'NFD'].map((form) => ({ memory: `Likes ${form}`, user_id: 'Zoë'.normalize(form) }));
   const docket = cliIn(folderWith({ 'mem0.json': JSON.stringify(records) }));
   await docket.json(['memory', 'import', 'mem0.json', '--user', 'Zoë'.normalize('NFD')]);
   expect((await docket.json(['memory', 'list'])).items).toHaveLength(2);
 });
 
-it('takes \\n in --template as a new line', async () => {
+it('treats \\n in --template as a line break', async () => {
   const docket = cliIn(folderWith(FILES));
   const { stdout } = await docket(['fix', 'headers', 'src', '--template', String.raw`{path}\nMIT`]);
   expect(stdout).toContain('+# src/a.py\n+# MIT\n');
 });
 
-it('refuses a very long task that cannot fit before it asks any source', async () => {
+it('refuses a task that exceeds the budget before it calls any source', async () => {
   const offer = vi.fn(async () => ({ candidates: [] }));
   const { owner } = await setUp({ sources: [{ name: 'tickets', offer }] });
   const summary = 'line '.repeat(30_000);

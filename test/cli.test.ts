@@ -54,7 +54,7 @@ test('the hash is the same in any locale and time zone, and from a flag, stdin o
 });
 
 test.each([[[]], [['-z']]])(
-  '--file - takes the output of git ls-files %j, and warns of what stays out',
+  '--file - reads the output of git ls-files %j, and warns about files that are left out',
   async (flags) => {
     const project = repositoryWith(files);
     const { stdout, stderr } = await cliIn(project)(['context', '--file', '-', '--json'], {
@@ -75,7 +75,7 @@ test.each([
   [['context', '--spec', 'missing.yaml'], 'no file missing.yaml'],
   [['packet', 'show', 'abcdef'], 'no packet abcdef'],
   [['contxt'], 'Did you mean context'],
-])('%j exits with 2 and says why', async (args, cause) => {
+])('%j exits with 2 and prints the cause', async (args, cause) => {
   const { stdout, stderr, code } = await cliIn(repositoryWith(files))(args);
   expect({ stdout, code }).toEqual({ stdout: '', code: 2 });
   expect(stderr).toContain(cause);
@@ -87,7 +87,7 @@ test('with --json an error is JSON on stderr', async () => {
   expect(JSON.parse(stderr).error).toMatchObject({ code: 'over_budget', details: { maxTokens: 3 } });
 });
 
-test('redact changes nothing but the secrets, with the placeholders of packets', async () => {
+test('redact changes only the secrets, and uses the same placeholders as packets', async () => {
   const docket = cliIn(repositoryWith(files));
   const [placeholder] = (await docket(['context', 'cookie'])).stdout.match(/\[REDACTED:.*\]/);
   const { stdout } = await docket(['redact'], { input: `é\r\n\0auth ${githubToken()}\r\nend` });
@@ -138,7 +138,7 @@ test('every command has examples and the common options in its help', async () =
   expect(commands).toContainEqual(['packet', 'why']);
 });
 
-test('files that a shell expanded after --file are files, not the task', async () => {
+test('paths that a shell expanded after --file are treated as files, not as the task', async () => {
   const docket = cliIn(folderWith({ 'a.py': 'a = 1', 'b.py': 'b = 1', 'c.py': 'c = 1' }));
   const { task } = await docket.json(['context', '--file', 'a.py', 'b.py', 'c.py', 'Rename them']);
   expect(task).toMatchObject({ files: ['a.py', 'b.py', 'c.py'], summary: 'Rename them' });

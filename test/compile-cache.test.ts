@@ -24,7 +24,7 @@ it('the command reuses its bytecode, replaces it when damaged, and runs where it
   await expectHelp();
   expect(statSync(cache).size).toBeGreaterThan(size / 2);
 
-  // A folder in its place stops even root from writing the file.
+  // A folder at the cache's path prevents even root from writing the file.
   rmSync(cache);
   mkdirSync(cache);
   await expectHelp();

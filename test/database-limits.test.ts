@@ -8,7 +8,7 @@ import { describeOnBoth, POSTGRES_URL, postgres } from './support/databases.ts';
 import { setUp } from './support/docket.ts';
 import { scratch } from './support/scratch.ts';
 
-/** Three bytes a character, which PostgreSQL cannot compress to fit an index. */
+/** Returns pseudo-random characters of three bytes each, which PostgreSQL cannot compress to fit an index. */
 const noise = (length, seed = '') =>
   Array.from({ length }, (_, at) =>
     String.fromCharCode(0x4e00 + (createHash('sha256').update(`${seed}${at}`).digest().readUInt16BE() % 20_000)),
@@ -29,7 +29,7 @@ describeOnBoth('the limits of the database', (on) => {
     expect((await context.build({ summary: 'Hello', taskId })).text).toContain('Milk');
   });
 
-  it('takes more terms than a statement has parameters', async () => {
+  it('accepts a text with more terms than a statement can have parameters', async () => {
     const { owner } = await setUp({ on });
     const content = Array.from({ length: 70_000 }, (_, at) => `w${at.toString(36)}`).join(' ');
     const { id } = await owner.memory.commit({ edits: [{ op: 'insert', content }] });
@@ -38,7 +38,7 @@ describeOnBoth('the limits of the database', (on) => {
     expect(await owner.memory.search(content)).toEqual([]);
   });
 
-  it('takes a clock and periods that give fractions of a millisecond', async () => {
+  it('accepts a clock and periods that produce fractions of a millisecond', async () => {
     const config = { memory: { workingHours: 1 / 7 }, guard: { approvalMinutes: 1 / 7 } };
     const { owner, agent, clock } = await setUp({ on, config });
     clock.time += 0.5;
@@ -58,7 +58,7 @@ describe.skipIf(!POSTGRES_URL)('PostgreSQL', () => {
     return { usual, database: url.href };
   }
 
-  it('names a lock that is held for too long, and writes again once it is free', async () => {
+  it('reports a lock that is held for too long, and writes again once it is released', async () => {
     const { usual, database } = await databaseWith('lock_timeout=50');
     const { reopen } = await setUp({ database: usual });
     const { owner } = await reopen({ database });
@@ -85,7 +85,7 @@ describe.skipIf(!POSTGRES_URL)('PostgreSQL', () => {
   it.each([
     ['default_transaction_read_only=on', 'primary'],
     ['search_path=missing', 'Create the schema'],
-  ])('gives the way out of %s', async (setting, hint) => {
+  ])('explains how to fix %s', async (setting, hint) => {
     const { database } = await databaseWith(setting);
     await expect(openDocket({ home: scratch(), database })).rejects.toMatchObject({
       code: 'storage_error',
@@ -93,7 +93,7 @@ describe.skipIf(!POSTGRES_URL)('PostgreSQL', () => {
     });
   });
 
-  it('takes a URL that gives its host as a parameter, as one for a socket does', async () => {
+  it('accepts a URL with its host as a parameter, which is the form used for sockets', async () => {
     const { username, password, hostname, port, pathname, search } = new URL((await postgres.create()).database);
     const database = `postgres://${username}:${password}@${pathname}${search}&host=${hostname}&port=${port}`;
     const { owner } = await setUp({ database });

@@ -38,7 +38,7 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
     expect(await found(world.owner, 'walrus')).toHaveLength(1);
   });
 
-  test('every unique key includes the profile, as Citus needs, except those that distributing handles', async () => {
+  test('every unique key includes the profile, as Citus requires, except those that store distribute changes', async () => {
     const { sql } = await setUp({ on: undistributedPostgres });
     const others = await sql(`select indexname from pg_indexes where schemaname = current_schema()
       and indexdef like 'CREATE UNIQUE%' and indexdef not like '%(profile%' order by 1`);
@@ -77,7 +77,7 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
     }
   });
 
-  test('a key whose id a second profile has too is refused', async () => {
+  test('an API key is refused if a second profile has a key with the same id', async () => {
     const { sql, url, keyFor } = await serving({ on: postgres });
     const key = await keyFor('agent');
     if (!HAS_CITUS) await sql('alter table api_keys drop constraint api_keys_pkey');
@@ -85,7 +85,7 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
     expect((await clientOf(url, key)('GET /v1/memory/items')).status).toBe(503);
   });
 
-  test("another profile's pack is refused as such", async () => {
+  test("another profile's pack is reported as forbidden, and an unknown one as not found", async () => {
     const { docket, owner } = await setUp({ on: postgres });
     const { id } = await owner.sessions.export(await converse(owner, [user('Hello')]));
     const { packs } = docket.as({ profile: 'bo', role: 'owner' });
@@ -94,10 +94,10 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
   });
 });
 
-// These skip one by one, because a skipped suite fails CI, which has no Citus.
+// These tests are skipped individually, because a skipped suite fails CI, and CI has no Citus.
 const withCitus = test.skipIf(!HAS_CITUS);
 
-withCitus('a store that is in use is distributed whole, and leaves no row on the coordinator', async () => {
+withCitus('a store that is in use is fully distributed, and leaves no row on the coordinator', async () => {
   const world = await fullProfile(undistributedPostgres);
   const { owner, sql, url, keyFor } = world;
   const [key, before] = [await keyFor('owner'), await contentsOf(owner)];
@@ -123,7 +123,7 @@ withCitus('a store that is in use is distributed whole, and leaves no row on the
   expect((await distribute(world, '--shards', '8')).stderr).toContain('alter_distributed_table');
 });
 
-withCitus('a store whose tables are ordinary ones again, as after a restore, can be distributed anew', async () => {
+withCitus('a store whose tables are no longer sharded, as after a restore, can be distributed again', async () => {
   const world = await setUp({ on: postgres });
   await world.owner.keys.create({ role: 'agent' });
   await world.sql('select undistribute_table(name) from unnest(?::regclass[]) as name', [
@@ -153,7 +153,7 @@ withCitus("none of a profile's statements goes to a second shard", async () => {
   expect((await owner.ledger.verify()).ok).toBe(true);
 });
 
-withCitus('a read sees one state of its shard', async () => {
+withCitus('a read transaction sees a consistent snapshot of its shard', async () => {
   const { core, owner } = await serving({ on: postgres });
   await remember(owner, 'First');
   await core.ledger.store.read(async (db) => {

@@ -21,9 +21,9 @@ async function homeWithModel() {
   return { docket, server };
 }
 
-it('a disk that takes no more is named, sends nothing, and loses nothing', async () => {
+it('a full disk is reported, no request is sent, and no data is lost', async () => {
   const { docket, server } = await homeWithModel();
-  // A limit on the size of files fails writes as a full disk does, and needs no rights.
+  // A file size limit makes writes fail as a full disk does, and needs no privileges.
   const { code, stderr } = await new Promise((resolve) => {
     const options = { env: { PATH: process.env.PATH, DOCKET_HOME: docket.home } };
     execFile(
@@ -42,7 +42,7 @@ it('a disk that takes no more is named, sends nothing, and loses nothing', async
   expect(await docket.json(['memory', 'search', 'tea'])).toHaveLength(1);
 });
 
-it.skipIf(process.getuid?.() === 0)('a read-only folder is named, with the way out, and sends nothing', async () => {
+it.skipIf(process.getuid?.() === 0)('a read-only folder is reported with a hint, and no request is sent', async () => {
   const { docket, server } = await homeWithModel();
   for (const name of readdirSync(docket.home)) chmodSync(join(docket.home, name), 0o400);
   chmodSync(docket.home, 0o500);
@@ -63,8 +63,8 @@ it('a ledger that was tampered with stops the gateway before anything is sent', 
   expect([(await send()).status, upstream.requests.length]).toEqual([503, 1]);
 });
 
-describe.skipIf(!POSTGRES_URL)('a PostgreSQL that goes away', () => {
-  /** A relay to the database that can be cut. */
+describe.skipIf(!POSTGRES_URL)('a PostgreSQL server that becomes unreachable', () => {
+  /** Starts a TCP relay to the database, whose connections the test can cut. */
   async function relayTo(database) {
     const url = new URL(database);
     const { port, hostname } = url;
@@ -86,7 +86,7 @@ describe.skipIf(!POSTGRES_URL)('a PostgreSQL that goes away', () => {
     return Object.assign(relay, { database: url.href, cut });
   }
 
-  it('is named with the way out, lets no call go unrecorded, and is used again when it is back', async () => {
+  it('is reported with a hint, lets no model call go unrecorded, and is used again when it is back', async () => {
     const relay = await relayTo((await postgres.create()).database);
     const server = await scriptedModel((_, count) => (count === 1 && relay.cut()) || 'Hello');
     const { owner } = await setUp({ database: relay.database, config: server.config });

@@ -11,11 +11,11 @@ import { folderWith } from './support/scratch.ts';
 const FIXTURES = 'test/fixtures/formats';
 const FORMATS = readdirSync(FIXTURES).filter((name) => name.startsWith('store-'));
 
-it("has fixtures of today's format", () => {
+it('has a fixture for the current store format', () => {
   expect(FORMATS).toContain(`store-${MIGRATIONS.length}`);
 });
 
-it.each(FORMATS)('opens %s whole with its config, verifies its pack, and goes on writing', async (format) => {
+it.each(FORMATS)('opens %s intact with its config, verifies its pack, and accepts new writes', async (format) => {
   const read = (name) => readFileSync(`${FIXTURES}/${format}/${name}`);
   const { owner } = await setUp({
     ...FIXTURE_SETTINGS,
@@ -29,7 +29,7 @@ it.each(FORMATS)('opens %s whole with its config, verifies its pack, and goes on
   expect(await owner.jobs.run('audit')).toMatchObject({ status: 'ran' });
 });
 
-it('knows the pins, sources, times and repeats of the facts in a store of format 10', async () => {
+it('keeps the pins, sources, dates and duplicate detection of facts from a store of format 10', async () => {
   const home = folderWith({ 'store.db': gunzipSync(readFileSync(`${FIXTURES}/facts-10.db.gz`)) });
   const { owner } = await setUp({ ...FIXTURE_SETTINGS, home, clock: () => Date.parse('2030-01-01T09:00:00Z') });
   const textFor = async (summary) => (await owner.context.build({ summary })).text;

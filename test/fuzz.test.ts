@@ -16,13 +16,13 @@ const SETTINGS = {
   numRuns: Number(process.env.DOCKET_FUZZ_RUNS ?? 300),
 };
 
-const holds = (arbitrary, check) =>
+const assertForAll = (arbitrary, check) =>
   fc.assert(
     fc.asyncProperty(arbitrary, async (value) => void (await check(value))),
     SETTINGS,
   );
 
-/** Any failure but Docket's own is a crash. */
+/** Runs `work`, and fails the test if it throws anything but a DocketError for an expected problem. */
 async function refusesCleanly(work) {
   try {
     return await work();
@@ -37,7 +37,7 @@ const pathsIn = (value) =>
     ? [[], ...Object.entries(value).flatMap(([key, inner]) => pathsIn(inner).map((path) => [key, ...path]))]
     : [[]];
 
-/** A sound document with one value replaced by anything, which reaches further than noise does. */
+/** Generates a valid document with one value replaced at random, which reaches more code than random input does. */
 const mutated = (document) =>
   fc
     .tuple(fc.constantFrom(...pathsIn(document)), fc.jsonValue({ maxDepth: 2, stringUnit: 'binary' }))
@@ -74,30 +74,33 @@ const noise = fc
   .array(fc.oneof(fc.constantFrom(...PIECES), fc.string({ unit: 'binary', maxLength: 12 })), { maxLength: 60 })
   .map((pieces) => pieces.join(''));
 
-it('redaction settles, and terms are never empty, for any text', () =>
-  holds(noise, (text) => {
+it('redaction is idempotent, and search terms are never empty, for any text', () =>
+  assertForAll(noise, (text) => {
     const once = redact(text).text;
     expect(redact(once).text).toBe(once);
     expect(countTerms(text).has('')).toBe(false);
   }));
 
-it('spans of JSON hold what JSON.parse reads', () =>
-  holds(fc.tuple(fc.jsonValue({ stringUnit: 'binary' }), fc.constantFrom('', '\t', '\r\n ')), ([value, indent]) => {
-    const json = JSON.stringify(value, null, indent);
-    const read = ({ start, end, items, members }) =>
-      items?.map(read) ??
-      (members
-        ? Object.fromEntries(members.map(({ key, value }) => [key.text, read(value)]))
-        : JSON.parse(json.slice(start, end)));
-    expect(JSON.stringify(read(parseSpans(json)))).toBe(JSON.stringify(value));
-  }));
+it('parseSpans finds the same values as JSON.parse', () =>
+  assertForAll(
+    fc.tuple(fc.jsonValue({ stringUnit: 'binary' }), fc.constantFrom('', '\t', '\r\n ')),
+    ([value, indent]) => {
+      const json = JSON.stringify(value, null, indent);
+      const read = ({ start, end, items, members }) =>
+        items?.map(read) ??
+        (members
+          ? Object.fromEntries(members.map(({ key, value }) => [key.text, read(value)]))
+          : JSON.parse(json.slice(start, end)));
+      expect(JSON.stringify(read(parseSpans(json)))).toBe(JSON.stringify(value));
+    },
+  ));
 
-it('a request whose pieces are all JSON is JSON, so that nothing stands between them unscanned', () => {
+it('a request splits into valid JSON pieces only if it is valid JSON, so no text between pieces escapes scanning', () => {
   const json = JSON.stringify({ model: 'm', messages: [user('a"]'), 1, [null]], 'Odd key': { a: true } });
   const edits = fc.array(fc.tuple(fc.nat(json.length), fc.nat(2), fc.constantFrom(...'{}[]",:\\ a1', '')), {
     maxLength: 3,
   });
-  return holds(edits, async (all) => {
+  return assertForAll(edits, async (all) => {
     const bytes = Buffer.from(
       all.reduce((text, [at, cut, put]) => text.slice(0, at) + put + text.slice(at + cut), json),
     );
@@ -126,7 +129,7 @@ it.each(Object.keys(WIRE))('a stream of %s with any field changed passes unchang
     reviewCall: async (call) => ({ arguments: call.arguments }),
     reviewText: async (text) => text,
   };
-  return holds(mutated(events), async (changed) => {
+  return assertForAll(mutated(events), async (changed) => {
     const stream = [changed]
       .flat()
       .map((data) => `data: ${JSON.stringify(data)}\n\n`)
@@ -138,7 +141,7 @@ it.each(Object.keys(WIRE))('a stream of %s with any field changed passes unchang
   });
 });
 
-it('a transcript with any field changed is read or refused', () => {
+it('a transcript with any field changed is read or refused without a crash', () => {
   const call = {
     role: 'assistant',
     content: [{ type: 'tool_use', id: 'a', name: 'b', input: {} }],
@@ -148,12 +151,12 @@ it('a transcript with any field changed is read or refused', () => {
     system: 'Hi',
     messages: [user('Hi', { created_at: 1 }), call, user([{ type: 'tool_result', tool_use_id: 'a', content: 'x' }])],
   };
-  return holds(mutated(transcript), (changed) =>
+  return assertForAll(mutated(transcript), (changed) =>
     refusesCleanly(() => transcriptsInText(JSON.stringify(changed), 'import')),
   );
 });
 
-it('a memory export, a pack or a ledger export with any field changed is judged or refused', async () => {
+it('a memory export, a pack or a ledger export with any field changed causes no crash', async () => {
   const { owner, docket } = await setUp({ config: { durability: 'normal' } });
   await owner.memory.commit({
     edits: [
@@ -175,10 +178,10 @@ it('a memory export, a pack or a ledger export with any field changed is judged 
   let ledger = '';
   for await (const line of await owner.ledger.export()) ledger += line;
 
-  await holds(mutated(document), (changed) => refusesCleanly(() => verifyPack(JSON.stringify(changed))));
-  await holds(mutated(parsed(ledger)), (changed) => refusesCleanly(() => verifyLedgerExport(lines(changed))));
+  await assertForAll(mutated(document), (changed) => refusesCleanly(() => verifyPack(JSON.stringify(changed))));
+  await assertForAll(mutated(parsed(ledger)), (changed) => refusesCleanly(() => verifyLedgerExport(lines(changed))));
   let count = 0;
-  await holds(mutated(parsed(await owner.memory.export())), async (changed) => {
+  await assertForAll(mutated(parsed(await owner.memory.export())), async (changed) => {
     const { code = 'none' } = await docket
       .as({ profile: `fuzz-${count++}`, role: 'owner' })
       .memory.import(lines(changed))

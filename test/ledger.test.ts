@@ -12,7 +12,7 @@ describeOnBoth('the ledger', (on) => {
     return world;
   }
 
-  test('records every build, also a repeat, with metadata and no text', async () => {
+  test('records every build, including a repeated one, with metadata and no text', async () => {
     const { docket, owner, sql } = await setUp({ on });
     const metadata = { route: '/chat', note: githubToken(), db_password: password() };
     const helper = docket.as({ profile: 'ana', role: 'agent', actor: 'helper', requestId: 'r1', metadata });
@@ -41,7 +41,7 @@ describeOnBoth('the ledger', (on) => {
     [['delete from packets where seq = 2'], 2],
     [["update packets set trust = 'external' where seq = 3"], 3],
     [['delete from ledger_entries', 'delete from ledger_heads'], 1],
-  ])('the list of packets must agree with it: %j', async (statements, seq) => {
+  ])('verify fails if the packets table disagrees with it: %j', async (statements, seq) => {
     const { owner, sql } = await withEntries(3);
     for (const statement of statements) await sql(statement);
     expect(await owner.ledger.verify()).toMatchObject({ ok: false, fault: { seq } });
@@ -117,13 +117,13 @@ describeOnBoth('the ledger', (on) => {
     ['a blanked text', ['update payloads set body = null, salt = null, erased_seq = 5 where id = 5'], 3, 'changed'],
     ['a removed manifest', ['delete from payloads where id = 10'], 5, 'changed'],
     ['a removed head', ['delete from ledger_heads'], 1, 'changed'],
-  ])('verify names %s', async (_, statements, seq, kind) => {
+  ])('verify detects %s', async (_, statements, seq, kind) => {
     const { owner, sql } = await withEntries(5);
     for (const step of statements) await (typeof step === 'string' ? sql(step) : step(sql));
     expect(await owner.ledger.verify()).toMatchObject({ ok: false, fault: { seq, kind } });
   });
 
-  test('only a saved checkpoint shows a return to an earlier state, even once the ledger has grown again', async () => {
+  test('only a saved checkpoint reveals a reset to an earlier state, even after the ledger has grown again', async () => {
     const { owner, sql } = await withEntries(2);
     await sql('create table earlier as select * from ledger_heads');
     await owner.context.build({ summary: 'To be hidden' });
@@ -155,7 +155,7 @@ describeOnBoth('the ledger', (on) => {
     ['frontier = ?', Buffer.alloc(32)],
     ['signature = ?', Buffer.alloc(32)],
     ['signature = ?', Buffer.alloc(64)],
-  ])('no packet and no checkpoint is given out on a forged head: %s (%#)', async (change, value) => {
+  ])('no packet or checkpoint is returned if the head is forged: %s (%#)', async (change, value) => {
     const { owner, sql } = await withEntries(1);
     await sql(`update ledger_heads set ${change}`, value);
     await expect(owner.context.build({ summary: 'More' })).rejects.toMatchObject({ code: 'storage_error' });
@@ -164,14 +164,14 @@ describeOnBoth('the ledger', (on) => {
     expect((await owner.ledger.verify()).ok).toBe(false);
   });
 
-  test('a checkpoint is the same whenever it is asked for, until the next write', async () => {
+  test('a checkpoint stays the same until the next write', async () => {
     const { owner, clock } = await withEntries(2);
     const first = await owner.ledger.checkpoint();
     clock.time += 60_000;
     expect(await owner.ledger.checkpoint()).toEqual(first);
   });
 
-  test('a template that was lost is put back by the next process that needs it', async () => {
+  test('a deleted template is restored by the next process that needs it', async () => {
     const { owner, sql, reopen } = await withEntries(2);
     await sql('delete from entry_templates');
     const later = (await reopen()).owner;
@@ -181,7 +181,7 @@ describeOnBoth('the ledger', (on) => {
     expect(await owner.ledger.verify()).toMatchObject({ ok: true, size: 4 });
   });
 
-  test('a template that was changed spoils no later entry of another process', async () => {
+  test('a changed template does not corrupt later entries from another process', async () => {
     const { owner, sql, reopen } = await withEntries(1);
     await sql("update entry_templates set text = 'other'");
     await (await reopen()).owner.context.build({ summary: 'Of the same kind' });
@@ -216,7 +216,7 @@ test.each([
   "ledger_heads set signature = 'abc'",
   'ledger_heads set frontier = 5',
   'ledger_heads set signature = zeroblob(64), signed_at = 9000000000000000',
-])('verify gives a verdict on a value that only SQLite would store: %s', async (change) => {
+])('verify reports a value of a type that only SQLite would store: %s', async (change) => {
   const { owner, sql } = await setUp();
   await owner.context.build({ summary: 'Task' });
   await sql(`update ${change}`);

@@ -23,7 +23,7 @@ it('a write waits for a lock that another connection holds', async () => {
   expect(await owner.memory.search('tea')).toHaveLength(2);
 });
 
-it('a lock that is never given up is named with the way out, and the store works afterwards', async () => {
+it('a lock that is never released is reported with a hint, and the store works afterwards', async () => {
   const { owner, unlock } = await lockedStore();
   let now = performance.now();
   const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 20_000));

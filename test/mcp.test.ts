@@ -37,7 +37,7 @@ async function connect(transport, { answer, mode = 'legacy', elicitation = {} } 
   return { client, call };
 }
 
-/** By the entry that `docket setup` prints. */
+/** Connects with the server entry that `docket setup` prints. */
 async function overStdio(project, options, config = {}) {
   const parts = await setUp({ home: folderWith({ 'config.yaml': JSON.stringify(config) }), clock: Date });
   const { entry } = await cliIn(project, parts.home).json(['setup', 'cursor', '--profile', 'ana']);
@@ -64,7 +64,7 @@ describe.each([
   ['HTTP', 'legacy', overHttp],
   ['HTTP', 'auto', overHttp],
 ])('MCP over %s, negotiated as %s', (transport, mode, start) => {
-  it('gives code from any worktree, redacted and without localOnly content, and a receipt', async () => {
+  it('returns code from any worktree, redacted and without localOnly content, with a receipt', async () => {
     const project = repositoryWith(FILES);
     const { client, call, owner } = await start(project, { mode });
     expect(client.getInstructions()).toContain('before grep');
@@ -89,7 +89,7 @@ describe.each([
     expect(await call('build_context', { task: 'cookie' })).toMatch(/^ERROR remote_not_allowed/);
   });
 
-  it('searches, outlines and lists references, and gives exactly the packet on the ledger', async () => {
+  it('searches, outlines and lists references, and returns exactly the packet that is on the ledger', async () => {
     const project = folderWith({
       ...FILES,
       'app/use.ts': "import { parseCookie } from '../cookie';\nparseCookie();\n",
@@ -132,7 +132,7 @@ describe.each([
     expect(errors.join()).not.toMatch(/ --\w|\(--/);
   });
 
-  it('names the lines that it has sent on this connection, until they change', async () => {
+  it('refers to lines already sent on this connection instead of resending them, until they change', async () => {
     const project = folderWith({ 'steps.ts': steps(30) });
     const { call, owner } = await start(project, { mode });
     const read = (input) => call('read_code', { path: 'steps.ts', ...input });
@@ -154,7 +154,7 @@ describe.each([
     expect(stepsIn(await call('build_context', { files: ['steps.ts'] }))).toEqual(numbers(30).slice(15));
   });
 
-  it('gives a large file or diff in parts, each within the budget', async () => {
+  it('returns a large file or diff in parts, each within the budget', async () => {
     const project = repositoryWith({ 'steps.ts': steps(300) });
     const { call, owner } = await start(project, { mode });
     await commit(owner, setBlock('mission', 'Ship the importer, and then the exporter. '.repeat(15)));
@@ -177,7 +177,7 @@ describe.each([
     expect(await call('build_context', { diff: 'HEAD', maxTokens })).not.toContain('# Over budget');
   });
 
-  it('reads memory, and says how a quarantined write is approved', async () => {
+  it('reads memory, and explains how to approve a quarantined write', async () => {
     const { client, call, owner } = await start(repositoryWith(FILES), { mode, answer: () => expect.unreachable() });
     await commit(owner, setBlock('mission', 'Ship it'));
     expect([
@@ -203,7 +203,7 @@ describe.each([
     expect(await call('propose_commit', { message: 'Note', edits: [note('Tea')] })).toContain('is quarantined');
   });
 
-  it('tells a missing resource from a failure, and offers only what it has', async () => {
+  it('distinguishes a missing resource from a failure, and advertises only enabled features', async () => {
     const { client, call, sql, home, log } = await start(folderWith(FILES), { mode }, { features: { memory: false } });
     const uri = 'docket://receipts/abcdef';
     await expect(client.readResource({ uri })).rejects.toMatchObject({ code: -32602, data: { uri } });
@@ -213,12 +213,12 @@ describe.each([
     await sql('alter table packets rename to lost');
     await expect(client.readResource({ uri })).rejects.toMatchObject({ code: -32603 });
     const failed = await call('build_context', { task: 'cookie' });
-    // Only the operator learns where the store is.
+    // The store's path is revealed only over stdio, where the client is the operator.
     expect([failed.startsWith('ERROR storage_error'), failed.includes(home)]).toEqual([true, transport === 'stdio']);
     if (log) await expect.poll(() => log.at(-1).cause).toContain('packets');
   });
 
-  it('asks the user where config allows it, but never the holder of a key', async () => {
+  it('asks the user for approval over stdio if the config allows it, but never over HTTP', async () => {
     const answer = ({ params }) =>
       params.message.includes('+Later')
         ? { action: 'cancel' }
@@ -233,7 +233,7 @@ describe.each([
   });
 });
 
-it('searches and reads documents, and gives the turns of a session back', async () => {
+it('searches and reads documents, and recalls the turns of a session', async () => {
   const [project, other] = [folderWith({ 'a.md': 'A' }), folderWith({ 'b.md': 'B' })];
   const { call, owner, clock } = await overHttp(project);
   const sections = numbers(20).map((number) => `# Rule ${number}\nRefunds of kind k${number} take ${number} days.`);

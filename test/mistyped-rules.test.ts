@@ -38,9 +38,9 @@ describe('a mistyped rule', () => {
     ['forbidden', (rule) => ({ 'docket.yaml': JSON.stringify({ forbidden: rule }) })],
     ['localOnly', (rule) => ({ 'docket.yaml': JSON.stringify({ localOnly: [rule] }) })],
     ['.docketignore', (rule) => ({ '.docketignore': `${rule}\r\n` })],
-  ])('keeps its files out, in %s', async (_, filesWith) => {
+  ])('still excludes its files, in %s', async (_, filesWith) => {
     const { owner } = await setUp({ config: { privacy: 'remote_allowed' } });
-    // Each rule is in a folder of its own, so that one packet shows all of them.
+    // Each rule is in a separate folder, so that one packet tests all of them.
     const project = folderWith({});
     for (const [at, rule] of MISTYPED.entries())
       writeFiles(`${project}/${at}`, { ...FILES, ...filesWith(rule.replace('ROOT', `${project}/${at}`)) });
@@ -48,7 +48,7 @@ describe('a mistyped rule', () => {
     expect(await packed(owner, `${project}/${MISTYPED.length - 1}`)).toEqual(['deploy/run.txt']);
   });
 
-  it("holds in the user's config, in a task and in the guard", async () => {
+  it("applies in the user's config, in a task and in the guard", async () => {
     const project = folderWith(FILES);
     const { owner } = await setUp({ config: { forbidden: String.raw`“deploy\secrets”` } });
     expect(await packed(owner, project)).toEqual(['deploy/run.txt']);
@@ -58,7 +58,7 @@ describe('a mistyped rule', () => {
     expect(tags).toContain('forbidden-path');
   });
 
-  it('is not read into a sound rule', async () => {
+  it('is not assumed where the rule is valid as written', async () => {
     const { owner } = await setUp();
     const rules = ['*,v', '-*', String.raw`\*`, 'deploy notes', String.raw`*\ run.txt`, '#deploy', '  # deploy'];
     const project = folderWith({ ...FILES, '.docketignore': rules.join('\n'), '.gitignore': './deploy' });
@@ -80,7 +80,7 @@ describe('a mistyped rule', () => {
     expect(error.message).toContain('(line 2)');
   });
 
-  it('is named by doctor if it matches no file', async () => {
+  it('is reported by doctor if it matches no file', async () => {
     const project = repositoryWith({
       ...FILES,
       '.gitignore': 'private',

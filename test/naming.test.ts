@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { cliIn, setUp } from './support/docket.ts';
 import { folderWith, repositoryWith, scratch } from './support/scratch.ts';
 
-it('decides on the last approval, and never on an earlier one in its place', async () => {
+it('"last" always means the newest approval, even if it is already decided', async () => {
   const docket = cliIn(folderWith({ 'a.txt': 'A' }));
   const ask = (path) => docket(['tools', 'call', 'run_command', '--arg', `command=rm ${path}`]);
   expect(await docket(['approvals', 'approve', 'last'])).toMatchObject({ code: 2 });
@@ -26,7 +26,7 @@ it('shows and rolls back the last commit, but promotes only by id', async () => 
   expect((await owner.memory.items()).items.map(({ content }) => content)).toEqual(['Tea']);
 });
 
-it('shows the last pack, and says which thing it erases as the last', async () => {
+it('shows the last pack, and prints which id "last" means when erasing', async () => {
   const { owner, home } = await setUp();
   const docket = (...args) => cliIn(scratch(), home)([...args, '--profile', 'ana']);
   const ids = {};
@@ -42,7 +42,7 @@ it('shows the last pack, and says which thing it erases as the last', async () =
   await expect(owner.context.get(ids.packet)).rejects.toMatchObject({ code: 'erased' });
 });
 
-it("traces a file by its path from the repository's top, wherever the packet was built", async () => {
+it("impact finds a file by its path from the repository's root, whichever folder the packet was built in", async () => {
   const top = repositoryWith({ 'api/tea.ts': 'export const tea = 1;\n' });
   const docket = cliIn(top);
   for (const project of [top, join(top, 'api')]) await docket.json(['context', 'tea', '--project', project]);
@@ -50,7 +50,7 @@ it("traces a file by its path from the repository's top, wherever the packet was
   expect((await docket(['impact', 'api'])).stderr).toContain('must name one file');
 });
 
-it.each(['jobs', 'keys', 'tools'])('docket %s alone lists them', async (command) => {
+it.each(['jobs', 'keys', 'tools'])('docket %s without a subcommand runs list', async (command) => {
   const docket = cliIn(scratch());
   const names = async (...args) => (await docket(args)).stdout.match(/^\S+/gm);
   await docket(['keys', 'create', '--role', 'agent']);

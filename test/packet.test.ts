@@ -19,13 +19,13 @@ const files = fc.dictionary(fc.constantFrom(...names), content, { minKeys: 2 });
 const summary = fc.array(line, { maxLength: 3 }).map((lines) => `heron ${lines.join('\n')}`);
 
 describe('for any project and task', () => {
-  test('the count is exact and within the budget, or the error says what is needed', async () => {
+  test('the token count is exact and within the budget, or the error reports the tokens needed', async () => {
     const { owner } = await setUp();
     const limits = fc.record({
       maxTokens: fc.integer({ min: 1, max: 1500 }),
       maxItems: fc.integer({ min: 2, max: 9 }),
     });
-    const holds = fc.asyncProperty(
+    const property = fc.asyncProperty(
       files,
       summary,
       limits,
@@ -51,12 +51,12 @@ describe('for any project and task', () => {
         expect(packet.receipt.sections.reduce((sum, { tokens }) => sum + tokens, 0)).toBe(packet.tokens);
       },
     );
-    await fc.assert(holds, { seed: 2, numRuns: 80 });
+    await fc.assert(property, { seed: 2, numRuns: 80 });
   });
 
   test('a Markdown parser finds only the headings and fences that Docket wrote', async () => {
     const { owner } = await setUp();
-    const holds = fc.asyncProperty(files, summary, async (files, summary) => {
+    const property = fc.asyncProperty(files, summary, async (files, summary) => {
       const packet = await owner.context.build({ summary, project: folderWith(files) });
       const nodes = fromMarkdown(packet.text).children;
       expect(nodes.filter(({ type }) => type === 'code').map(({ value }) => value)).toEqual(
@@ -66,28 +66,28 @@ describe('for any project and task', () => {
       expect(nodes.filter(({ depth }) => depth === 2)).toHaveLength(packet.items.length);
       expect(nodes.every(({ type }) => type === 'code' || type === 'heading')).toBe(true);
     });
-    await fc.assert(holds, { seed: 3, numRuns: 40 });
+    await fc.assert(property, { seed: 3, numRuns: 40 });
   });
 
-  test('the hash depends on the state, not on the folder, the time or what the index has been through', async () => {
+  test("the hash depends on the content, and not on the folder, the time or the index's history", async () => {
     const { owner, clock } = await setUp();
-    const seasoned = scratch();
-    const holds = fc.asyncProperty(files, summary, async (files, summary) => {
-      for (const name of names) rmSync(join(seasoned, name), { force: true });
-      const first = await owner.context.build({ summary, project: writeFiles(seasoned, files), maxTokens: 700 });
+    const reusedFolder = scratch();
+    const property = fc.asyncProperty(files, summary, async (files, summary) => {
+      for (const name of names) rmSync(join(reusedFolder, name), { force: true });
+      const first = await owner.context.build({ summary, project: writeFiles(reusedFolder, files), maxTokens: 700 });
       const copy = scratch();
-      cpSync(seasoned, copy, { recursive: true });
+      cpSync(reusedFolder, copy, { recursive: true });
       clock.time += 1000;
       const second = await owner.context.build({ summary, project: copy, maxTokens: 700, taskId: 'other' });
       expect([second.hash, second.text, second.items]).toEqual([first.hash, first.text, first.items]);
       expect(second.id).not.toBe(first.id);
     });
-    await fc.assert(holds, { seed: 4, numRuns: 40 });
+    await fc.assert(property, { seed: 4, numRuns: 40 });
   });
 
-  test('each item is exactly its lines, and no line stands twice', async () => {
+  test('each item contains exactly its lines, and no line appears twice', async () => {
     const { owner } = await setUp();
-    const holds = fc.asyncProperty(files, fc.integer({ min: 50, max: 2000 }), async (files, maxTokens) => {
+    const property = fc.asyncProperty(files, fc.integer({ min: 50, max: 2000 }), async (files, maxTokens) => {
       const packet = await owner.context.build({ summary: 'heron', project: folderWith(files), maxTokens });
       const code = packet.items.filter(({ kind }) => kind === 'code');
       const shown = code.flatMap(({ path, startLine, endLine, part }) => {
@@ -97,12 +97,12 @@ describe('for any project and task', () => {
       });
       expect(new Set(shown).size).toBe(shown.length);
     });
-    await fc.assert(holds, { seed: 5, numRuns: 40 });
+    await fc.assert(property, { seed: 5, numRuns: 40 });
   });
 });
 
 describe('secrets', () => {
-  test('are masked in code, in the task and in names, alike after a restart, and stored nowhere', async () => {
+  test('are masked in code, in the task and in file names, identically after a restart, and are never stored', async () => {
     const project = folderWith({
       'deploy.ts': `export const deploy = () => connect({ token: '${githubToken()}', retries: 3 });\n`,
       'deploy.yaml': `deploy:\n  db_password: ${password()}\n`,
@@ -126,7 +126,7 @@ describe('secrets', () => {
     expect((await (await reopen()).owner.context.build(task)).text).toBe(packet.text);
   });
 
-  test('a key that is longer than a chunk never shows, and the lines after it keep their numbers', async () => {
+  test('a private key that is longer than a chunk is fully masked, and the lines after it keep their numbers', async () => {
     const { pem, lines } = privateKey(150);
     const project = folderWith({ 'signer.py': `KEY = """\n${pem}\n"""\n\n\ndef sign_receipt():\n    return KEY\n` });
     const { owner } = await setUp();
@@ -135,7 +135,7 @@ describe('secrets', () => {
     expect(packet.items.find(({ symbols }) => symbols.includes('sign_receipt')).endLine).toBe(158);
   });
 
-  test("the user's and the project's rules add to detection, and a false alarm can be allowed", async () => {
+  test("the user's and the project's rules add to detection, and a false positive can be allowed", async () => {
     const project = folderWith({
       'docket.yaml': "redaction:\n  patterns: [{ kind: ticket, pattern: 'TCK-\\d+' }]\n",
       'notes.txt': `heron TCK-1234 Bluebird ana@corp.invalid ${githubToken()}\n`,
@@ -159,7 +159,7 @@ describe('the receipt', () => {
       'logo.png': Buffer.of(0x89, 0, 1, 0, 0),
     });
 
-  test('lists the best of the rest with reasons, and counts all', async () => {
+  test('lists the best excluded items with reasons, and counts all of them', async () => {
     const { owner } = await setUp();
     const byBudget = await owner.context.build({ summary: 'heron', project: birds(), maxTokens: 200 });
     const { budget, ...others } = byBudget.receipt.leftOut;
@@ -173,7 +173,7 @@ describe('the receipt', () => {
     expect(Object.keys(byItems.receipt.leftOut).sort()).toEqual(['binary', 'item_limit']);
   });
 
-  test('answers for any path, and says when it applied the rules afresh', async () => {
+  test('explains any path, and reports when it had to apply the rules again', async () => {
     const { owner } = await setUp();
     const project = birds();
     const packet = await owner.context.build({ summary: 'heron', project, maxTokens: 200 });
@@ -193,7 +193,7 @@ describe('the receipt', () => {
       expect(await owner.context.why(packet.id, path)).toMatchObject({ reason, afresh });
   });
 
-  test('two packets are compared by item, and the earlier one still reads as it did', async () => {
+  test('two packets are compared by item, and the earlier one is unchanged', async () => {
     const { owner } = await setUp();
     const project = folderWith({ 'a.txt': 'heron one', 'b.txt': 'heron two', 'c.txt': 'heron same' });
     const before = await owner.context.build({ summary: 'heron', project });
@@ -238,7 +238,7 @@ describe("a user's own source", () => {
     expect(tokensIn(packet, 'code')).toBeGreaterThan(600);
   });
 
-  test('leaves what it does not use to the others, and obeys localOnly', async () => {
+  test('leaves its unused budget to other sources, and obeys localOnly', async () => {
     const { owner } = await setUp({ sources: [tickets(3, { localOnly: true })] });
     const packet = await owner.context.build({ summary: 'login', project: project(), maxTokens: 1000 });
     expect(tokensIn(packet, 'code')).toBeGreaterThan(930);

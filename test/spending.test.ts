@@ -88,7 +88,7 @@ it('counts and prices a call through the middleware', async () => {
   expect((await owner.lineage.stats()).totals).toMatchObject(FIGURES);
 });
 
-it('estimates a reply without counts, even if no text is kept, and charges nothing for a refusal or a count', async () => {
+it('estimates the usage of a reply that reports none, and charges nothing for a failed call or a token count', async () => {
   const script = [chatReply(undefined), { status: 500 }, { raw: '{"input_tokens":9}' }];
   const { post, owner } = await gatewayTo(script, { config: { prices, gateway: { metadataOnly: true } } });
   for (const path of ['chat/completions', 'chat/completions', 'messages/count_tokens'])
@@ -102,7 +102,7 @@ it('estimates a reply without counts, even if no text is kept, and charges nothi
   });
 });
 
-it('keeps the cost of earlier calls when a price changes, and says which calls have none', async () => {
+it('keeps the cost of earlier calls when a price changes, and reports the calls that have no price', async () => {
   const { config } = await scriptedModel([chatReply(CHAT_USAGE)]);
   const { owner, reopen, home } = await setUp({ config });
   await ask(owner);
@@ -113,7 +113,7 @@ it('keeps the cost of earlier calls when a price changes, and says which calls h
   expect(stdout).toMatch(/2030-01-01 +scripted +3 +3,000 +1,800 +150 +60 +0.0026\n.*\nThe cost leaves out 1 call/);
 });
 
-it('refuses a remote model without a price under a budget of money, and lets a local one through', async () => {
+it('refuses a remote model without a price under a cost budget, but allows a local one', async () => {
   const { model, bodies } = await scriptedModel(['Hello']);
   const models = { local: model, hosted: { ...model, remote: true } };
   const { as } = await serving({ config: { models, budgets: [{ key: '*', per: 'day', cost: 0 }] } });
@@ -136,7 +136,7 @@ it("tells a provider's client not to retry when the budget is spent", async () =
 });
 
 describeOnBoth('spending', (on) => {
-  it("gives Docket's own calls by day and model, in stats and in the metrics of the keys that serve the profile", async () => {
+  it("reports Docket's own calls by day and model, in stats and in the metrics for keys that can access the profile", async () => {
     const { config } = await scriptedModel([chatReply(CHAT_USAGE)]);
     const { owner, docket, clock, as, core } = await serving({ on, config: { ...config, prices } });
     const { usage, packetId } = await ask(owner);
@@ -170,7 +170,7 @@ describeOnBoth('spending', (on) => {
     expect((await owner.ledger.verify()).ok).toBe(true);
   });
 
-  it("keeps a profile's budget across replicas and an erasure, until its period ends", async () => {
+  it("enforces a profile's budget across replicas and after an erasure, until its period ends", async () => {
     const { config, bodies } = await scriptedModel([chatReply(CHAT_USAGE)]);
     const budgets = [{ profile: 'a*', per: 'month', cost: 0.0032 }];
     const { owner, docket, reopen, clock } = await setUp({ on, config: { ...config, prices, budgets } });
@@ -192,7 +192,7 @@ describeOnBoth('spending', (on) => {
     expect((await owner.ledger.verify()).ok).toBe(true);
   });
 
-  it('lets only as many calls start together as their input fits the budget', async () => {
+  it('starts only as many concurrent calls as the budget has room for their input', async () => {
     let answer: (reply: string) => void;
     const answered = new Promise((resolve) => (answer = resolve));
     const { config, bodies } = await scriptedModel(() => answered);
@@ -211,7 +211,7 @@ describeOnBoth('spending', (on) => {
     expect((await replicas[0].owner.lineage.stats()).budgets).toMatchObject([{ spent: 36 }]);
   });
 
-  it("keeps a service key's budget across the profiles that it serves, at the gateway and in runs", async () => {
+  it("enforces a service key's budget across its profiles, at the gateway and in runs", async () => {
     const { config } = await scriptedModel([chatReply(CHAT_USAGE)]);
     const budgets = [{ key: 'shop', per: 'day', tokens: 2100 }];
     const { keyFor, url } = await serving({ on, config: { ...config, budgets } });

@@ -8,7 +8,7 @@ import { cliIn, setUp } from './support/docket.ts';
 import { folderWith, scratch } from './support/scratch.ts';
 
 describeOnBoth('the store', (on) => {
-  test('gives a packet back whole after a restart, awkward characters included', async () => {
+  test('returns a packet intact after a restart, including awkward characters', async () => {
     const { docket, owner, reopen } = await setUp({ on });
     const packet = await owner.context.build({
       summary: "nul \0, a lone \ud800, 🙂, 日本語, '; drop table packets; --",
@@ -40,7 +40,7 @@ describeOnBoth('the store', (on) => {
     expect(second.nextCursor).toBeNull();
   });
 
-  test('loses nothing to writers in one process and in several, from the very first use', async () => {
+  test('loses no write from concurrent writers in one or several processes, even while the store is being created', async () => {
     const home = scratch();
     const { database } = await on.create(home);
     const docket = cliIn(home, home);
@@ -54,7 +54,7 @@ describeOnBoth('the store', (on) => {
     await Promise.all(opened.map((one) => one.close()));
   });
 
-  test('refuses a store from a newer version, untouched', async () => {
+  test('refuses a store from a newer version, and does not change it', async () => {
     const { docket, reopen, sql, home, database } = await setUp({ on });
     await docket.close();
     await sql("update store_meta set value = '999' where key = 'version'");
@@ -65,7 +65,7 @@ describeOnBoth('the store', (on) => {
     expect(await state()).toEqual(before);
   });
 
-  test('refuses lost or other keys, and opens again with the right ones', async () => {
+  test('refuses missing or wrong keys, and opens again with the right ones', async () => {
     const { owner, reopen, home } = await setUp({ on });
     await owner.sessions.create({});
     const path = join(home, 'keys.json');
@@ -78,15 +78,15 @@ describeOnBoth('the store', (on) => {
     expect((await (await reopen()).owner.ledger.verify()).ok).toBe(true);
   });
 
-  test('says so when it is used after closing', async () => {
+  test('reports an error when it is used after closing', async () => {
     const { docket, owner } = await setUp({ on });
     await docket.close();
     await expect(owner.context.list()).rejects.toMatchObject({ code: 'storage_error' });
   });
 });
 
-describe.skipIf(!POSTGRES_URL)('SQLite beside PostgreSQL', () => {
-  test('one state gives one hash on both', async () => {
+describe.skipIf(!POSTGRES_URL)('SQLite and PostgreSQL', () => {
+  test('produce the same packet hash for the same state', async () => {
     const task = { summary: 'login token', project: folderWith({ 'login.ts': `const token = '${githubToken()}';\n` }) };
     const local = await setUp();
     const shared = await setUp({ on: postgres, home: local.home });
@@ -102,7 +102,7 @@ test('only the user can read the data folder', async () => {
   expect(['.', 'keys.json', 'store.db', 'store.db-wal'].map(modeOf)).toEqual([0o700, 0o600, 0o600, 0o600]);
 });
 
-test('a damaged store file is named, with the way out', async () => {
+test('a damaged store file is reported with a hint', async () => {
   const home = folderWith({
     'store.db': 'not a database, though long enough to have a header of one hundred bytes'.repeat(9),
   });
@@ -112,7 +112,7 @@ test('a damaged store file is named, with the way out', async () => {
   });
 });
 
-test("a database that cannot be reached is named without the URL's password", async () => {
+test("an unreachable database is reported without the URL's password", async () => {
   const database = `postgres://app:${password()}@127.0.0.1:1/docket`;
   const error = await openDocket({ home: scratch(), database }).catch((thrown) => thrown);
   expect(error).toMatchObject({ code: 'storage_error', message: expect.stringContaining('127.0.0.1:1/docket') });

@@ -78,7 +78,7 @@ describe('a task', () => {
     ['summary: x\n\nmax_tokens: many\n', '(line 3)'],
     ['summary: x\nsummary: y\n', '(line 2)'],
     ['include:\n  - *.ts\n', 'task.yaml'],
-  ])('a faulty spec is reported with its place: %j', async (text, cause) => {
+  ])('an invalid spec is reported with its location: %j', async (text, cause) => {
     await expect(readTaskSpec(join(folderWith({ 'task.yaml': text }), 'task.yaml'))).rejects.toMatchObject(
       invalid(cause),
     );
@@ -101,7 +101,7 @@ describe('privacy', () => {
     [{ model: 'tunnel' }, false],
     [{ model: 'lookalike' }, false],
     [{ local: true, privacy: 'remote_allowed' }, true],
-  ])('with %j, localOnly content gets in: %s', async (task, getsIn) => {
+  ])('with %j, localOnly content is included: %s', async (task, isIncluded) => {
     const { owner } = await setUp({ config: { localOnly: ['hr/'], models, roles: { default: 'laptop' } } });
     const project = folderWith({ 'hr/pay.txt': 'salary bands', 'notes.txt': 'salary review' });
     const packet = await owner.context.build({
@@ -111,12 +111,12 @@ describe('privacy', () => {
       tree: true,
       ...task,
     });
-    expect(packet.text.includes('pay.txt')).toBe(getsIn);
-    expect(reasonFor(packet, 'hr/pay.txt')).toBe(getsIn ? undefined : 'local_only');
-    if (getsIn) expect(packet.policy.remoteAllowed).toBe(false);
+    expect(packet.text.includes('pay.txt')).toBe(isIncluded);
+    expect(reasonFor(packet, 'hr/pay.txt')).toBe(isIncluded ? undefined : 'local_only');
+    if (isIncluded) expect(packet.policy.remoteAllowed).toBe(false);
   });
 
-  test('remote use is an opt-in that changes the hash, and that some tasks cannot have', async () => {
+  test('remote use is an opt-in that changes the hash, and some task types and projects override it', async () => {
     const { owner } = await setUp();
     const build = (task) => owner.context.build({ summary: 'Look', privacy: 'remote_allowed', ...task });
     const remote = await build({});
@@ -135,7 +135,7 @@ describe('privacy', () => {
 
 describe('config', () => {
   test.each(['privacy: remote_allowed', 'redaction: { allow: [0123456789ab] }', 'models: {}'])(
-    'a repository cannot say %s',
+    'a repository cannot set %s',
     async (line) => {
       const { owner } = await setUp();
       const project = folderWith({ 'docket.yaml': line });
@@ -143,14 +143,14 @@ describe('config', () => {
     },
   );
 
-  test("a repository's rules and the user's hold in its subfolders too", async () => {
+  test("a repository's rules and the user's also apply in its subfolders", async () => {
     const { owner } = await setUp({ config: { forbidden: ['app/legal'] } });
     const files = { 'app/vault/a.txt': 'heron', 'app/legal/b.txt': 'heron', 'app/c.txt': 'heron' };
     const project = join(repositoryWith({ 'docket.yaml': 'forbidden: [app/vault]', ...files }), 'app');
     expect(pathsOf(await owner.context.build({ summary: 'heron', project }))).toEqual(['c.txt']);
   });
 
-  test('a fault in config.yaml is reported with its line, and without the text around it', async () => {
+  test('an error in config.yaml is reported with its line number, and without the text around it', async () => {
     const open = (text) => openDocket({ home: folderWith({ 'config.yaml': text }) }).catch((thrown) => thrown);
     expect(await open('privacy: local_only\nlocalonly: [a]\n')).toMatchObject(
       invalid('unknown key "localonly" (line 2)'),
@@ -160,7 +160,7 @@ describe('config', () => {
     expect(error.message).not.toContain(password());
   });
 
-  test('config given to the library is laid over the file', async () => {
+  test('config passed to the library is merged over the file', async () => {
     const home = folderWith({ 'config.yaml': 'forbidden: [a.txt]\n' });
     const { owner } = await setUp({ home, config: { exclude: ['b.txt'] } });
     const project = folderWith({ 'a.txt': 'heron', 'b.txt': 'heron', 'c.txt': 'heron' });
@@ -175,7 +175,7 @@ describe('other tokenizers', () => {
     );
 
   test('a tokenizer.json is counted exactly', async () => {
-    // No merges and no known token, so every character is one token.
+    // The tokenizer has no merges and no vocabulary, so every character is one token.
     const tokenizer = {
       ...{ added_tokens: [], normalizer: null, pre_tokenizer: null, post_processor: null, decoder: null },
       model: { type: 'BPE', vocab: { '?': 0 }, merges: [], unk_token: '?', fuse_unk: false },
@@ -193,7 +193,7 @@ describe('other tokenizers', () => {
     await expect(agent.context.build({ summary: 'x', tokenizer: path })).rejects.toMatchObject({ code: 'forbidden' });
   });
 
-  test('a model without one gets a stated margin, and the count is marked', async () => {
+  test('a model without a tokenizer gets a safety margin, and its count is marked as estimated', async () => {
     const hosted = { api: 'anthropic', baseUrl: 'https://llm.invalid/v1', model: 'large' };
     const { owner } = await setUp({ config: { models: { hosted } } });
     const packet = await owner.context.build({ summary: 'heron', project: project(), model: 'hosted', maxTokens: 200 });

@@ -10,7 +10,7 @@ import { CTRL_C, CTRL_D, onTerminal } from './support/terminal.ts';
 
 const ADD = 'def add(a, b):\n    return a + b\n';
 
-async function placeWith(script) {
+async function setUpFolders(script) {
   const server = await scriptedModel(script);
   const config = { ...server.config, guard: { rules: [{ op: 'file.write', level: 'confirm' }] } };
   const cwd = folderWith({ 'a.py': ADD, 'b.py': ADD });
@@ -20,34 +20,34 @@ async function placeWith(script) {
 
 describe.skipIf(!HAS_PTY)('on a terminal', () => {
   it('init asks for the address and the model, and can be cancelled', async () => {
-    const place = await placeWith([]);
-    const address = ['Anthropic', `${place.server.model.baseUrl}\r`];
+    const world = await setUpFolders([]);
+    const address = ['Anthropic', `${world.server.model.baseUrl}\r`];
     for (const key of [CTRL_C, CTRL_D])
-      expect((await onTerminal(place, ['init'], address, ['or name?', key])).code).toBe(130);
-    expect((await onTerminal(place, ['init'], address, ['or name?', '2\r'])).screen).toContain('other is now');
+      expect((await onTerminal(world, ['init'], address, ['or name?', key])).code).toBe(130);
+    expect((await onTerminal(world, ['init'], address, ['or name?', '2\r'])).screen).toContain('other is now');
   });
 
   it('passphrase echoes nothing, and stops at the first Ctrl-C', async () => {
-    const place = await placeWith([]);
+    const world = await setUpFolders([]);
     const typed = `${password()}\r`;
-    const { code, screen } = await onTerminal(place, ['passphrase'], ['new passphrase:', typed], ['Once more:', typed]);
+    const { code, screen } = await onTerminal(world, ['passphrase'], ['new passphrase:', typed], ['Once more:', typed]);
     expect([code, screen.includes(password())]).toEqual([0, false]);
-    expect((await onTerminal(place, ['passphrase'], ['current passphrase:', CTRL_C])).code).toBe(130);
+    expect((await onTerminal(world, ['passphrase'], ['current passphrase:', CTRL_C])).code).toBe(130);
   });
 
-  it('a no refuses one target, and Ctrl-C cancels the whole run', async () => {
-    const place = await placeWith(['Adds two numbers.']);
+  it('answering no refuses one target, and Ctrl-C cancels the whole run', async () => {
+    const world = await setUpFolders(['Adds two numbers.']);
     const fix = ['fix', 'docstrings', '--write'];
-    expect((await onTerminal(place, fix, ['[y/N]', CTRL_C])).code).toBe(130);
-    expect((await place.docket.json(['history', 'show', 'last'])).status).toBe('cancelled');
-    expect([place.server.bodies.length, (await place.docket.json(['patterns'])).items]).toEqual([1, []]);
+    expect((await onTerminal(world, fix, ['[y/N]', CTRL_C])).code).toBe(130);
+    expect((await world.docket.json(['history', 'show', 'last'])).status).toBe('cancelled');
+    expect([world.server.bodies.length, (await world.docket.json(['patterns'])).items]).toEqual([1, []]);
 
-    expect((await onTerminal(place, fix, ['[y/N]', 'n\r'], ['b.py:1', ''], ['[y/N]', 'y \r'])).code).toBe(3);
-    expect(['a.py', 'b.py'].map((path) => readFileSync(join(place.cwd, path), 'utf8') === ADD)).toEqual([true, false]);
+    expect((await onTerminal(world, fix, ['[y/N]', 'n\r'], ['b.py:1', ''], ['[y/N]', 'y \r'])).code).toBe(3);
+    expect(['a.py', 'b.py'].map((path) => readFileSync(join(world.cwd, path), 'utf8') === ADD)).toEqual([true, false]);
   });
 
-  it('chat takes a paste as one turn, and stays in the session of a first turn that failed', async () => {
-    const place = await placeWith([{ status: 500 }, 'Noted.']);
+  it('chat treats a paste as one turn, and keeps the same session after a failed first turn', async () => {
+    const world = await setUpFolders([{ status: 500 }, 'Noted.']);
     const steps = [
       ['> ', 'Hello\r'],
       ['500', ''],
@@ -56,8 +56,8 @@ describe.skipIf(!HAS_PTY)('on a terminal', () => {
       ['Noted.', ''],
       ['> ', CTRL_D],
     ];
-    expect((await onTerminal(place, ['chat'], ...steps)).code).toBe(0);
-    expect(lastOf(place.server.bodies[1])).toContain('one\n\ntwo\nthree');
-    expect((await place.docket.json(['session', 'list'])).items).toHaveLength(1);
+    expect((await onTerminal(world, ['chat'], ...steps)).code).toBe(0);
+    expect(lastOf(world.server.bodies[1])).toContain('one\n\ntwo\nthree');
+    expect((await world.docket.json(['session', 'list'])).items).toHaveLength(1);
   });
 });

@@ -77,7 +77,7 @@ it("puts packets, retrieval, memory, calls and tools into the host's trace, with
   ).not.toContain(MARKER);
 });
 
-it("gives a failure's type and not its message, and ends the spans of a packet that fails", async () => {
+it("records a failure's type but not its message, and ends the spans of a packet that fails", async () => {
   const { named } = hostTracing();
   const { owner } = await setUp({ config: (await scriptedModel([{ status: 400, text: MARKER }])).config });
   await expect(owner.context.build({ summary: 'Some tea, please', maxTokens: 1 })).rejects.toThrow();
@@ -89,7 +89,7 @@ it("gives a failure's type and not its message, and ends the spans of a packet t
   ]);
 });
 
-it('traces the middleware, and the gateway under the trace that its request names', async () => {
+it('traces the middleware, and the gateway under the trace in its traceparent header', async () => {
   const { named, parentOf, inHostSpan } = hostTracing();
   const { agent, keyFor, url } = await serving({ config: (await scriptedModel(['Hello'])).config });
   const usage = { inputTokens: { total: 9, cacheRead: 6 }, outputTokens: { total: 2 } };
@@ -157,7 +157,7 @@ it('sends spans from the built server to the collector in config, and never to o
   expect(sent).not.toContain(MARKER);
 });
 
-it('warns of a collector that fails, and does its work all the same', async () => {
+it('warns when the collector fails, and still completes the command', async () => {
   const collector = await loopback((_, response) => response.writeHead(500).end());
   const home = folderWith({ 'config.yaml': JSON.stringify({ tracing: { endpoint: collector.url } }) });
   expect(await cliIn(home, home)(['context', 'Tea'])).toMatchObject({

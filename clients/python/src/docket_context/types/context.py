@@ -19,16 +19,9 @@ class Tool(TypedDict):
     inputSchema: dict[str, Any]
 
 
-class Task(TypedDict, total=False):
-    """The keyword arguments of `context.build`."""
+class Scope(TypedDict, total=False):
+    """The keyword arguments that control what a packet may contain."""
 
-    instructions: str
-    inputs: list[TaskInput]
-    tools: list[Tool]
-    parent: str
-    project: str
-    task_id: str
-    task_type: str
     privacy: Privacy
     roots: list[str]
     include: list[str]
@@ -40,13 +33,25 @@ class Task(TypedDict, total=False):
     fill: bool
     map: bool
     all: bool
-    format: Literal["markdown", "xml"]
     max_tokens: int
     max_items: int
-    session_id: str
     memory: bool
-    documents: bool
     recall: bool
+
+
+class Task(Scope, total=False):
+    """The keyword arguments of `context.build`."""
+
+    instructions: str
+    inputs: list[TaskInput]
+    tools: list[Tool]
+    parent: str
+    project: str
+    task_id: str
+    task_type: str
+    format: Literal["markdown", "xml"]
+    session_id: str
+    documents: bool
     recall_tools: bool
     local: bool
     model: str

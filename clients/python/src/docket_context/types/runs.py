@@ -4,29 +4,10 @@ from typing_extensions import NotRequired, TypedDict
 
 from .common import Trust
 from .context import Privacy
+from .context import Scope as Scope
 from .guard import Assessment, Decision
 
 RunStatus = Literal["running", "done", "planned", "waiting", "resumed", "refused", "failed", "cancelled", "interrupted"]
-
-
-class Scope(TypedDict, total=False):
-    """The keyword arguments that control what a run's packets may contain."""
-
-    privacy: Privacy
-    roots: list[str]
-    include: list[str]
-    exclude: list[str]
-    files: list[str]
-    diff: bool | str
-    tree: bool
-    target: str
-    fill: bool
-    map: bool
-    all: bool
-    max_tokens: int
-    max_items: int
-    memory: bool
-    recall: bool
 
 
 class RunOptions(Scope, total=False):
