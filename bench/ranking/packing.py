@@ -3,9 +3,9 @@
 import numpy as np
 from rows import Rows
 
-# These constants mirror src/code/ranking/stopping.ts. The budget is 8,000 tokens minus the usual size of the related
-# files and headings.
+# The budget is 8,000 tokens minus the usual size of the related files and headings.
 BUDGET = 7700
+# The next two constants mirror src/code/ranking/stopping.ts.
 USUAL_TOKENS = 200
 SIZE_EXPONENT = 0.9
 CHUNKS_TO_TRY = 200
