@@ -59,7 +59,7 @@ test('each table is queried by its owner, and by no other folder', () => {
 
 test("no folder exports a query for a table's whole rows, which others could extend", () => {
   const builders = [...sources.values()].flatMap(
-    (source) => source.match(/(?<=export const )\w+(?= = \([^)]*\) =>\s*db\s*\.selectFrom\()/g) ?? [],
+    (source) => source.match(/(?<=export const )\w+(?= = \([^)]*\) =>\s*db\s*\.selectFrom\((?![^;]*\.execute))/g) ?? [],
   );
   expect(builders).toContain('messagesOf');
   const exported = [...sources].flatMap(([path, source]) => (path.endsWith('index.ts') ? source.match(/\w+/g) : []));
