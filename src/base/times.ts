@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { DAY, MINUTE } from './clock.ts';
+import { memoize } from './collections.ts';
 
 // chrono-node cannot replace these patterns. Even in strict mode it guesses at 01/02/2030, rejects 20270305, and drops
 // the offset from git's dates and from times with microseconds.
@@ -72,7 +73,10 @@ export const periodShape = {
     .optional(),
 };
 
-export const isoDate = (milliseconds: number): string => new Date(milliseconds).toISOString().slice(0, 10);
+/** A packet dates hundreds of items, mostly with the same few days, so the result is cached for each day. */
+const isoDateOfDay = memoize((day: number) => new Date(day * DAY).toISOString().slice(0, 10), 1000);
+
+export const isoDate = (milliseconds: number): string => isoDateOfDay(Math.floor(milliseconds / DAY));
 
 /** Formats a date as a person would type it in a search: "8 may 2030". */
 export function dateInWords(milliseconds: number): string {

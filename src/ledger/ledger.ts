@@ -25,7 +25,7 @@ import { SharedReads } from './shared-reads.ts';
 import type { HigherLookups, View } from './view.ts';
 
 const REMEMBERED_TEMPLATES = 10_000;
-const CACHED_PROFILES = 2000;
+const CACHED_PROFILES = 10_000;
 
 export interface LedgerOptions {
   store: Store;

@@ -28,6 +28,15 @@ export interface ProfileServices {
 export const keyFor = (secret: Buffer, purpose: 'placeholder' | 'payload' | 'term' | 'seal'): Buffer =>
   hmac(secret, purpose);
 
+/** Every profile of a server hashes the same config, so each config is serialized only once. */
+const serializedConfigs = new WeakMap<Config, string>();
+
+function serializePolicy(config: Config, more: unknown): string {
+  const json = serializedConfigs.get(config) ?? canonicalJson(configAsData(config));
+  serializedConfigs.set(config, json);
+  return `{"config":${json}${more === undefined ? '' : `,"more":${canonicalJson(more)}`}}`;
+}
+
 export async function createProfileServices(name: string, secret: Buffer, config: Config): Promise<ProfileServices> {
   const placeholderKey = keyFor(secret, 'placeholder');
   const sealKey = keyFor(secret, 'seal');
@@ -45,7 +54,7 @@ export async function createProfileServices(name: string, secret: Buffer, config
   const redactorOf = memoize((rules: string) => makeRedactor(JSON.parse(rules)), 20);
   const redactorWith = (more: readonly RedactionRules[]) => redactorOf(JSON.stringify(more));
   // The hash is keyed, because a config can hold secrets that anyone could guess against a plain hash.
-  const hashPolicy = (more: unknown) => sha256(hmac(sealKey, canonicalJson({ config: configAsData(config), more })));
+  const hashPolicy = (more: unknown) => sha256(hmac(sealKey, serializePolicy(config, more)));
   const ownPolicy = hashPolicy(undefined);
   return {
     name,

@@ -5,6 +5,7 @@ import { writeMetaValue } from './meta.ts';
 import { openSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 import { sqliteFullText, UNSCRUBBED } from './sqlite-full-text.ts';
 import { sqliteVectors } from './sqlite-vectors.ts';
+import { WriteGroups } from './sqlite-write-groups.ts';
 import { SqliteWriters } from './sqlite-writers.ts';
 import type { Tables } from './tables.ts';
 
@@ -49,6 +50,7 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
   };
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: open }) });
   const writers = new SqliteWriters();
+  const groups = new WriteGroups(db, writers);
   return {
     name: 'sqlite',
     location: path,
@@ -73,6 +75,7 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
       // The first read takes the snapshot, and may have to wait for a recovery.
       await whenUnlocked(() => connection.executeQuery(TAKE_SNAPSHOT));
     },
+    writeInGroup: (work) => groups.write(work),
     beginWrite: (connection) => writers.begin(connection),
     async end(connection, how) {
       await connection.executeQuery(how === 'rollback' ? ROLLBACK : COMMIT);

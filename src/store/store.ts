@@ -21,7 +21,7 @@ export class Store {
   }
 
   read<Result>(work: Work<Result>): Promise<Result> {
-    return this.#transaction((db) => this.dialect.beginRead(db), work, 'read');
+    return this.#tracked(() => this.#transaction((db) => this.dialect.beginRead(db), work, 'read'));
   }
 
   /** Runs statements that do not need a common snapshot, and therefore need no transaction. */
@@ -35,10 +35,16 @@ export class Store {
   write<Result>(profile: string | null, work: Work<Result>, readAhead?: Work<unknown>): Promise<Result> {
     const leaveQueue = profile === null ? () => {} : this.backlog.join(profile);
     // A profile's writers wait here and not on a connection, or one busy profile could take up the whole pool.
-    const written = this.#transaction(
-      (db) => this.dialect.beginWrite(db, profile, readAhead && (() => readAhead(db))).then(leaveQueue),
-      work,
-      'commit',
+    const { dialect } = this;
+    const { writeInGroup } = dialect;
+    const begin: Work<void> = (db) =>
+      dialect.beginWrite(db, profile, readAhead && (() => readAhead(db))).then(leaveQueue);
+    const inGroup: Work<Result> = (db) => {
+      leaveQueue();
+      return work(db);
+    };
+    const written = this.#tracked(
+      () => (writeInGroup && profile !== null ? writeInGroup(inGroup) : this.#transaction(begin, work, 'commit')),
       this.#lastWrites.get(profile),
     );
     const settled: Promise<unknown> = written
@@ -72,14 +78,8 @@ export class Store {
     return dialect.withConnection(connected).finally(leaveQueue);
   }
 
-  async #transaction<Result>(
-    begin: Work<void>,
-    work: Work<Result>,
-    end: 'commit' | 'read',
-    after?: Promise<unknown>,
-  ): Promise<Result> {
-    if (this.#closed) throw new DocketError('storage_error', 'This Docket has been closed');
-    const attempt = async (db: Database) => {
+  #transaction<Result>(begin: Work<void>, work: Work<Result>, end: 'commit' | 'read'): Promise<Result> {
+    return this.#connect(async (db) => {
       try {
         await begin(db);
         const result = await work(db);
@@ -91,8 +91,13 @@ export class Store {
         await this.dialect.end(db, 'rollback').catch(() => {});
         throw error;
       }
-    };
-    const running = Promise.resolve(after).then(() => this.#connect(attempt));
+    });
+  }
+
+  /** Starts a transaction once `after` has settled, and keeps `close` waiting until it has ended. */
+  async #tracked<Result>(start: () => Promise<Result>, after?: Promise<unknown>): Promise<Result> {
+    if (this.#closed) throw new DocketError('storage_error', 'This Docket has been closed');
+    const running = Promise.resolve(after).then(start);
     this.#running.add(running);
     try {
       return await running;

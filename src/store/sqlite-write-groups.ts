@@ -1,0 +1,97 @@
+// A commit costs more than a small write does, since it waits for the disk. So the writes that are waiting for SQLite's one
+// connection share a transaction. Each has a savepoint of its own, and none is acknowledged before the commit.
+import { AsyncResource } from 'node:async_hooks';
+import { CompiledQuery } from 'kysely';
+import type { SqliteWriters } from './sqlite-writers.ts';
+import type { Database } from './tables.ts';
+
+/** A group takes no further write after this many milliseconds, so that it does not keep readers or other processes waiting. */
+const MAX_GROUP_MS = 25;
+
+const COMMIT = CompiledQuery.raw('commit');
+const ROLLBACK = CompiledQuery.raw('rollback');
+const SAVEPOINT = CompiledQuery.raw('savepoint one_write');
+const RELEASE = CompiledQuery.raw('release one_write');
+const UNDO = CompiledQuery.raw('rollback to one_write');
+
+interface PendingWrite {
+  work(connection: Database): Promise<unknown>;
+  resolve(result: never): void;
+  reject(error: unknown): void;
+}
+
+export class WriteGroups {
+  readonly #db: Database;
+  readonly #writers: SqliteWriters;
+  readonly #waiting: PendingWrite[] = [];
+  #isWriting = false;
+
+  constructor(db: Database, writers: SqliteWriters) {
+    this.#db = db;
+    this.#writers = writers;
+  }
+
+  /** Runs `work` atomically, and resolves once it is committed. If `work` fails, only its own changes are undone. */
+  write<Result>(work: (connection: Database) => Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      // The work is bound to its caller's context, or its spans would join the trace of the group's first write.
+      this.#waiting.push({ work: AsyncResource.bind(work), resolve, reject });
+      if (!this.#isWriting) void this.#writeAll();
+    });
+  }
+
+  async #writeAll(): Promise<void> {
+    this.#isWriting = true;
+    while (this.#waiting.length > 0) {
+      const count = this.#waiting.length;
+      await this.#writers
+        .retrying(() => this.#db.connection().execute((connection) => this.#writeGroup(connection)))
+        // The transaction could not begin. Writes that came meanwhile have not waited their full time, and try again.
+        .catch((error) => {
+          for (const { reject } of this.#waiting.splice(0, count)) reject(error);
+        });
+    }
+    this.#isWriting = false;
+  }
+
+  async #writeGroup(connection: Database): Promise<void> {
+    await this.#writers.begin(connection);
+    const endsAt = performance.now() + MAX_GROUP_MS;
+    const group: PendingWrite[] = [];
+    const outcomes: (() => void)[] = [];
+    try {
+      for (
+        let write = this.#waiting.shift();
+        write;
+        write = performance.now() < endsAt ? this.#waiting.shift() : undefined
+      ) {
+        const { work, resolve } = write;
+        // The first write needs no savepoint, because it can be undone by ending the transaction.
+        if (group.push(write) > 1) outcomes.push(await inSavepoint(connection, write));
+        else outcomes.push(resolve.bind(null, (await work(connection)) as never));
+      }
+      await connection.executeQuery(COMMIT);
+    } catch (error) {
+      // SQLite may have rolled back by itself already.
+      await connection.executeQuery(ROLLBACK).catch(() => {});
+      for (const { reject } of group) reject(error);
+      return;
+    }
+    for (const report of outcomes) report();
+  }
+}
+
+/** Runs a write, and returns the function that reports its outcome. It throws only if the whole transaction is lost. */
+async function inSavepoint(connection: Database, { work, resolve, reject }: PendingWrite): Promise<() => void> {
+  await connection.executeQuery(SAVEPOINT);
+  const report = await work(connection).then(
+    (result) => () => resolve(result as never),
+    async (error) => {
+      // After an error such as a full disk, SQLite ends the transaction itself, and the savepoint no longer exists.
+      await connection.executeQuery(UNDO).catch(() => Promise.reject(error));
+      return () => reject(error);
+    },
+  );
+  await connection.executeQuery(RELEASE);
+  return report;
+}
