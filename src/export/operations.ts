@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { type Caller, DocketError, isoTime, operationFactory, type RunOperation } from '../base/index.ts';
+import { verifyLedger } from '../ledger/index.ts';
 import type { WorkflowServices } from '../workflows/index.ts';
 import { PARTS, type PartName, type ProfileExportLine } from './parts.ts';
 import { recordReaders } from './records.ts';
@@ -19,12 +20,14 @@ async function* linesOf(services: WorkflowServices, caller: Caller): AsyncGenera
     }
   }
   const exportedAt = isoTime(services.ledger.clock());
-  yield lineOf({ part: 'end', record: { profile: caller.profile, exportedAt, counts } });
+  // Damage is reported and not thrown, because an export may be the only way to rescue a damaged store.
+  const { fault } = await verifyLedger(services.ledger, caller.profile);
+  yield lineOf({ part: 'end', record: { profile: caller.profile, exportedAt, counts, fault } });
 }
 
 const exportProfile = operation({
   name: 'lineage.export',
-  summary: 'Exports everything stored about the profile as JSON Lines. Each line has a part name and a record.',
+  summary: 'Exports everything stored about the profile as JSON Lines. The last line reports any damage in `fault`.',
   role: 'owner',
   readOnly: true,
   input: z.strictObject({}),
@@ -65,15 +68,23 @@ const plan = operation({
   },
 });
 
+/** The methods of `client.lineage` that export a whole profile. */
 export interface ExportApi {
-  /** Counts the records that an export would contain. It reads them all, so it takes about as long as the export. */
+  /**
+   * Counts the records that an export would contain. It reads them all, so it takes about as long as the export.
+   *
+   * @example
+   * const { parts } = await client.lineage.exportPlan();
+   */
   exportPlan(): Promise<ExportPlan>;
   /**
    * Exports everything stored about the profile, as lines of JSON that include their line breaks. The last line has the
-   * part `end`.
+   * part `end`. Its record's `fault` is null if the profile verifies, and otherwise describes the damage.
    *
    * @example
-   * await pipeline(await ana.lineage.export(), createWriteStream('ana.jsonl'));
+   * import { writeFile } from 'node:fs/promises';
+   *
+   * await writeFile('profile.jsonl', await client.lineage.export());
    */
   export(): Promise<AsyncIterable<string>>;
 }

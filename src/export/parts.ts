@@ -1,3 +1,5 @@
+import type { LedgerVerdict } from '../ledger/index.ts';
+
 /** The parts of an export, in order. Each has the description that the export's README shows for it. */
 export const PARTS = {
   sessions: 'Conversations, with their titles.',
@@ -22,7 +24,13 @@ export const PARTS = {
 
 export type PartName = keyof typeof PARTS;
 
+export interface ExportSummary {
+  profile: string;
+  exportedAt: string;
+  counts: Record<PartName, number>;
+  /** The first damage that verifying the profile found, or null if the profile is intact. */
+  fault: LedgerVerdict['fault'];
+}
+
 /** One line of an export. The last line has the part `end`, so that a truncated stream can be detected. */
-export type ProfileExportLine =
-  | { part: PartName; record: object }
-  | { part: 'end'; record: { profile: string; exportedAt: string; counts: Record<PartName, number> } };
+export type ProfileExportLine = { part: PartName; record: object } | { part: 'end'; record: ExportSummary };

@@ -3,15 +3,13 @@ import { join, resolve } from 'node:path';
 import { canonicalJson, DocketError, formatNumber, messageOf } from '../base/index.ts';
 import type { MemoryBlock, MemoryItem } from '../memory/index.ts';
 import { type Message, speakerOf } from '../sessions/index.ts';
-import { PARTS, type PartName, type ProfileExportLine } from './parts.ts';
-
-type Summary = Extract<ProfileExportLine, { part: 'end' }>['record'];
+import { type ExportSummary, PARTS, type PartName, type ProfileExportLine } from './parts.ts';
 
 /** Writes an export into an empty folder. README.md is written last, so a folder without it is incomplete. */
 export async function writeExport(
   start: () => Promise<AsyncIterable<string>>,
   given: string,
-): Promise<Summary & { folder: string }> {
+): Promise<ExportSummary & { folder: string }> {
   const folder = resolve(given);
   assertEmpty(folder);
   const lines = await start();
@@ -67,10 +65,11 @@ const describeBlock = ({ name, content }: MemoryBlock): string => `Block ${name}
 const describeItem = ({ title, updatedAt, content }: MemoryItem): string =>
   `${title ?? 'Item'}, ${updatedAt}\n${content}\n\n`;
 
-const readmeOf = ({ profile, exportedAt, counts }: Summary): string =>
+const readmeOf = ({ profile, exportedAt, counts, fault }: ExportSummary): string =>
   [
     `# Everything held about the profile "${profile}"`,
     '',
+    ...(fault ? [`**This export may not be what Docket recorded.** ${fault.message}`, ''] : []),
     `Docket exported this at ${exportedAt}. Start with conversations.txt and memory.txt, which are plain text.`,
     'The other files have one JSON object on each line. A file that would be empty is not written. Times are in UTC.',
     'Secrets were masked before they were stored, and read [REDACTED…].',

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { callerFactory } from '../../src/base/index.ts';
+import { writeExport } from '../../src/export/index.ts';
 import { CACHE_TABLES } from '../../src/ledger/tables.ts';
 import { describeOnBoth } from '../support/databases.ts';
 import { cliIn, setUp } from '../support/docket.ts';
@@ -137,4 +139,14 @@ test('neither verifying every profile nor an export passes over a damaged one', 
     true,
     expect.stringContaining('may not be what Docket recorded'),
   ]);
+});
+
+test('an export from the library is complete even for a damaged profile, and reports the damage', async () => {
+  const { owner, sql } = await setUp();
+  await converse(owner, [user('Hello')]);
+  expect(await writeExport(owner.lineage.export, folderWith({}))).toMatchObject({ fault: null });
+  await sql("update messages set role = 'assistant'");
+  const { fault, counts, folder } = await writeExport(owner.lineage.export, folderWith({}));
+  expect([fault, counts.messages]).toEqual([(await owner.ledger.verify()).fault, 1]);
+  expect(readFileSync(join(folder, 'README.md'), 'utf8')).toContain(fault.message);
 });

@@ -5,16 +5,12 @@ import { withClient } from '../client.ts';
 import { type GlobalOptions, print } from '../output.ts';
 
 export async function exportProfile(options: GlobalOptions, given: string): Promise<void> {
-  const { result, fault } = await withClient(options, async ({ lineage, ledger }) => ({
-    result: await writeExport(lineage.export, given),
-    fault: (await ledger.verify()).fault,
-  }));
+  const result = await withClient(options, ({ lineage }) => writeExport(lineage.export, given));
   print(options, result, ({ profile, counts, folder }) => [
     `Exported ${plural(sum(Object.values(counts), Number), 'record')} of "${profile}" to ${folder}. Its README.md describes the files.`,
   ]);
-  // The export is still written, since it may be the way to rescue a damaged store.
-  if (fault)
-    throw new DocketError('storage_error', `The export may not be what Docket recorded. ${fault.message}`, {
+  if (result.fault)
+    throw new DocketError('storage_error', `The export may not be what Docket recorded. ${result.fault.message}`, {
       hint: DAMAGE_HINT,
     });
 }
