@@ -47,10 +47,13 @@ export interface DocketOptions {
   config?: ConfigInput | undefined;
   /**
    * Language models from any provider of AI SDK 6 or 7, by name. They join the models of config, and `roles` can name
-   * them. Each counts as remote unless it has `remote: false`.
+   * them. Each counts as remote unless it has `remote: false`. In the example, `model` is such a language model.
    *
    * @example
-   * await openDocket({ models: { gemini: { model: google('gemini-2.5-pro'), contextWindow: 200_000 } } });
+   * import { openDocket } from 'docket-context';
+   *
+   * const docket = await openDocket({ models: { main: { model, contextWindow: 200_000 } } });
+   * await docket.close();
    */
   models?: Record<string, ModelObjectInput> | undefined;
   clock?: ClockInput | undefined;

@@ -39,7 +39,10 @@ import {
   transcriptsApi,
 } from './workflows/index.ts';
 
-/** Everything that one caller can do. */
+/**
+ * Everything that one caller can do. In the examples, `docket` is the result of `openDocket`, and `client` is
+ * `docket.as({ profile: 'ana', role: 'owner' })`.
+ */
 export interface DocketClient {
   readonly context: ContextApi;
   readonly code: CodeApi;
@@ -62,15 +65,48 @@ export interface DocketClient {
   readonly profiles: ProfilesApi;
 }
 
+/** An open store. Call `as` to get a client that acts for one caller. */
 export interface Docket {
-  /** A profile is created by its first write. */
+  /**
+   * Returns a client that acts for one caller. The profile is created by its first write. `actor` defaults to the
+   * role's name, and `remote` to false.
+   *
+   * @example
+   * const agent = docket.as({ profile: 'ana', role: 'agent', actor: 'support-bot' });
+   */
   as(caller: CallerInput): DocketClient;
-  /** Runs every profile's jobs as they fall due, until the signal stops it. Stop it before `close`. */
+  /**
+   * Runs every profile's jobs as they become due, until the signal aborts. Stop it before calling `close`.
+   *
+   * @example
+   * const stop = new AbortController();
+   * const scheduler = docket.scheduleJobs({ signal: stop.signal, onError: console.error });
+   * // When the program shuts down:
+   * stop.abort();
+   * await scheduler;
+   */
   scheduleJobs(options: ScheduleOptions): Promise<void>;
+  /**
+   * Waits for background work, and closes the store. Its clients cannot be used afterwards.
+   *
+   * @example
+   * await docket.close();
+   */
   close(): Promise<void>;
 }
 
-/** Opens the store, creating it on first use. */
+/**
+ * Opens the store, and creates it on first use. By default the store is SQLite, in DOCKET_HOME or else in the system's
+ * folder for application data.
+ *
+ * @example
+ * import { openDocket } from 'docket-context';
+ *
+ * const docket = await openDocket({ home: '.docket' });
+ * const client = docket.as({ profile: 'ana', role: 'owner' });
+ * const packet = await client.context.build({ summary: 'How are cookies parsed?', project: '.' });
+ * await docket.close();
+ */
 export const openDocket = async (options: DocketOptions = {}): Promise<Docket> => docketOver(await openCore(options));
 
 export const docketOver = (core: Core): Docket => ({

@@ -108,17 +108,41 @@ const whoami = operation({
   }),
 });
 
+/** Manages the API keys with which HTTP and MCP clients authenticate. */
 export interface KeysApi {
-  /** Creates an API key. Only its hash is stored, so `key` cannot be retrieved later. */
+  /**
+   * Creates an API key. Only its hash is stored, so `key` cannot be retrieved later. By default the key works for this
+   * profile only, and never expires.
+   *
+   * @example
+   * const { key } = await client.keys.create({ role: 'agent', name: 'support-bot' });
+   */
   create(input: z.input<typeof newKeySchema>): Promise<ApiKey & { key: string }>;
-  /** Lists the profile's API keys, newest first. */
+  /**
+   * Lists the profile's API keys, newest first. `limit` defaults to 50.
+   *
+   * @example
+   * const { items } = await client.keys.list();
+   */
   list(page?: z.input<typeof list.input>): Promise<Page<ApiKey>>;
-  /** Revokes an API key, at once and on every replica. */
+  /**
+   * Revokes an API key, at once and on every replica.
+   *
+   * @example
+   * const { id } = await client.keys.create({ role: 'agent', name: 'trial' });
+   * await client.keys.revoke(id);
+   */
   revoke(id: string): Promise<ApiKey>;
 }
 
+/** Lists the profiles in the store. */
 export interface ProfilesApi {
-  /** Lists the profiles that the caller can access, sorted by name. */
+  /**
+   * Lists the profiles that the caller can access, sorted by name. `limit` defaults to 50.
+   *
+   * @example
+   * const { items } = await client.profiles.list({ startingWith: 'customer-' });
+   */
   list(filter?: z.input<typeof profiles.input>): Promise<Page<ProfileSummary>>;
 }
 

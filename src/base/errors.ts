@@ -24,7 +24,19 @@ export interface ErrorExtras {
   cause?: unknown;
 }
 
-/** The error that every Docket operation throws. Programs can rely on `code`; the message is for people. */
+/**
+ * The error that every Docket operation throws. Programs can rely on `code`; the message is for people.
+ *
+ * @example
+ * import { DocketError } from 'docket-context';
+ *
+ * try {
+ *   await client.documents.get('missing.md');
+ * } catch (error) {
+ *   if (!(error instanceof DocketError) || error.code !== 'not_found') throw error;
+ *   console.log(error.message, error.hint);
+ * }
+ */
 export class DocketError extends Error {
   override readonly name = 'DocketError';
   readonly code: ErrorCode;

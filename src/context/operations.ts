@@ -141,18 +141,65 @@ const redact = operation({
   },
 });
 
-/** Wherever a packet's id is asked for, a unique prefix of it or `last` does as well. */
+/**
+ * Builds and inspects packets. A packet is the redacted input of one model call. A packet's id may also be given as a
+ * unique prefix, or as `last`.
+ */
 export interface ContextApi {
+  /**
+   * Builds a packet for a task, and records it on the ledger. By default the budget is 8,000 tokens, the format is
+   * Markdown, the privacy is `local_only`, and memory and documents are included. Code is included only with `project`.
+   *
+   * @example
+   * const packet = await client.context.build({ summary: 'Empty cookies are dropped', project: '.', maxTokens: 4000 });
+   * console.log(packet.text);
+   */
   build(task: TaskInput): Promise<Packet>;
-  /** The packet exactly as it was built, whatever has happened to its files. */
+  /**
+   * Returns a packet exactly as it was built, even if its files have changed since.
+   *
+   * @example
+   * const { text, receipt } = await client.context.get('last');
+   */
   get(id: string): Promise<Packet>;
-  /** Newest first. */
+  /**
+   * Lists packets, newest first. `limit` defaults to 50.
+   *
+   * @example
+   * const { items } = await client.context.list({ query: 'cookies', limit: 10 });
+   */
   list(filter?: z.input<typeof list.input>): Promise<WithDamagedEntries<Page<PacketSummary>>>;
-  /** The model calls that it went out in, oldest first. */
+  /**
+   * Lists the model calls that sent a packet, oldest first, with their replies.
+   *
+   * @example
+   * const calls = await client.context.calls('last');
+   */
   calls(id: string): Promise<ModelCall[]>;
+  /**
+   * Explains why a file is in a packet, or why it was left out.
+   *
+   * @example
+   * const explanation = await client.context.why('last', 'src/cookie.ts');
+   */
   why(id: string, path: string): Promise<Explanation>;
+  /**
+   * Compares the settings and items of two packets.
+   *
+   * @example
+   * const task = { summary: 'Empty cookies are dropped', project: '.' };
+   * const small = await client.context.build({ ...task, maxTokens: 1000 });
+   * const large = await client.context.build({ ...task, maxTokens: 8000 });
+   * const comparison = await client.context.diff(small.id, large.id);
+   */
   diff(from: string, to: string): Promise<PacketComparison>;
-  /** Masks as a packet would: with the profile's key, the user's rules and the project's. */
+  /**
+   * Masks the secrets in a text as a packet would, with the profile's key and the rules in config. With `project`, that
+   * project's rules apply too. Nothing is stored.
+   *
+   * @example
+   * const { text, findings } = await client.context.redact(`DATABASE_URL=${process.env.DATABASE_URL}`);
+   */
   redact(text: string, options?: { project?: string }): Promise<Redaction>;
 }
 

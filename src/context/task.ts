@@ -106,7 +106,14 @@ export const taskInputSchema = z.preprocess((input: TaskInput, context) => {
   return Object.fromEntries(task);
 }, taskFieldsSchema);
 
-/** Reads a task from a YAML or JSON file. Its `project` and `tokenizer` are relative to that file. */
+/**
+ * Reads a task from a YAML or JSON file. Its `project` and `tokenizer` are relative to that file.
+ *
+ * @example
+ * import { readTaskSpec } from 'docket-context';
+ *
+ * const packet = await client.context.build(await readTaskSpec('task.yaml'));
+ */
 export async function readTaskSpec(path: string): Promise<TaskInput> {
   const { value, origin } = await readDocument(path);
   const task = validate(taskInputSchema, value, origin);

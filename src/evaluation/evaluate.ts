@@ -39,7 +39,12 @@ const ROUNDING_ERROR = 1e-9;
  * recorded on the ledger.
  *
  * @example
- * const report = await evaluate(ana, await readEvalSuite('questions.yaml'));
+ * import { evaluate } from 'docket-context';
+ *
+ * const report = await evaluate(client, {
+ *   task: { project: '.', maxTokens: 2000 },
+ *   questions: [{ question: 'How are cookies parsed?', expect: { files: ['src/cookie.ts'] } }],
+ * });
  */
 export async function evaluate(
   client: EvidenceStores & { context: Pick<ContextApi, 'build'> },

@@ -27,7 +27,10 @@ const MIN_SENTENCE_LENGTH = 25;
  * searched, so the question's own text never counts as evidence.
  *
  * @example
- * const [file, sentence] = scorePacket(packet, [{ path: 'src/cart.ts' }, { text: 'Refunds take 14 days.' }]);
+ * import { scorePacket } from 'docket-context';
+ *
+ * const packet = await client.context.get('last');
+ * const [file, sentence] = scorePacket(packet, [{ path: 'src/cookie.ts' }, { text: 'Refunds take 14 days.' }]);
  */
 export function scorePacket({ items, parts }: ScoredPacket, evidence: readonly Evidence[]): number[] {
   const bodyOf = ({ part }: { part: number }): string => parts[part]?.body ?? '';

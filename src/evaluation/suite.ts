@@ -25,7 +25,14 @@ export const suiteSchema = z.strictObject({
 /** A list of questions, each with the evidence that its packet should contain. See docs/evaluation.md. */
 export type EvalSuite = z.input<typeof suiteSchema>;
 
-/** Reads questions from a YAML or JSON file. A task's `project` and `tokenizer` are relative to that file. */
+/**
+ * Reads questions from a YAML or JSON file. A task's `project` and `tokenizer` are relative to that file.
+ *
+ * @example
+ * import { evaluate, readEvalSuite } from 'docket-context';
+ *
+ * const report = await evaluate(client, await readEvalSuite('questions.yaml'));
+ */
 export async function readEvalSuite(path: string): Promise<EvalSuite> {
   const { value, origin } = await readDocument(path);
   const suite = validate(suiteSchema, value, origin);

@@ -250,36 +250,98 @@ const patterns = operation({
     ledger.read(profile, (view) => listPatterns(markingDamage(view, { markDamaged }), filter)),
 });
 
+/** Rates commands, file writes and tool calls, and manages the approvals and grants that allow them. */
 export interface GuardApi {
-  /** Rates an action. Nothing is run or recorded. */
+  /**
+   * Rates the risk of an action. Nothing is run or recorded.
+   *
+   * @example
+   * const { level, reasons } = await client.guard.assess({ kind: 'shell', command: 'git push --force' });
+   */
   assess(action: Action, options?: Omit<z.input<typeof intentSchema>, 'action'>): Promise<Assessment>;
   /**
    * Asks for permission for an action that you carry out yourself. Fails with `approval_required`, `forbidden` or
    * `blocked` unless it is allowed.
+   *
+   * @example
+   * await client.guard.authorize({ kind: 'file', operation: 'read', path: 'src/cookie.ts' }, { project: '.' });
    */
   authorize(action: Action, options?: Omit<z.input<typeof authorizeOne.input>, 'action'> & Live): Promise<Decision>;
-  /** Allows a scope of actions. By default a grant covers the level `confirm`, for 300 seconds and one use. */
+  /**
+   * Allows a scope of actions. By default a grant covers the level `confirm`, for 300 seconds and one use.
+   *
+   * @example
+   * const { id } = await client.guard.grant({ scope: 'op:shell', seconds: 600, uses: 5 });
+   */
   grant(input: z.input<typeof newGrantSchema>): Promise<Grant>;
-  /** Lists grants, newest first. */
+  /**
+   * Lists grants, newest first. `limit` defaults to 50.
+   *
+   * @example
+   * const { items } = await client.guard.grants({ status: 'active' });
+   */
   grants(filter?: z.input<typeof grants.input>): Promise<Page<Grant>>;
-  /** Revokes a grant. A grant that is no longer active is returned unchanged. */
+  /**
+   * Revokes a grant. A grant that is no longer active is returned unchanged.
+   *
+   * @example
+   * const { id } = await client.guard.grant({ scope: 'op:shell' });
+   * await client.guard.revokeGrant(id);
+   */
   revokeGrant(id: string): Promise<Grant>;
-  /** Lists approvals, newest first. */
+  /**
+   * Lists approvals, newest first. `limit` defaults to 50.
+   *
+   * @example
+   * const { items } = await client.guard.approvals({ status: 'pending' });
+   */
   approvals(filter?: z.input<typeof approvals.input>): Promise<Page<Approval>>;
   /**
-   * Returns an approval, and starts its pause if the caller is an owner. `id` may be "last", which `approve` and `deny`
-   * do not accept.
+   * Returns an approval. If the caller is an owner, this starts the pause that must pass before a risky action can be
+   * approved. `id` may be `last`, which `approve` and `deny` do not accept.
+   *
+   * @example
+   * const { description, pauseSeconds } = await client.guard.approval('last');
    */
   approval(id: string): Promise<Approval>;
-  /** Approves one action, for one use. The level `verify` needs the passphrase. */
+  /**
+   * Approves one action, for one use. The level `verify` needs the passphrase.
+   *
+   * @example
+   * const { id, description } = await client.guard.approval('last');
+   * // Show the description to a person, and continue if they agree.
+   * await client.guard.approve(id);
+   */
   approve(id: string, options?: { passphrase?: string | undefined }): Promise<Approval>;
-  /** Denies a pending action, or withdraws an approval that has not been used. */
+  /**
+   * Denies a pending action, or withdraws an approval that has not been used.
+   *
+   * @example
+   * const { items } = await client.guard.approvals({ status: 'pending' });
+   * for (const { id } of items) await client.guard.deny(id);
+   */
   deny(id: string): Promise<Approval>;
-  /** Reports whether a passphrase is set. */
+  /**
+   * Reports whether a passphrase is set.
+   *
+   * @example
+   * const { isSet } = await client.guard.passphrase();
+   */
   passphrase(): Promise<{ isSet: boolean }>;
-  /** Sets the passphrase for the level `verify`. Changing it requires the `current` one. */
+  /**
+   * Sets the passphrase for the level `verify`. It needs at least 8 characters, and changing it requires the `current`
+   * one.
+   *
+   * @example
+   * await client.guard.setPassphrase(process.env.APPROVAL_PASSPHRASE ?? '');
+   */
   setPassphrase(passphrase: string, options?: { current?: string | undefined }): Promise<{ isSet: boolean }>;
-  /** Lists the patterns that the guard observed, newest first. */
+  /**
+   * Lists the patterns that the guard observed, such as repeated low confidence, newest first. `limit` defaults to 50.
+   *
+   * @example
+   * const { items } = await client.guard.patterns({ kind: 'low_confidence' });
+   */
   patterns(filter?: z.input<typeof patterns.input>): Promise<WithDamagedEntries<Page<Pattern>>>;
 }
 

@@ -143,16 +143,36 @@ const receipts = operation({
     }),
 });
 
+/** Runs the profile's maintenance jobs. `docket.scheduleJobs` runs them on a schedule. */
 export interface JobsApi {
-  /** Lists the jobs, each with its last receipt and the time at which it is next due. */
+  /**
+   * Lists the jobs, each with its last receipt and the time at which it is next due.
+   *
+   * @example
+   * for (const { name, dueAt } of await client.jobs.list()) console.log(name, dueAt);
+   */
   list(): Promise<JobStatus[]>;
   /**
-   * Runs a job now. If the job fails, the receipt reports the failure. A dry run changes nothing and stores no receipt.
+   * Runs a job now. If the job fails, the receipt reports the failure. With `dryRun`, it changes nothing and stores no
+   * receipt.
+   *
+   * @example
+   * const { status, summary } = await client.jobs.run('audit');
    */
   run(name: string, options?: { dryRun?: boolean }): Promise<JobReceipt>;
-  /** Runs the jobs that are due and have work, and delivers pending webhook events. */
+  /**
+   * Runs the jobs that are due and have work, and delivers pending webhook events.
+   *
+   * @example
+   * const receipts = await client.jobs.runDue();
+   */
   runDue(): Promise<JobReceipt[]>;
-  /** Lists the receipts of past job runs, newest first. */
+  /**
+   * Lists the receipts of past job runs, newest first. `limit` defaults to 50.
+   *
+   * @example
+   * const { items } = await client.jobs.receipts({ limit: 10 });
+   */
   receipts(query?: z.input<typeof receipts.input>): Promise<WithDamagedEntries<Page<JobReceipt>>>;
 }
 

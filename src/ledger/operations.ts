@@ -90,20 +90,49 @@ const exportLines = operation({
   handle: async ({ ledger }, { profile }, period) => exportPeriod(ledger, profile, period),
 });
 
+/** Reads and verifies the ledger, which is the profile's signed, append-only record of everything that happened. */
 export interface LedgerApi {
-  /** The lines, each with its line break. */
-  export(period?: z.input<typeof exportLines.input>): Promise<AsyncIterable<string>>;
-  /** Newest first. */
-  list(query?: z.input<typeof list.input>): Promise<Page<LedgerEntry>>;
-  /** Its `seq` changes whenever anything happens, apart from an auditor's read. */
-  latest(): Promise<{ seq: number }>;
-  /** Keep it elsewhere: only a saved checkpoint shows that the end of the ledger was cut off. */
-  checkpoint(): Promise<Checkpoint>;
   /**
-   * Checks the profile's entries, texts and rows. A fault is a result, not an error.
+   * Exports the entries of a period as lines of JSON that include their line breaks. The default period is all time.
+   * `verifyLedgerExport` checks the lines without a store.
    *
    * @example
-   * const { ok, fault } = await ana.ledger.verify({ checkpoint: saved, incremental: true });
+   * import { writeFile } from 'node:fs/promises';
+   *
+   * await writeFile('ledger.jsonl', await client.ledger.export({ since: '2025-01-01' }));
+   */
+  export(period?: z.input<typeof exportLines.input>): Promise<AsyncIterable<string>>;
+  /**
+   * Lists ledger entries, newest first. `limit` defaults to 50.
+   *
+   * @example
+   * const { items } = await client.ledger.list({ limit: 20 });
+   */
+  list(query?: z.input<typeof list.input>): Promise<Page<LedgerEntry>>;
+  /**
+   * Returns the number of the last entry, ignoring auditors' reads. Poll it to detect changes.
+   *
+   * @example
+   * const { seq } = await client.ledger.latest();
+   */
+  latest(): Promise<{ seq: number }>;
+  /**
+   * Returns the latest signed checkpoint. Store it outside Docket, because only a saved checkpoint can show that
+   * entries were removed from the end of the ledger.
+   *
+   * @example
+   * import { writeFile } from 'node:fs/promises';
+   *
+   * await writeFile('checkpoint.json', JSON.stringify(await client.ledger.checkpoint()));
+   */
+  checkpoint(): Promise<Checkpoint>;
+  /**
+   * Checks the profile's entries, texts and rows. Damage is reported in `fault`, not as an error. By default everything
+   * is checked; `incremental` skips the entries and texts up to `checkpoint`.
+   *
+   * @example
+   * const { ok, fault } = await client.ledger.verify();
+   * if (!ok) console.error(fault?.message);
    */
   verify(options?: { checkpoint?: Checkpoint; incremental?: boolean }): Promise<LedgerVerdict>;
 }

@@ -47,17 +47,29 @@ const lift = operation({
   },
 });
 
+/** Manages legal holds, which stop anything in the profile from being erased. */
 export interface HoldsApi {
   /**
    * Stops erasure, forgetting and retention in the profile until the hold is lifted.
    *
    * @example
-   * const { id } = await ana.holds.place({ reason: 'Case 2030-114' });
+   * const { id } = await client.holds.place({ reason: 'Case 2030-114' });
    */
   place(hold: { reason: string }): Promise<Hold>;
-  /** Lists the profile's legal holds, including lifted ones, newest first. */
+  /**
+   * Lists the profile's legal holds, including lifted ones, newest first.
+   *
+   * @example
+   * const holds = await client.holds.list();
+   */
   list(): Promise<Hold[]>;
-  /** Lifts a legal hold, given its id or the start of its id. */
+  /**
+   * Lifts a legal hold, given its id or the start of its id.
+   *
+   * @example
+   * const { id } = await client.holds.place({ reason: 'Case 2030-114' });
+   * await client.holds.lift(id);
+   */
   lift(id: string): Promise<Hold>;
 }
 

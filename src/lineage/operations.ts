@@ -193,58 +193,93 @@ const spending = operation({
     ledger.store.read((db) => spendingByProfile(db, { profile, prefix: key ? key.prefix : '' }, since, limit)),
 });
 
+/** Traces where data came from and where it went, reports usage, and erases data. */
 export interface LineageApi {
   /**
-   * Returns tokens and cost for each profile. For a caller without an API key, it covers every profile in the store.
+   * Returns tokens and cost for each profile, highest cost first. For a caller without an API key, it covers every
+   * profile in the store. The default period is all time, and `limit` defaults to 50.
+   *
+   * @example
+   * const profiles = await client.lineage.spending({ since: '2025-01-01' });
    */
   spending(options?: z.input<typeof spending.input>): Promise<ProfileSpending[]>;
   /**
-   * Lists the facts that are stored about the profile's user, most recently written first.
+   * Lists the facts that are stored about the profile's user, most recently written first. `limit` defaults to 50.
    *
    * @example
-   * const [{ content, earlier, messages }] = (await ana.lineage.facts()).items;
+   * const { items } = await client.lineage.facts();
+   * for (const { content, earlier, messages } of items) console.log(content, earlier, messages);
    */
   facts(page?: z.input<typeof facts.input>): Promise<Page<Fact>>;
   /**
    * Finds the packets that contained a target, and the calls and commits that followed. The target is a path, a
-   * document's name or id, the id of an item, a commit or a message, or a secret's fingerprint.
+   * document's name or id, the id of an item, a commit or a message, or a secret's fingerprint. By default it returns
+   * all such packets.
+   *
+   * @example
+   * const { packets } = await client.lineage.impact('src/cookie.ts');
    */
   impact(target: string, page?: Omit<z.input<typeof impact.input>, 'target'>): Promise<Impact>;
   /**
    * Erases something permanently, with everything that contained it. With `dryRun`, it only reports what would be
    * erased.
+   *
+   * @example
+   * const { id } = await client.sessions.get('last');
+   * console.log(await client.lineage.erase('session', id, { dryRun: true }));
+   * await client.lineage.erase('session', id);
    */
   erase(kind: Erasable, id: string, options?: { dryRun?: boolean }): Promise<Erasure>;
-  /** Returns the record of every erasure so far. Store it separately from the backups. */
+  /**
+   * Returns the record of every erasure so far. Store it separately from the backups.
+   *
+   * @example
+   * import { writeFile } from 'node:fs/promises';
+   *
+   * await writeFile('erasures.json', JSON.stringify(await client.lineage.erasures()));
+   */
   erasures(): Promise<ErasureRecord>;
   /**
    * Repeats the erasures in a record, after a restored backup has brought the data back. Applying a record twice is
-   * safe.
+   * safe. With `dryRun`, it only reports what would be erased.
    *
    * @example
-   * await ana.lineage.applyErasures(JSON.parse(await readFile('ana-erasures.json', 'utf8')));
+   * import { readFile } from 'node:fs/promises';
+   *
+   * await client.lineage.applyErasures(JSON.parse(await readFile('erasures.json', 'utf8')));
    */
   applyErasures(record: ErasureRecord, options?: { dryRun?: boolean }): Promise<AppliedErasures>;
-  /** Returns daily figures, tokens and cost by model, and the most used sources. The default period is all time. */
+  /**
+   * Returns daily figures, tokens and cost by model, and the most used sources. The default period is all time.
+   *
+   * @example
+   * const stats = await client.lineage.stats({ since: '2025-01-01' });
+   */
   stats(period?: z.input<typeof stats.input>): Promise<Stats>;
 }
 
+/** The method of `client.memory` that withdraws an item together with what was derived from it. */
 export interface RevocationApi {
   /**
    * Rolls back an item and everything derived from it, in a commit that can itself be rolled back. With `dryRun`, it
    * only returns the plan.
+   *
+   * @example
+   * const [wrong] = await client.memory.search('lives in Porto');
+   * if (wrong) await client.memory.revoke(wrong.id);
    */
   revoke(item: string, options?: { dryRun?: boolean; expectPlan?: string }): Promise<Revocation>;
 }
 
+/** The method of `client.memory` that forgets a topic. */
 export interface ForgettingApi {
   /**
    * Forgets the items and messages that contain all the significant words of `about`. For an owner they are erased,
    * which cannot be undone. For an agent they are hidden from recall by a commit, and only if the user has just asked
-   * for that.
+   * for that. With `dryRun`, it only lists the matches.
    *
    * @example
-   * const { matches } = await ana.memory.forget({ about: 'lithium', dryRun: true });
+   * const { matches } = await client.memory.forget({ about: 'Porto', dryRun: true });
    */
   forget(request: { about: string; dryRun?: boolean }): Promise<Forgotten>;
 }

@@ -100,12 +100,22 @@ const adopt = operation({
   },
 });
 
+/** Lists the projects that have memory or sessions, and reconnects those that have moved. */
 export interface ProjectsApi {
-  /** Lists the projects that have memory or sessions, each with its current folder. */
+  /**
+   * Lists the projects that have memory or sessions, each with its current folder.
+   *
+   * @example
+   * const lost = (await client.projects.list()).filter(({ folder }) => folder === null);
+   */
   list(): Promise<StoredProject[]>;
   /**
    * Assigns to a repository the memory and sessions of a project whose folder no longer exists. `from` is an identity
    * from `list`. The repository keeps its own memory, and no stored data is changed.
+   *
+   * @example
+   * const lost = (await client.projects.list()).find(({ folder }) => folder === null);
+   * if (lost) await client.projects.adopt(lost.identity, { project: '.' });
    */
   adopt(from: string, options: { project: string }): Promise<StoredProject>;
 }

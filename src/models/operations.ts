@@ -95,28 +95,31 @@ const list = operation({
 
 export type CallOptions = Omit<z.input<typeof completion>, 'packet'> & Pick<Live, 'signal' | 'confirm' | 'grantSecret'>;
 
+/** Sends packets to the models that are configured. */
 export interface ModelsApi {
   /**
-   * Sends a packet to a model and returns the reply. By default, the model is the one that the packet was built for, or else
-   * the role `default`, and the reply is added to the packet's session. A string is refused unless config sets its task type
-   * to `observe`.
+   * Sends a packet to a model and returns the reply. By default, the model is the one that the packet was built for, or
+   * else the role `default`, and the reply is added to the packet's session. A string is refused unless config sets its
+   * task type to `observe`.
    *
    * @example
-   * const { text, usage } = await ana.models.complete(packet, { role: 'reviewer' });
+   * const packet = await client.context.build({ summary: 'How are cookies parsed?', project: '.' });
+   * const { text, usage } = await client.models.complete(packet);
    */
   complete(packet: Packet | string, options?: CallOptions): Promise<Reply>;
   /**
    * Works like `complete`, but streams the reply's text. Leaving the loop over the stream early cancels the call.
    *
    * @example
-   * for await (const text of ana.models.stream(packet)) process.stdout.write(text);
+   * const packet = await client.context.build({ summary: 'How are cookies parsed?', project: '.' });
+   * for await (const text of client.models.stream(packet)) process.stdout.write(text);
    */
   stream(packet: Packet | string, options?: CallOptions): TextStream<Reply>;
   /**
    * Lists the configured models, with the roles that each serves.
    *
    * @example
-   * const localModels = (await ana.models.list()).filter(({ remote }) => !remote);
+   * const localModels = (await client.models.list()).filter(({ remote }) => !remote);
    */
   list(): Promise<ModelInfo[]>;
 }

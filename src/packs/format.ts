@@ -10,7 +10,15 @@ export const packFormatSchema = z.enum(['json', 'yaml', 'markdown']);
 export const packFileName = ({ session, generatedAt, hash }: PackDocument): string =>
   `context-pack-${shortId(session.id)}-${generatedAt.replace(/[-:]|\.\d+/g, '')}-${shortId(hash)}.json`;
 
-/** Formats a pack as JSON (the default), YAML or Markdown. Only JSON and YAML can be verified. */
+/**
+ * Formats a pack as JSON (the default), YAML or Markdown. Only JSON and YAML can be verified.
+ *
+ * @example
+ * import { formatPack } from 'docket-context';
+ *
+ * const { document } = await client.sessions.export('last');
+ * console.log(await formatPack(document, 'markdown'));
+ */
 export async function formatPack(
   document: PackDocument,
   format: z.infer<typeof packFormatSchema> = 'json',

@@ -29,7 +29,16 @@ export interface VerificationOptions {
 
 const MAX_PROBLEMS = 20;
 
-/** Verifies a context pack without a store. Accepts the document, or its text as JSON or YAML. */
+/**
+ * Verifies a context pack without a store. Accepts the document, or its text as JSON or YAML. By default any signer is
+ * accepted; pass `key` to require a particular one.
+ *
+ * @example
+ * import { readFile } from 'node:fs/promises';
+ * import { verifyPack } from 'docket-context';
+ *
+ * const { ok, problems } = await verifyPack(await readFile('pack.json', 'utf8'));
+ */
 export async function verifyPack(pack: unknown, options: VerificationOptions = {}): Promise<Verification> {
   const document = typeof pack === 'string' ? await parsePack(pack) : pack;
   if (isRecord(document) && 'root' in document && 'signature' in document) {
@@ -57,7 +66,16 @@ export async function verifyPack(pack: unknown, options: VerificationOptions = {
   return verification(problems, proof.checkpoint.publicKey, summary, options);
 }
 
-/** Verifies the output of `ledger.export` without a store. */
+/**
+ * Verifies the output of `ledger.export` without a store. By default any signer is accepted; pass `key` to require a
+ * particular one.
+ *
+ * @example
+ * import { verifyLedgerExport } from 'docket-context';
+ *
+ * const { publicKey } = await client.ledger.checkpoint();
+ * const { ok, problems } = await verifyLedgerExport(await client.ledger.export(), { key: publicKey });
+ */
 export async function verifyLedgerExport(
   lines: string | Iterable<string> | AsyncIterable<string>,
   options: VerificationOptions = {},

@@ -46,7 +46,14 @@ const BUILT_IN_KINDS: ReadonlySet<string> = new Set([
 ]);
 const KEYLESS: MaskingRules = { detectors: [findBuiltInSecrets], couldWrite: ({ kind }) => BUILT_IN_KINDS.has(kind) };
 
-/** Masks the secrets in a text by the built-in rules. Placeholders name only the kind. */
+/**
+ * Masks the secrets in a text by the built-in rules, without a store. Placeholders name only the kind of secret.
+ *
+ * @example
+ * import { redact } from 'docket-context';
+ *
+ * const { text, findings } = redact(`DATABASE_URL=${process.env.DATABASE_URL}`);
+ */
 export function redact(text: string): Redaction {
   return mask(requireString(text), KEYLESS);
 }

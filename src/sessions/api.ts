@@ -15,31 +15,75 @@ type Options<Name extends keyof typeof operations, Given extends string = never>
 
 /** Stores and searches conversations. Every `id` may also be a unique prefix of a session's id, or `last`. */
 export interface SessionsApi {
-  /** Starts a session. */
+  /**
+   * Starts a session. By default it has no title and belongs to no project.
+   *
+   * @example
+   * const { id } = await client.sessions.create({ title: 'Cookie bug', project: '.' });
+   */
   create(options?: Options<'create'>): Promise<Session>;
   /**
    * Adds messages to a session, after redacting them. A retry with the same `idempotencyKey` adds nothing, and returns
    * the messages of the first call.
-   */
-  append(id: string, messages: readonly MessageInput[], options?: { idempotencyKey?: string }): Promise<Message[]>;
-  /** Returns a session, without its messages. */
-  get(id: string): Promise<Session>;
-  /** Lists sessions, newest first. */
-  list(filter?: Options<'list'>): Promise<Page<Session>>;
-  /** Lists a session's messages, oldest first. */
-  messages(id: string, page?: Options<'messages', 'id'>): Promise<Page<Message>>;
-  /** Finds the messages that best match a query. By default it returns 10, and does not search tool results. */
-  search(query: string, filter?: Options<'search', 'query'>): Promise<MessageMatch[]>;
-  /**
-   * Summarises sessions without using a model, most recent first. The default limit is 10.
    *
    * @example
-   * const { items } = await sessions.timeline({ project: '.', file: 'src/retry.ts' });
+   * const { id } = await client.sessions.create();
+   * await client.sessions.append(id, [
+   *   { role: 'user', content: 'Why are empty cookies dropped?' },
+   *   { role: 'assistant', content: 'parseCookie skips empty values.' },
+   * ]);
+   */
+  append(id: string, messages: readonly MessageInput[], options?: { idempotencyKey?: string }): Promise<Message[]>;
+  /**
+   * Returns a session, without its messages.
+   *
+   * @example
+   * const { id, title } = await client.sessions.get('last');
+   */
+  get(id: string): Promise<Session>;
+  /**
+   * Lists sessions, newest first. `limit` defaults to 50.
+   *
+   * @example
+   * const { items } = await client.sessions.list({ project: '.' });
+   */
+  list(filter?: Options<'list'>): Promise<Page<Session>>;
+  /**
+   * Lists a session's messages, oldest first. `limit` defaults to 50.
+   *
+   * @example
+   * const { items, nextCursor } = await client.sessions.messages('last');
+   * for (const { role, content } of items) console.log(role, content);
+   */
+  messages(id: string, page?: Options<'messages', 'id'>): Promise<Page<Message>>;
+  /**
+   * Finds the messages that best match a query. By default it returns up to 10, and does not search tool results.
+   *
+   * @example
+   * const matches = await client.sessions.search('moving to Lisbon');
+   */
+  search(query: string, filter?: Options<'search', 'query'>): Promise<MessageMatch[]>;
+  /**
+   * Summarises what each session asked, decided, changed and left open, most recent first. It uses no model. `limit`
+   * defaults to 10.
+   *
+   * @example
+   * const { items } = await client.sessions.timeline({ project: '.', file: 'src/cookie.ts' });
    */
   timeline(filter?: Options<'timeline'>): Promise<Page<TimelineEntry>>;
-  /** Changes a session's title. */
+  /**
+   * Changes a session's title.
+   *
+   * @example
+   * await client.sessions.rename('last', 'Moving to Lisbon');
+   */
   rename(id: string, title: string): Promise<Session>;
-  /** Closes a session, so that it accepts no more messages. */
+  /**
+   * Closes a session, so that it accepts no more messages.
+   *
+   * @example
+   * await client.sessions.close('last');
+   */
   close(id: string): Promise<Session>;
 }
 

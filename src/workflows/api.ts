@@ -26,25 +26,57 @@ export type WorkflowOptions<Of extends { input: z.ZodType }, Given extends strin
 > &
   Live;
 
+/**
+ * Runs tasks with a model. Each run is recorded in `history`. By default its packets are `local_only`, and include code
+ * only with `project`.
+ */
 export interface RunnerApi {
-  /** Answers a question from the project and memory. */
+  /**
+   * Answers a question from the project and memory. `model` defaults to the role `default`.
+   *
+   * @example
+   * const { text } = await client.runner.ask('How are cookies parsed?', { project: '.' });
+   */
   ask(prompt: string, options?: WorkflowOptions<typeof ask, 'prompt'>): Promise<WithRunId<Answer>>;
   /**
-   * Takes one turn of a conversation, in which the model can use memory. Without a `sessionId`, it starts a session.
+   * Takes one turn of a conversation, in which the model can use memory. Without a `sessionId`, it uses the caller's
+   * session or starts one. `model` defaults to the role `default`.
+   *
+   * @example
+   * const { sessionId } = await client.runner.chat('I am planning a trip to Madeira.');
+   * const { text } = await client.runner.chat('What should I pack?', { sessionId });
    */
   chat(prompt: string, options?: WorkflowOptions<typeof chat, 'prompt'>): Promise<WithRunId<Turn>>;
-  /** Has the tutor model explain a topic. The default `style` is `normal`. */
+  /**
+   * Asks a model to explain a topic. `model` defaults to the role `tutor`, and `style` to `normal`.
+   *
+   * @example
+   * const { text } = await client.runner.study('Cookie parsing', { project: '.', style: 'quiz' });
+   */
   study(prompt: string, options?: WorkflowOptions<typeof study, 'prompt'>): Promise<WithRunId<Answer>>;
-  /** Has the coder model write code and the judge score it. Doubtful code is escalated to the reviewer. */
+  /**
+   * Asks the `coder` model to write code. By default the `judge` model scores it, and doubtful code is escalated to the
+   * `reviewer`. No file is written.
+   *
+   * @example
+   * const { code, escalated } = await client.runner.code('Write a function that formats a cookie', { project: '.' });
+   */
   code(prompt: string, options?: WorkflowOptions<typeof code, 'prompt'>): Promise<WithRunId<Coded>>;
   /**
-   * Plans a task as tool calls and rates each. With `execute`, it also runs them. A step that fails, is refused or
-   * needs approval is reported in the result's `status`, not as an error.
+   * Plans a task as tool calls and rates each. It runs them only with `execute`. A step that fails, is refused or needs
+   * approval is reported in the result's `status`, not as an error.
+   *
+   * @example
+   * const { steps } = await client.runner.automation('List the source files', { project: '.' });
    */
   automation(prompt: string, options?: WorkflowOptions<typeof automation, 'prompt'>): Promise<WithRunId<Automation>>;
   /**
-   * Resumes a run without repeating its finished steps. `result` has the same shape as the result of a new run of that
-   * `kind`.
+   * Resumes a run without repeating its finished steps. A run that only showed a preview needs `execute`. `result` has
+   * the same shape as the result of a new run of that `kind`.
+   *
+   * @example
+   * const { runId } = await client.runner.automation('List the source files', { project: '.' });
+   * const { result } = await client.runner.resume(runId, { execute: true });
    */
   resume(
     id: string,
@@ -57,25 +89,56 @@ export interface RunnerApi {
  * listed in the report, and does not stop the others.
  */
 export interface RepositoryApi {
-  /** Documents the functions, methods and classes that have no documentation. */
+  /**
+   * Documents the functions, methods and classes that have no documentation. `paths` defaults to the whole project.
+   *
+   * @example
+   * const { diff } = await client.repository.fixDocstrings({ project: '.', paths: ['src'] });
+   */
   fixDocstrings(options: WorkflowOptions<typeof fixDocstrings>): Promise<WithRunId<Report>>;
-  /** Adds or corrects file headers from a template. */
+  /**
+   * Adds or corrects file headers from a template. `paths` defaults to the whole project, and `template` to
+   * `headers.template` in config.
+   *
+   * @example
+   * const { diff } = await client.repository.fixHeaders({ project: '.', template: 'Copyright {year} Example Ltd' });
+   */
   fixHeaders(options: WorkflowOptions<typeof fixHeaders>): Promise<WithRunId<Report>>;
-  /** Writes tests for a file or a symbol. With `write`, it also runs them, and by default tries two repairs. */
+  /**
+   * Writes tests for a file or a symbol. With `write`, it also runs them and asks the model to repair failures.
+   * `repairs` defaults to 2.
+   *
+   * @example
+   * const { diff } = await client.repository.generateTests('src/cookie.ts', { project: '.' });
+   */
   generateTests(
     target: string,
     options: WorkflowOptions<typeof generateTests, 'target'>,
   ): Promise<WithRunId<TestReport>>;
-  /** Makes the edits that a prompt asks for. By default it asks the model once more if they do not apply. */
+  /**
+   * Makes the edits that a prompt asks for. If they do not apply, the model is asked again. `repairs` defaults to 1.
+   *
+   * @example
+   * const { diff } = await client.repository.generateCode('Keep empty cookies in parseCookie', { project: '.' });
+   */
   generateCode(prompt: string, options: WorkflowOptions<typeof generateCode, 'prompt'>): Promise<WithRunId<Report>>;
 }
 
+/** Lists and calls the built-in tools, and those that were passed to `openDocket`. */
 export interface ToolsApi {
-  /** Lists the available tools, with the schemas of their input. */
+  /**
+   * Lists the available tools, with the schemas of their input.
+   *
+   * @example
+   * for (const { name, description } of await client.tools.list()) console.log(name, description);
+   */
   list(): Promise<ToolOffer[]>;
   /**
-   * Calls a tool through the guard. A tool that fails returns `ok: false`. If the guard refuses the call, an error is
-   * thrown.
+   * Calls a tool through the guard. `input` defaults to `{}`. A tool that fails returns `ok: false`. If the guard
+   * refuses the call, an error is thrown.
+   *
+   * @example
+   * const { ok, output } = await client.tools.call('read_file', { path: 'src/cookie.ts' }, { project: '.' });
    */
   call(
     name: string,
@@ -84,27 +147,44 @@ export interface ToolsApi {
   ): Promise<WithRunId<ToolResult>>;
 }
 
+/** Reads the records of past runs, and the events of sessions. */
 export interface HistoryApi {
   /**
-   * Returns a session as a timeline of events, oldest first.
+   * Returns a session as a timeline of events, oldest first. By default a page covers 50 messages.
    *
    * @example
-   * const secrets = (await ana.history.events('last')).items.filter(({ kind }) => kind === 'secret');
+   * const secrets = (await client.history.events('last')).items.filter(({ kind }) => kind === 'secret');
    */
   events(
     sessionId: string,
     page?: Omit<z.input<typeof history.events.input>, 'sessionId'>,
   ): Promise<Page<SessionEvent>>;
-  /** Lists runs, newest first. */
+  /**
+   * Lists runs, newest first. `limit` defaults to 50.
+   *
+   * @example
+   * const { items } = await client.history.list({ kind: 'ask' });
+   */
   list(filter?: z.input<typeof history.list.input>): Promise<Page<RunSummary>>;
-  /** Returns the record of a run, given its id, the start of its id, or `last`. */
+  /**
+   * Returns the record of a run, given its id, the start of its id, or `last`.
+   *
+   * @example
+   * const { prompt, status, outputs } = await client.history.get('last');
+   */
   get(id: string): Promise<RunRecord>;
 }
 
+/** The method of `client.memory` that extracts facts from a conversation. */
 export interface LearningApi {
   /**
-   * Extracts facts from the messages that no earlier call has read, and commits them as an agent. Check `status`,
-   * because the commit may be waiting for review.
+   * Asks the `summarizer` model to extract facts from a session, and commits them as an agent. By default it skips the
+   * messages that an earlier call has read. Check `status`, because the commit may be waiting for review.
+   *
+   * @example
+   * const { id } = await client.sessions.create();
+   * await client.sessions.append(id, [{ role: 'user', content: 'I moved to Lisbon last week.' }]);
+   * const { status } = await client.memory.learn(id);
    */
   learn(sessionId: string, options?: WorkflowOptions<typeof learn, 'sessionId'>): Promise<WithRunId<Learned>>;
 }

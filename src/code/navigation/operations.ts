@@ -93,24 +93,25 @@ const references = operation({
  */
 export interface CodeApi {
   /**
-   * Searches for a name or some words. The definitions of a name come first.
+   * Searches for a name or some words. The definitions of a name come first. `limit` defaults to 20.
    *
    * @example
-   * const { items } = await ana.code.search({ project, query: 'parseCookie' });
+   * const { items } = await client.code.search({ project: '.', query: 'parseCookie' });
    */
   search(input: z.input<typeof search.input>): Promise<SearchResults>;
   /**
-   * Lists a file's symbols. To read one, build a packet with `files: ['PATH:START-END']`.
+   * Lists a file's symbols. To read one, build a packet with `files: ['PATH:START-END']`. `limit` defaults to 1,000.
    *
    * @example
-   * const { items } = await ana.code.outline({ project, path: 'src/cookie.ts' });
+   * const { items } = await client.code.outline({ project: '.', path: 'src/cookie.ts' });
    */
   outline(input: z.input<typeof outline.input>): Promise<Outline>;
   /**
-   * Lists the lines that refer to a symbol: first the certain ones, then those that only share its name.
+   * Lists the lines that refer to a symbol: first the certain ones, then those that only share its name. `limit`
+   * defaults to 50.
    *
    * @example
-   * const { total, items, nextCursor } = await ana.code.references({ project, symbol: 'Client.send' });
+   * const { total, items } = await client.code.references({ project: '.', symbol: 'parseCookie' });
    */
   references(input: z.input<typeof references.input>): Promise<References>;
 }

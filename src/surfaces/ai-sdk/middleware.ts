@@ -56,11 +56,17 @@ interface Model {
 }
 
 /**
- * Applies Docket's policy to each call of a model: masks secrets, withholds forbidden files, adds memory, and puts the
- * call on the ledger before it is sent. Wrapping a model is the opt-in to send to it.
+ * Applies Docket's policy to each call of a model: masks secrets, withholds forbidden files, adds memory, and records
+ * the call on the ledger before it is sent. Wrapping a model counts as consent to send data to it. By default memory
+ * adds up to 3,000 tokens, and the history is not compacted. In the example, `model` is any language model of the AI
+ * SDK.
  *
  * @example
- * const model = wrapLanguageModel({ model: yourModel, middleware: docketMiddleware(agent, { maxTokens: 8000 }) });
+ * import { generateText, wrapLanguageModel } from 'ai';
+ * import { docketMiddleware } from 'docket-context/ai-sdk';
+ *
+ * const governed = wrapLanguageModel({ model, middleware: docketMiddleware(client, { maxTokens: 8000 }) });
+ * const { text } = await generateText({ model: governed, prompt: 'Where do I live?' });
  */
 export function docketMiddleware(client: DocketClient, given: DocketMiddlewareOptions = {}): DocketMiddleware {
   const { core, nextCaller } = backingOf(client);

@@ -10,7 +10,15 @@ interface MemoryTool<Input> {
 
 /**
  * Returns the tools `search_memory`, `propose_memory`, `forget_memory` and `recall_turns`, for the AI SDK's `tools`
- * option. They act with the agent role whatever the client's role, and the guard checks each call.
+ * option. They act with the agent role whatever the client's role, and the guard checks each call. In the example,
+ * `model` is any language model of the AI SDK.
+ *
+ * @example
+ * import { generateText, stepCountIs } from 'ai';
+ * import { docketTools } from 'docket-context/ai-sdk';
+ *
+ * const tools = docketTools(client);
+ * const { text } = await generateText({ model, tools, stopWhen: stepCountIs(5), prompt: 'Where do I live?' });
  */
 export function docketTools(client: DocketClient) {
   const { core, nextCaller } = backingOf(client);

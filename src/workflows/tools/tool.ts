@@ -25,7 +25,24 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   run(input: z.output<Input>, context: ToolContext): unknown;
 }
 
-/** Returns the tool unchanged. It exists so that TypeScript infers the input type of `run` from the schema. */
+/**
+ * Returns the tool unchanged. It exists so that TypeScript infers the input type of `run` from the schema.
+ *
+ * @example
+ * import { defineTool, openDocket } from 'docket-context';
+ * import * as z from 'zod';
+ *
+ * const orderStatus = defineTool({
+ *   name: 'order_status',
+ *   description: 'Looks up an order',
+ *   input: z.object({ id: z.string() }),
+ *   risk: 0,
+ *   run: ({ id }) => `Order ${id} has shipped`,
+ * });
+ * const docket = await openDocket({ tools: [orderStatus] });
+ * await docket.as({ profile: 'ana', role: 'agent' }).tools.call('order_status', { id: 'A-17' });
+ * await docket.close();
+ */
 export const defineTool = <Input extends z.ZodType>(tool: Tool<Input>): Tool<Input> => tool;
 
 /** The names are listed here, so that validating custom tools does not load the built-in tools and the guard. */

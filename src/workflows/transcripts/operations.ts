@@ -147,16 +147,28 @@ type Options<Of extends { input: z.ZodType }, Given extends string> = Omit<z.inp
  * importing it again adds only the new messages.
  */
 export interface TranscriptsApi {
-  /** Imports a message list, an agent's transcript or the conversations.json of a data export. */
+  /**
+   * Imports a message list, an agent's transcript or the conversations.json of a data export. The format is detected.
+   *
+   * @example
+   * const messages = [{ role: 'user', content: 'Where is my order?' }];
+   * const [session] = await client.sessions.import(JSON.stringify(messages), { title: 'Support chat' });
+   */
   import(text: string, options?: Options<typeof importText, 'text'>): Promise<ImportedSession[]>;
   /**
    * Imports the same formats as `import` from a path or from bytes, and also zip and zstd files. OpenCode's database
    * needs a path.
+   *
+   * @example
+   * const sessions = await client.sessions.importFile('transcript.jsonl', { project: '.' });
    */
   importFile(file: string | Uint8Array, options?: Options<typeof importFile, 'file'>): Promise<ImportedSession[]>;
   /**
-   * Imports a project's past sessions from each agent's own folders. They are located with `env`, which defaults to
-   * `process.env`.
+   * Imports a project's past sessions from the coding agents' own folders. `agents` defaults to all supported agents.
+   * Their folders are located with `env`, which defaults to `process.env`.
+   *
+   * @example
+   * const { sessions, unreadable } = await client.sessions.importProject('.', { agents: ['claude-code'] });
    */
   importProject(
     project: string,
@@ -166,7 +178,12 @@ export interface TranscriptsApi {
    * Records the new turns of a running agent. The returned `sessionId` is null until the transcript has a message.
    *
    * @example
-   * const { sessionId } = await sessions.record({ agent: 'codex', sessionId: event.session_id, path: event.transcript_path, project });
+   * const { sessionId, added } = await client.sessions.record({
+   *   agent: 'claude-code',
+   *   sessionId: 'session-1',
+   *   path: 'transcript.jsonl',
+   *   project: '.',
+   * });
    */
   record(session: z.input<typeof record.input>): Promise<z.output<typeof record.output>>;
 }
