@@ -28,22 +28,28 @@ import { sessionSource } from './sessions/index.ts';
 import { Outbox } from './webhooks/index.ts';
 import { assertUsableTools, resolveRunId, type Tool, type WorkflowServices } from './workflows/index.ts';
 
-/** The wired parts. The library's clients and the surfaces stand on them, and users never see them. */
+/**
+ * The services of one open store. The library's clients and the surfaces are built on the core, and users never see it.
+ */
 export interface Core extends WorkflowServices, CodeServices {
   learner: BackgroundLearner | undefined;
   tracing: Tracing;
-  /** `services` may be a copy of the core with some of them replaced. */
+  /** Returns a function that runs operations as `caller`. Pass `services` to replace some of the core's services. */
   runAs(caller: Caller | (() => Caller), services?: Core): RunOperation<Core>;
 }
 
+/** The options of `openDocket`. */
 export interface DocketOptions {
-  /** One folder for the store, the keys, config.yaml and the code indexes. By default DOCKET_HOME, or the system's places. */
+  /**
+   * The folder for the store, the keys, config.yaml and the code indexes. The default is DOCKET_HOME, or else the
+   * system's standard folders.
+   */
   home?: string | undefined;
-  /** A postgres:// URL. By default the store is SQLite, in the data folder. */
+  /** The database's postgres:// URL. By default the store is SQLite, in the data folder. */
   database?: string | undefined;
-  /** The text of a keys.json, in place of that file, for replicas that keep nothing on disk. */
+  /** The contents of keys.json, used instead of that file, for replicas that keep nothing on disk. */
   keys?: string | undefined;
-  /** The same keys as config.yaml. They are laid over that file. */
+  /** Settings in the format of config.yaml. They override the values in that file. */
   config?: ConfigInput | undefined;
   /**
    * Language models from any provider of AI SDK 6 or 7, by name. They join the models of config, and `roles` can name
@@ -56,12 +62,13 @@ export interface DocketOptions {
    * await docket.close();
    */
   models?: Record<string, ModelObjectInput> | undefined;
+  /** The source of the current time. The default is the system clock. */
   clock?: ClockInput | undefined;
-  /** Sources of your own, each of which gets a section of the packet. */
+  /** Custom sources of context. Each gets its own section of the packet. */
   sources?: readonly Source[] | undefined;
-  /** Tools of your own, for `tools.call` and for plans. */
+  /** Custom tools, which `tools.call` and automation plans can use. */
   tools?: readonly Tool[] | undefined;
-  /** Called while a code index is refreshed. */
+  /** Receives progress reports while a code index is refreshed. */
   onIndexProgress?: ((progress: IndexProgress) => void) | undefined;
 }
 
@@ -81,7 +88,7 @@ const optionsSchema = z.strictObject({
   onIndexProgress: z.custom(isFunction, 'must be a function').optional(),
 });
 
-/** Opens the store, creating it on first use. `durability` holds unless config says otherwise. */
+/** Opens the store, and creates it on first use. `durability` is a default that config can override. */
 export async function openCore(options: DocketOptions, durability?: 'normal'): Promise<Core> {
   try {
     validate(optionsSchema, options, { what: 'options' });
@@ -89,21 +96,22 @@ export async function openCore(options: DocketOptions, durability?: 'normal'): P
     assertUsableTools(options.tools ?? []);
     const folders = resolveFolders(options.home);
     const config = await loadConfig(folders.config, options.config, options.models);
-    return await wire(config, folders, options, durability);
+    return await createCore(config, folders, options, durability);
   } catch (error) {
     throw toDocketError(error);
   }
 }
 
-/** What another thread needs to open the same store with the same settings, even if config.yaml has changed since. */
+/** The settings with which a worker thread opens the same store, even if config.yaml has changed in the meantime. */
 export interface CoreSeed extends Pick<DocketOptions, 'database' | 'keys'> {
   config: Config;
   folders: Folders;
 }
 
-export const reopenCore = ({ config, folders, ...place }: CoreSeed): Promise<Core> => wire(config, folders, place);
+export const reopenCore = ({ config, folders, ...options }: CoreSeed): Promise<Core> =>
+  createCore(config, folders, options);
 
-async function wire(
+async function createCore(
   config: Config,
   folders: Folders,
   { database, clock, sources: added = [], tools = [], ...options }: DocketOptions,
@@ -148,6 +156,7 @@ async function wire(
   return core;
 }
 
+/** Waits for background work and closes the services. The store closes after the services that write to it. */
 export const closeCore = ({ learner, outbox, ledger, semantic, openCode, tracing }: Core): Promise<void> =>
   Promise.resolve(learner?.close())
     .then(() => outbox.settled())

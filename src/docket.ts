@@ -120,7 +120,7 @@ interface Backing {
   nextCaller: () => Caller;
 }
 
-// Registered by name, so that it works across the package's bundles.
+// `Symbol.for` returns the same symbol in each of the package's bundles, which a plain `Symbol` would not.
 const BACKING = Symbol.for('docket.backing');
 
 export function clientOver(core: Core, nextCaller: () => Caller): DocketClient {
@@ -149,7 +149,9 @@ export function clientOver(core: Core, nextCaller: () => Caller): DocketClient {
   return Object.defineProperty(client, BACKING, { value: { core, nextCaller } satisfies Backing });
 }
 
-/** For the package's other entry points, which take a client from the user. */
+/**
+ * Returns the core and the caller behind a client. The AI SDK entry point needs them, and users pass it only a client.
+ */
 export function backingOf(client: DocketClient): Backing {
   const backing: Backing | undefined = Object(client)[BACKING];
   if (backing) return backing;

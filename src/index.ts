@@ -1,4 +1,4 @@
-// Everything here is a promise to users, so nothing is added without need.
+// This is the package's public API. Every export must stay compatible, so add one only when users need it.
 
 export type { ApiKey, ProfileSummary } from './access/index.ts';
 export type {

@@ -9,11 +9,14 @@ interface LedgerOptions {
   database?: string | undefined;
   keys?: string | undefined;
   clock?: ClockInput | undefined;
-  /** Holds unless config says otherwise. */
+  /** The default durability, which config can override. */
   durability?: 'normal' | undefined;
 }
 
-/** Opens the store and its ledger, creating them on first use. A hook needs no more of Docket than this. */
+/**
+ * Opens the store and its ledger, and creates them on first use. Agent hooks call this directly, because they need no
+ * other service.
+ */
 export async function openLedger(
   { config, folders }: { config: Config; folders: Pick<Folders, 'data'> },
   { database, keys: givenKeys, clock, durability }: LedgerOptions,

@@ -15,7 +15,9 @@ import { PACK_OPERATIONS } from './packs/index.ts';
 import { SESSION_OPERATIONS } from './sessions/index.ts';
 import { WORKFLOW_OPERATIONS } from './workflows/index.ts';
 
-/** Every operation. The list is not in core.ts, so that a command can open the core without loading every folder. */
+/**
+ * The list of all operations. It is not in core.ts, so that a command can open the core without loading every folder.
+ */
 export const OPERATIONS = [
   ...CONTEXT_OPERATIONS,
   ...CODE_OPERATIONS,

@@ -11,10 +11,16 @@ test('--help has every command in a group, with the everyday ones first', async 
   expect((await cliIn(scratch())(['--help'])).stdout).toMatch(/\nEveryday:\n +context .*\nSetting up:\n +setup /s);
 });
 
-test('a mistyped command suggests the right one', async () => {
-  expect(await cliIn(scratch())(['memory', 'serach'])).toMatchObject({
+test.each([
+  ['contxt', 'context'],
+  ['memory serach', 'search'],
+  // These two have a default subcommand, which must not receive the mistyped word as an argument.
+  ['approvals aprove last', 'approve'],
+  ['history lst', 'list'],
+])('the mistyped command "%s" suggests "%s"', async (typed, meant) => {
+  expect(await cliIn(scratch())(typed.split(' '))).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining('search?'),
+    stderr: expect.stringContaining(`Did you mean ${meant}?`),
   });
 });
 

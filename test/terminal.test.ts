@@ -30,7 +30,12 @@ describe.skipIf(!HAS_PTY)('on a terminal', () => {
   it('passphrase echoes nothing, and stops at the first Ctrl-C', async () => {
     const place = await placeWith([]);
     const typed = `${password()}\r`;
-    const { code, screen } = await onTerminal(place, ['passphrase'], ['new passphrase:', typed], ['Once more:', typed]);
+    const { code, screen } = await onTerminal(
+      place,
+      ['passphrase'],
+      ['new passphrase:', typed],
+      ['Repeat the new passphrase:', typed],
+    );
     expect([code, screen.includes(password())]).toEqual([0, false]);
     expect((await onTerminal(place, ['passphrase'], ['current passphrase:', CTRL_C])).code).toBe(130);
   });

@@ -1,14 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND, splitLines } from '../../base/index.ts';
 import type { ConfirmationRequest } from '../../index.ts';
-import { agrees, askLine, hasTerminal } from './confirm.ts';
+import { askLine, confirms, hasTerminal } from './confirm.ts';
 import { readStdin } from './input.ts';
-import { tell } from './output.ts';
+import { printStatus } from './output.ts';
 
-/** Timers may fire a moment before the clock says so. */
-const SLACK = 20;
+/** Extra milliseconds to wait, because a timer may fire slightly before the clock reaches its time. */
+const TIMER_MARGIN = 20;
 
-/** Every line of the action stands behind a mark, so that none can pass for a line of the guard's. */
+/**
+ * Describes an action that needs confirmation. Each of its lines is prefixed, so that it cannot imitate a line from the
+ * guard.
+ */
 export const describeRequest = ({ level, description, reasons }: ConfirmationRequest): string[] => [
   `This needs your confirmation (${level}):`,
   ...splitLines(description).map((line) => `  | ${line.replaceAll('\t', '    ')}`),
@@ -22,11 +25,11 @@ export async function confirmAction(
   request: ConfirmationRequest,
   { asks = true, signal }: { asks?: boolean; signal?: AbortSignal } = {},
 ): Promise<boolean | { passphrase: string }> {
-  for (const line of describeRequest(request)) tell(line);
+  for (const line of describeRequest(request)) printStatus(line);
   if (request.pauseSeconds > 0) {
-    tell(`Read it. You can answer in ${request.pauseSeconds} s.`);
-    await sleep(request.pauseSeconds * SECOND + SLACK, undefined, { signal }).catch(() => {});
+    printStatus(`Read it. You can answer in ${request.pauseSeconds} s.`);
+    await sleep(request.pauseSeconds * SECOND + TIMER_MARGIN, undefined, { signal }).catch(() => {});
   }
-  if (signal?.aborted || (asks && !(await agrees('Go ahead?', signal)))) return false;
+  if (signal?.aborted || (asks && !(await confirms('Go ahead?', signal)))) return false;
   return request.needsPassphrase ? { passphrase: await askPassphrase(undefined, signal) } : true;
 }

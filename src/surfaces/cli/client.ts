@@ -4,26 +4,26 @@ import { type Core, closeCore, openCore } from '../../core.ts';
 import type { Docket, DocketClient } from '../../docket.ts';
 import { skipWasmOptimiser } from './optimiser.ts';
 import type { GlobalOptions } from './output.ts';
-import { placeOf } from './place.ts';
 import { indexProgress } from './progress.ts';
+import { storeSelectionOf } from './store-selection.ts';
 
-export { placeOf };
+export { storeSelectionOf };
 
-interface Opening {
+interface OpenOptions {
   config?: ConfigInput;
   durability?: 'normal';
-  /** It runs until it is stopped. */
+  /** Whether the command is a server, which runs until it is stopped. */
   isServer?: boolean;
 }
 
-/** Opens Docket for one command, and closes it however the command ends. */
+/** Opens Docket for one command, and closes it even if the command fails. */
 export async function withCore<Result>(
   options: GlobalOptions,
-  { config, durability, isServer }: Opening,
+  { config, durability, isServer }: OpenOptions,
   work: (core: Core) => Promise<Result>,
 ): Promise<Result> {
   if (!isServer) skipWasmOptimiser();
-  const { home, database, keys } = placeOf(options);
+  const { home, database, keys } = storeSelectionOf(options);
   const core = await openCore(
     { home, database, keys, config, onIndexProgress: isServer ? undefined : indexProgress() },
     durability,
@@ -39,14 +39,14 @@ export async function withDocket<Result>(
   options: GlobalOptions,
   work: (docket: Docket) => Promise<Result>,
 ): Promise<Result> {
-  // Loaded here, so that a command that only uses `withOperations` does not load every folder.
+  // The import is dynamic, so that a command that only uses `withOperations` does not load every folder.
   const { docketOver } = await import('../../docket.ts');
   return withCore(options, {}, (core) => work(docketOver(core)));
 }
 
 /** A command acts as the profile's owner, unless it has --agent. */
 const callerOf = (options: GlobalOptions): CallerInput => ({
-  profile: placeOf(options).profile,
+  profile: storeSelectionOf(options).profile,
   role: options.agent === undefined ? 'owner' : 'agent',
   actor: options.agent,
   surface: 'cli',
@@ -57,7 +57,7 @@ export const withClient = <Result>(
   work: (client: DocketClient) => Promise<Result>,
 ): Promise<Result> => withDocket(options, (docket) => work(docket.as(callerOf(options))));
 
-/** Starts sooner than `withClient`, since the command loads only the APIs that it names, such as `contextApi(run)`. */
+/** A faster alternative to `withClient`. The command loads only the APIs that it imports, such as `contextApi(run)`. */
 export const withOperations = <Result>(
   options: GlobalOptions,
   work: (run: RunOperation<Core>) => Promise<Result>,
@@ -74,7 +74,7 @@ export function inEveryProfile<Result>(
   work: (client: DocketClient) => Promise<Result>,
 ): Promise<{ profile: string; result: Result }[]> {
   return withDocket(options, async (docket) => {
-    const { profiles } = docket.as({ profile: placeOf(options).profile, role: 'owner', surface: 'cli' });
+    const { profiles } = docket.as({ profile: storeSelectionOf(options).profile, role: 'owner', surface: 'cli' });
     const results = [];
     for (const { name: profile } of await allPages((cursor) => profiles.list({ cursor, limit: 1000 }))) {
       results.push({ profile, result: await work(docket.as({ profile, role: 'auditor', surface: 'cli' })) });

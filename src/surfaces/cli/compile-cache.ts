@@ -1,5 +1,5 @@
-// Compiling the command's code would take longer than most commands do, so its bytecode is kept beside the bundle.
-// Node's own compile cache needs Node 22, and leaves out every function that is compiled on its first call.
+// Compiling the CLI's code would take longer than most commands run, so its bytecode is cached next to the bundle.
+// Node's own compile cache needs Node 22, and omits functions that are compiled lazily.
 
 // An `import` of a built-in module reads all its lazy exports, which loads parts of Node that no command uses.
 const fs = process.getBuiltinModule('node:fs');
@@ -11,7 +11,7 @@ const { Script } = process.getBuiltinModule('node:vm');
 
 const loaded = new Map<string, { exports: unknown; url: string }>();
 
-/** Runs a CommonJS chunk of the command's bundle, and returns its exports. Packages are left to Node. */
+/** Runs a CommonJS chunk of the CLI's bundle, and returns its exports. Node's own `require` loads packages. */
 export function loadCompiled(filename: string): unknown {
   const known = loaded.get(filename);
   if (known) return known.exports;
@@ -31,12 +31,14 @@ export function loadCompiled(filename: string): unknown {
 
 function compile(filename: string): InstanceType<typeof Script> {
   const source = `(function (exports, require, module) {${fs.readFileSync(filename, 'utf8')}\n})`;
-  // The tag covers V8's version, its flags and the processor. A build starts with an empty folder.
+  // The tag identifies V8's version, its flags and the processor. The source needs no hash, because each build empties
+  // the folder.
   const cache = `${filename}.${v8.cachedDataVersionTag()}.bytecode`;
   const cachedData = attempt(() => fs.readFileSync(cache));
   if (cachedData) {
     const script = new Script(source, { filename, cachedData });
-    // V8 would now hand back this lazily compiled script, so the next run writes the new cache.
+    // A rejected cache is only deleted, and the next run rewrites it. Compiling again now would return this lazily
+    // compiled script.
     if (script.cachedDataRejected) attempt(() => fs.rmSync(cache));
     return script;
   }
@@ -50,7 +52,7 @@ function compile(filename: string): InstanceType<typeof Script> {
   v8.setFlagsFromString('--lazy');
   attempt(() => {
     fs.writeFileSync(file, script.createCachedData());
-    // V8 does not check the bytes, so they must all be on disk before the file gets its name.
+    // V8 does not validate the cache's contents, so the file must be complete on disk before it is renamed.
     fs.fsyncSync(file);
     fs.renameSync(draft, cache);
   });
@@ -59,7 +61,10 @@ function compile(filename: string): InstanceType<typeof Script> {
   return script;
 }
 
-/** The cache only saves time, so a read-only folder or a full disk must not stop a command. */
+/**
+ * Runs `work` and ignores any error. The cache only saves time, so a read-only folder or a full disk must not stop a
+ * command.
+ */
 function attempt<Result>(work: () => Result): Result | undefined {
   try {
     return work();

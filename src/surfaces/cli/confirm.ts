@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { DocketError } from '../../base/index.ts';
-import { type GlobalOptions, print, printable, tell } from './output.ts';
+import { type GlobalOptions, print, printable, printStatus } from './output.ts';
 
 export interface ConfirmOptions extends GlobalOptions {
   yes?: boolean;
@@ -10,13 +10,16 @@ export interface ConfirmOptions extends GlobalOptions {
 
 export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
-interface Asking {
+interface PromptOptions {
   hidden?: boolean;
   signal?: AbortSignal | undefined;
 }
 
-/** Ctrl-C and Ctrl-D cancel the command. As an empty answer they would accept a default, or lead to the next question. */
-export async function askLine(question: string, { hidden = false, signal }: Asking = {}): Promise<string> {
+/**
+ * Asks a question on the terminal. Ctrl-C and Ctrl-D cancel the command, because an empty answer would accept a default
+ * or continue to the next question.
+ */
+export async function askLine(question: string, { hidden = false, signal }: PromptOptions = {}): Promise<string> {
   const nowhere = new Writable({ write: (_, __, done) => done() });
   const output = hidden ? nowhere : process.stderr;
   const terminal = createInterface({ input: process.stdin, output, terminal: true, signal });
@@ -30,10 +33,13 @@ export async function askLine(question: string, { hidden = false, signal }: Aski
   return answer;
 }
 
-export const agrees = async (question: string, signal?: AbortSignal): Promise<boolean> =>
+export const confirms = async (question: string, signal?: AbortSignal): Promise<boolean> =>
   /^y(es)?$/i.test((await askLine(`${question} [y/N]`, { signal })).trim());
 
-/** Shows what `run` would do, and has it done once the user agrees. `run` gets the preview when it is in earnest. */
+/**
+ * Previews a change, and makes it once the user confirms. `run` is called without an argument for the preview, and with
+ * the preview to make the change.
+ */
 export async function previewThenRun<Result>(
   options: ConfirmOptions,
   question: string,
@@ -43,13 +49,13 @@ export async function previewThenRun<Result>(
   const preview = await run();
   if (options.dryRun) {
     print(options, preview, describe);
-    return tell('This was a dry run: nothing changed.');
+    return printStatus('This was a dry run: nothing changed.');
   }
   if (!options.yes) {
     if (!options.json) process.stderr.write(`${printable(describe(preview).join('\n'))}\n`);
     if (!hasTerminal())
       throw new DocketError('approval_required', 'Nothing was changed', { hint: 'Add --yes to go ahead.' });
-    if (!(await agrees(question))) throw new DocketError('forbidden', 'Nothing was changed');
+    if (!(await confirms(question))) throw new DocketError('forbidden', 'Nothing was changed');
   }
   print(options, await run(preview), describe);
 }

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { DocketError, messageOf } from '../../base/index.ts';
 import { realPathOf } from '../../code/index.ts';
 import { replaceFile } from '../../editing/index.ts';
-import { tell } from './output.ts';
+import { printStatus } from './output.ts';
 
 export interface DeliveryOptions {
   output?: string;
@@ -13,7 +13,7 @@ export interface DeliveryOptions {
 const cannotWrite = (path: string, cause: string, hint = 'Name a file in a folder that you can write to.') =>
   new DocketError('invalid_input', `Cannot write to ${path}: ${cause}`, { hint });
 
-/** Refuses before the packet is built, since that can take long and is recorded. */
+/** Checks that --output can be written. Call it before building the packet, which can be slow and is recorded. */
 export function assertWritable({ output }: DeliveryOptions): void {
   if (output === undefined || output === '-') return;
   const path = resolve(output);
@@ -30,7 +30,7 @@ export function assertWritable({ output }: DeliveryOptions): void {
   if (problem) throw cannotWrite(output, problem);
 }
 
-/** Sends text to the file and the clipboard that were asked for. It goes to stdout if it went nowhere else. */
+/** Writes text to the file or the clipboard, as the flags request. It is printed to stdout if neither received it. */
 export async function deliver(text: string, { output, copy }: DeliveryOptions): Promise<void> {
   const file = output === '-' ? undefined : output;
   if (file !== undefined) save(file, text);
@@ -41,25 +41,25 @@ export async function deliver(text: string, { output, copy }: DeliveryOptions): 
 function save(output: string, text: string): void {
   try {
     const existing = statSync(output, { throwIfNoEntry: false });
-    // A rename would replace a pipe or a device, where the user meant to write into it.
+    // A pipe or a device is written to directly, because an atomic rename would replace it.
     if (existing && !existing.isFile()) writeFileSync(output, text);
     else replaceFile(realPathOf(resolve(output)) ?? resolve(output), Buffer.from(text), existing);
   } catch (error) {
     throw cannotWrite(output, messageOf(error), 'The packet was built: docket packet show last prints it.');
   }
-  tell(`Wrote ${output}`);
+  printStatus(`Wrote ${output}`);
 }
 
 async function copyToClipboard(text: string, fallback: string): Promise<boolean> {
   const { writeText } = await import('tinyclip');
   try {
     await writeText(text);
-    tell('Copied to the clipboard.');
+    printStatus('Copied to the clipboard.');
     return true;
   } catch (error) {
     const cause = messageOf((error instanceof Error && error.cause) || error);
-    tell(`There is no clipboard to copy to (${cause}), so the packet went to ${fallback}.`);
-    if (process.platform === 'linux') tell('Copying needs a display, and wl-copy, xsel or xclip.');
+    printStatus(`There is no clipboard to copy to (${cause}), so the packet went to ${fallback}.`);
+    if (process.platform === 'linux') printStatus('Copying needs a display, and wl-copy, xsel or xclip.');
     return false;
   }
 }

@@ -1,18 +1,18 @@
 import { formatNumber, plural, shortId, splitLines } from '../../base/index.ts';
 import { oneLine } from '../../context/index.ts';
 import type { Commit, CommitChange, CommitSummary } from '../../index.ts';
-import { type GlobalOptions, print, tell, toSeconds } from './output.ts';
+import { type GlobalOptions, print, printStatus, toSeconds } from './output.ts';
 
 const WAITING_FOR_APPROVAL = 4;
 const FIELDS = ['tier', 'title', 'key', 'tags', 'namespace', 'confidence', 'pinned', 'expiresAt'] as const;
-const UNREMARKABLE = new Set(['null', '[]', '"global"', 'false']);
+const DEFAULT_VALUES = new Set(['null', '[]', '"global"', 'false']);
 
 const signed = (count: number): string => `${count < 0 ? '-' : '+'}${formatNumber(Math.abs(count))}`;
 
 export const authorOf = ({ actor, trust }: Pick<CommitSummary, 'actor' | 'trust'>): string =>
   actor === trust ? actor : `${actor} (${trust})`;
 
-/** Every line of stored text stands behind a mark, so that none can pass for a line of the report. */
+/** Describes a commit. Each line of stored text is prefixed, so that it cannot imitate a line of the report. */
 export function describeCommit(commit: Commit): string[] {
   const { id, status, message, createdAt, decidedBy, parentId, packetId, flags, receipt } = commit;
   return [
@@ -40,26 +40,32 @@ function describeChange({ op, block, item, version, before, after, diff }: Commi
     if (block && name !== 'confidence') return [];
     const [old, now] = [before, after].map((value) => value && oneLine(JSON.stringify(value[name])));
     if (old && now) return old === now ? [] : `${name}: ${old} → ${now}`;
-    return now && !UNREMARKABLE.has(now) ? `${name}: ${now}` : [];
+    return now && !DEFAULT_VALUES.has(now) ? `${name}: ${now}` : [];
   });
   const heading = `${op} ${block ? `block ${block}` : `item ${shortId(item ?? '')}`}, version ${version}`;
   const lines = splitLines(diff).filter((line, at) => at > 0 || !line.startsWith('@@'));
   return ['', [heading, ...fields].join(' · '), ...lines.map((line) => `  ${line}`)];
 }
 
-/** Reports a commit that was just made. One that waits for review ends the command with its own exit code. */
+/** Prints a commit that was just made. If the commit is waiting for review, the exit code is 4. */
 export function reportCommit(options: GlobalOptions, commit: Commit): void {
   const { id, status, receipt } = commit;
   print(options, commit, () => (status === 'unchanged' ? ['Nothing changed.'] : describeCommit(commit)));
   for (const { reason, item } of receipt.skipped) {
-    tell(reason === 'repeat' ? `Item ${shortId(item ?? '')} says that already.` : 'That text came from a packet.');
+    printStatus(
+      reason === 'repeat'
+        ? `Item ${shortId(item ?? '')} already says that.`
+        : 'That text came from a packet, so it was skipped.',
+    );
   }
-  if (receipt.redactions > 0) tell(`${plural(receipt.redactions, 'secret')} masked`);
+  if (receipt.redactions > 0) printStatus(`${plural(receipt.redactions, 'secret')} masked`);
   if (status === 'quarantined') reportWaiting([id]);
 }
 
 export function reportWaiting(ids: readonly string[]): void {
   for (const id of ids)
-    tell(`Commit ${shortId(id)} waits for review: docket memory promote ${shortId(id)}, or docket memory review`);
+    printStatus(
+      `Commit ${shortId(id)} waits for review: docket memory promote ${shortId(id)}, or docket memory review`,
+    );
   if (ids.length > 0) process.exitCode = WAITING_FOR_APPROVAL;
 }

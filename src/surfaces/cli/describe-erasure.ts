@@ -27,7 +27,7 @@ export function describeErasure({
     ...(items.length > 0
       ? [`Items: ${items.map((item) => (item.includes(':') ? item : shortId(item))).join(' ')}`]
       : []),
-    ...(shared > 0 ? [`Of these, ${shared} say the very same as another message or item, which stays.`] : []),
+    ...(shared > 0 ? [`Of these, ${shared} have the same text as another message or item, which is kept.`] : []),
     ...(held > 0 ? [`A legal hold keeps ${plural(held, 'packet')} of other profiles until it is lifted.`] : []),
   ];
 }

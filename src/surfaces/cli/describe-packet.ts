@@ -27,7 +27,16 @@ export function summaryOf({ id, items, tokens, task, policy, receipt }: Packet):
   ].join(' · ');
 }
 
-export function placeOf({ kind, path, id, name, heading, page, startLine, endLine }: PacketItem | Exclusion): string {
+export function locationOf({
+  kind,
+  path,
+  id,
+  name,
+  heading,
+  page,
+  startLine,
+  endLine,
+}: PacketItem | Exclusion): string {
   if (kind === 'document' && path === undefined)
     return [name ?? `document ${id}`, heading, page && `page ${page}`].filter(Boolean).join(' · ');
   if (path === undefined) return id === undefined ? kind : `${kind} ${id}`;
@@ -41,14 +50,14 @@ const partsOf = (signals: NonNullable<PacketItem['signals']>): string =>
     .join(', ');
 
 export const itemRow = (item: PacketItem): string[] => [
-  placeOf(item),
+  locationOf(item),
   plural(item.tokens, 'token'),
   item.score.toFixed(2),
   item.signals ? `${item.reason} (${partsOf(item.signals)})` : item.reason,
 ];
 
 export const exclusionRow = (exclusion: Exclusion): string[] => [
-  placeOf(exclusion),
+  locationOf(exclusion),
   exclusion.reason,
   exclusion.score?.toFixed(2) ?? '',
   exclusion.detail ?? '',
@@ -73,9 +82,9 @@ export function describeReceipt(packet: Packet): string[] {
     ),
     ...describeFolders(packet),
     ...titled('In', packet.items.map(itemRow)),
-    ...titled('Out, the best and some examples', excluded.map(exclusionRow)),
+    ...titled('Left out: the best candidates and some examples', excluded.map(exclusionRow)),
     ...titled(
-      'Out, in all',
+      'Left out: totals',
       Object.entries(leftOut).map(([reason, count]) => [reason, formatNumber(count)]),
     ),
     ...titled('Masked', secretRows(redactions)),

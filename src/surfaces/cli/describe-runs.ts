@@ -1,37 +1,37 @@
 import { groupBy, plural, shortId, splitLines } from '../../base/index.ts';
 import type { Automation, Coded, Report, TestReport, ToolResult } from '../../index.ts';
-import { type GlobalOptions, print, table, tell, toJson } from './output.ts';
-import { exitAfter, writeText } from './running.ts';
+import { type GlobalOptions, print, printStatus, table, toJson } from './output.ts';
+import { setExitCodeFor, writeText } from './running.ts';
 
-type Ran<Result> = Result & { runId: string };
+type RunResult<Result> = Result & { runId: string };
 
-/** Prints the result as JSON, or else the part of it that belongs in a pipe. */
+/** Prints the whole result with --json, and otherwise only `text`, so that the output can be piped. */
 function printText({ json }: GlobalOptions, result: object, text: string): void {
   if (json) process.stdout.write(toJson(result));
   else if (text) writeText(text.endsWith('\n') ? text : `${text}\n`);
 }
 
-export function reportCode(options: GlobalOptions, result: Ran<Coded>): void {
+export function reportCode(options: GlobalOptions, result: RunResult<Coded>): void {
   const { code, notes, verdict, escalationReason, risk, runId } = result;
   printText(options, result, code);
   if (options.json) return;
-  for (const line of splitLines(notes)) tell(line);
+  for (const line of splitLines(notes)) printStatus(line);
   if (!['allow', 'log'].includes(risk.level))
-    tell(`Read it before you run it (${risk.level}): ${risk.reasons.join(' ')}`);
+    printStatus(`Read it before you run it (${risk.level}): ${risk.reasons.join(' ')}`);
   const judged = escalationReason
     ? `escalated: ${escalationReason}`
     : verdict && `confidence ${verdict.confidence}/10, conflict ${verdict.conflict}/10`;
-  tell([judged, `run ${shortId(runId)}`].filter(Boolean).join(' · '));
+  printStatus([judged, `run ${shortId(runId)}`].filter(Boolean).join(' · '));
 }
 
-export function reportTool(options: GlobalOptions, result: Ran<ToolResult>): void {
+export function reportTool(options: GlobalOptions, result: RunResult<ToolResult>): void {
   printText(options, result, result.output);
-  if (result.exitCode) tell(`The command ended with ${result.exitCode}.`);
-  if (result.truncated) tell('The middle of the output was left out.');
+  if (result.exitCode) printStatus(`The command ended with ${result.exitCode}.`);
+  if (result.truncated) printStatus('The middle of the output was left out.');
   if (!result.ok) process.exitCode = 1;
 }
 
-export function reportPlan(options: GlobalOptions, result: Ran<Automation>): void {
+export function reportPlan(options: GlobalOptions, result: RunResult<Automation>): void {
   const { status, confidence, steps, runId } = result;
   print(options, result, () => [
     `A plan of ${plural(steps.length, 'step')}, with a confidence of ${confidence}`,
@@ -46,44 +46,44 @@ export function reportPlan(options: GlobalOptions, result: Ran<Automation>): voi
     ]),
   ]);
   if (status === 'planned' && steps.some(({ decision }) => decision.level === 'block'))
-    tell('Nothing was run, and a step that is blocked never will be.');
+    printStatus('Nothing was run, and blocked steps can never run.');
   else if (status === 'planned')
-    tell(`Nothing was run. To run this very plan: docket resume ${shortId(runId)} --execute`);
-  if (status === 'waiting') tell(`Once it is approved: docket resume ${shortId(runId)}`);
-  exitAfter([status]);
+    printStatus(`Nothing was run. To run this plan: docket resume ${shortId(runId)} --execute`);
+  if (status === 'waiting') printStatus(`Once it is approved: docket resume ${shortId(runId)}`);
+  setExitCodeFor([status]);
 }
 
-export function reportChanges(options: GlobalOptions, report: Ran<Report>): void {
+export function reportChanges(options: GlobalOptions, report: RunResult<Report>): void {
   const { targets, diff, runId } = report;
   const statuses = targets.map(({ status }) => status);
-  const placeOf = ({ path, line }: Report['targets'][number]) => (line === null ? path : `${path}:${line}`);
+  const locationOf = ({ path, line }: Report['targets'][number]) => (line === null ? path : `${path}:${line}`);
   const found = targets.filter(({ status }) => status === 'found');
-  printText(options, report, diff || table(found.map((target) => [placeOf(target), target.name ?? ''])).join('\n'));
-  exitAfter(found.length > 0 ? ['failed'] : statuses);
+  printText(options, report, diff || table(found.map((target) => [locationOf(target), target.name ?? ''])).join('\n'));
+  setExitCodeFor(found.length > 0 ? ['failed'] : statuses);
   if (options.json) return;
 
   const rows = targets
     .filter(({ status }) => status !== 'found')
     .map((target) => [
       target.status,
-      placeOf(target),
+      locationOf(target),
       target.name ?? '',
       target.packetId ? `packet ${shortId(target.packetId)}` : '',
       target.problem ?? '',
     ]);
-  for (const line of table(rows)) tell(line);
-  tell(
+  for (const line of table(rows)) printStatus(line);
+  printStatus(
     [...groupBy(statuses, (status) => status)].map(([status, all]) => `${all.length} ${status}`).join(', ') ||
       'Nothing to do.',
   );
   for (const id of new Set(targets.flatMap(({ approvalId, status }) => (status === 'waiting' && approvalId) || [])))
-    tell(`Run: docket approvals approve ${shortId(id)}`);
-  if (statuses.includes('waiting')) tell(`Then go on with: docket resume ${shortId(runId)}`);
+    printStatus(`Run: docket approvals approve ${shortId(id)}`);
+  if (statuses.includes('waiting')) printStatus(`Then continue with: docket resume ${shortId(runId)}`);
   else if (statuses.includes('proposed'))
-    tell(`Nothing was written. To write this very diff: docket resume ${shortId(runId)} --execute`);
+    printStatus(`Nothing was written. To write this diff: docket resume ${shortId(runId)} --execute`);
 }
 
-export function reportTests(options: GlobalOptions, report: Ran<TestReport>): void {
+export function reportTests(options: GlobalOptions, report: RunResult<TestReport>): void {
   const { tests, passed, runs, output } = report;
   reportChanges(options, report);
   if (passed === false) process.exitCode ||= 1;
@@ -91,6 +91,6 @@ export function reportTests(options: GlobalOptions, report: Ran<TestReport>): vo
   for (const line of tests.length > 0 || passed
     ? table(tests.map((test) => [test.passed ? 'pass' : 'FAIL', test.name]))
     : splitLines(output).slice(-30))
-    tell(line);
-  tell(`The tests ${passed ? 'pass' : 'still fail'} after ${plural(runs, 'run')}.`);
+    printStatus(line);
+  printStatus(`The tests ${passed ? 'pass' : 'still fail'} after ${plural(runs, 'run')}.`);
 }

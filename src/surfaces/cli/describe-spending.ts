@@ -7,7 +7,7 @@ const columnsOf = (row: Stats['models'][number] | Stats['totals']): string[] => 
   row.cost === 0 && row.unpricedCalls > 0 ? 'no price' : formatMoney(row.cost),
 ];
 
-/** The part of `docket stats` on tokens, cost and budgets. */
+/** Describes tokens, cost and budgets for `docket stats`. */
 export function describeSpending({ totals, models, budgets }: Pick<Stats, 'totals' | 'models' | 'budgets'>): string[] {
   const { cost, unpricedCalls, estimatedCalls } = totals;
   const byModel = table([

@@ -3,7 +3,7 @@ import { shownPathOf } from '../../context/index.ts';
 import type { Packet } from '../../index.ts';
 import { titled } from './output.ts';
 
-interface Shown {
+interface FileTokens {
   path: string;
   tokens: number;
 }
@@ -11,24 +11,24 @@ interface Shown {
 /** Folders with less than this share of the tokens are added up in one row. */
 const MIN_SHARE = 0.02;
 
-/** A tree of the folders that the packet's tokens come from, largest first, so that a user sees what to exclude. */
+/** Describes the packet's tokens as a tree of folders, largest first, so that a user can see what to exclude. */
 export function describeFolders({ items }: Packet): string[] {
   const shown = items.flatMap((item) => {
     const path = shownPathOf(item);
     return path === undefined ? [] : { path, tokens: item.tokens };
   });
   const total = tokensOf(shown);
-  const row = (label: string, members: readonly Shown[]): string[] => [
+  const row = (label: string, members: readonly FileTokens[]): string[] => [
     formatNumber(tokensOf(members)).padStart(formatNumber(total).length),
     `${Math.round((100 * tokensOf(members)) / total)}%`.padStart(4),
     `${label} (${plural(new Set(members.map(({ path }) => path)).size, 'file')})`,
   ];
-  const rowsIn = (parent: string, members: readonly Shown[], indent: string): string[][] => {
+  const rowsIn = (parent: string, members: readonly FileTokens[], indent: string): string[][] => {
     const groups = [...groupBy(members, ({ path }) => path.slice(0, path.indexOf('/', parent.length) + 1))]
       .map(([folder, inside]) => ({ folder, inside, tokens: tokensOf(inside) }))
       .sort((a, b) => b.tokens - a.tokens || compareText(a.folder, b.folder));
     const [only] = groups;
-    // A chain such as src/main/java is one step.
+    // Folders with a single subfolder, such as src/main/java, are collapsed.
     if (groups.length === 1 && only?.folder && indent) return rowsIn(only.folder, members, indent);
     const large = groups.filter(({ folder, tokens }) => folder && tokens >= total * MIN_SHARE);
     const rest = groups.filter((group) => !large.includes(group)).flatMap(({ inside }) => inside);
@@ -43,4 +43,4 @@ export function describeFolders({ items }: Packet): string[] {
   return titled('Tokens by folder', rowsIn('', shown, ''));
 }
 
-const tokensOf = (members: readonly Shown[]): number => sum(members, ({ tokens }) => tokens);
+const tokensOf = (members: readonly FileTokens[]): number => sum(members, ({ tokens }) => tokens);

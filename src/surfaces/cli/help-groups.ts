@@ -1,6 +1,9 @@
 import { type Command, Help } from 'commander';
 
-/** The everyday commands come first. A test checks that every command is in a group. */
+/**
+ * The headings of `docket --help` and their commands, everyday ones first. A test checks that every command is in a
+ * group.
+ */
 const GROUPS = {
   'Everyday:': 'context search outline refs redact memory packet ui demo',
   'Setting up:': 'setup init semantic doctor completion',
@@ -8,12 +11,12 @@ const GROUPS = {
   'Working with a model:': 'ask chat code study fix generate automation tools resume history',
   'The guard:': 'guard approvals grants passphrase patterns',
   'Audit and erasure:': 'ledger pack verify impact stats erase erasures holds export',
-  'Servers and upkeep:': 'serve gateway mcp hook keys jobs store',
+  'Servers and maintenance:': 'serve gateway mcp hook keys jobs store',
 };
 
 const ORDER = Object.values(GROUPS).join(' ').split(' ');
 
-const placeOf = (command: Command): number => ORDER.indexOf(command.name()) + 1 || ORDER.length + 1;
+const positionOf = (command: Command): number => ORDER.indexOf(command.name()) + 1 || ORDER.length + 1;
 
 /** Groups the program's commands in its help. Subcommands stay in the order in which they were defined. */
 export function groupCommands(program: Command): void {
@@ -23,7 +26,7 @@ export function groupCommands(program: Command): void {
   program.configureHelp({
     ...program.configureHelp(),
     groupItems: (_, visible, groupOf) => new Help().groupItems(visible, visible, groupOf),
-    visibleCommands: (parent) => new Help().visibleCommands(parent).sort((a, b) => placeOf(a) - placeOf(b)),
+    visibleCommands: (parent) => new Help().visibleCommands(parent).sort((a, b) => positionOf(a) - positionOf(b)),
     subcommandTerm: (command) => command.name(),
   });
 }

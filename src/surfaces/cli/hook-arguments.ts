@@ -1,6 +1,9 @@
 const HOOK_FLAGS = ['--home', '--profile', '--project'];
 
-/** Reads the command line that `docket setup` writes for a hook. Gives undefined for any other, which needs the parser. */
+/**
+ * Parses the command line that `docket setup` writes for a hook. Returns undefined for any other, which needs the full
+ * parser.
+ */
 export function hookArguments([command, agent, ...rest]: readonly string[]) {
   const flags = rest.flatMap((flag, at) => (at % 2 === 0 ? [{ flag, value: rest[at + 1] }] : []));
   if (command !== 'hook' || !agent || agent.startsWith('-')) return undefined;

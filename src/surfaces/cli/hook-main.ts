@@ -1,4 +1,4 @@
-// An agent starts `docket hook` for every tool call, so it has a bundle of its own that holds only what hooks use.
+// An agent runs `docket hook` for every tool call, so hooks have their own small bundle. This is its entry point.
 import { hookArguments } from './hook-arguments.ts';
 
 const { agent = '', options = {} } = hookArguments(process.argv.slice(2)) ?? {};

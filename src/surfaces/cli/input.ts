@@ -1,10 +1,10 @@
 import { buffer } from 'node:stream/consumers';
 import { readTextFile, requireText } from '../../base/index.ts';
-import { tell } from './output.ts';
+import { printStatus } from './output.ts';
 
 export function readStdinBytes(): Promise<Buffer> {
   if (process.stdin.isTTY)
-    tell(`Reading from the keyboard. End with ${process.platform === 'win32' ? 'Ctrl-Z' : 'Ctrl-D'}.`);
+    printStatus(`Reading from the keyboard. End with ${process.platform === 'win32' ? 'Ctrl-Z' : 'Ctrl-D'}.`);
   return buffer(process.stdin);
 }
 
@@ -14,7 +14,10 @@ export async function readFileOrStdin(file: string): Promise<{ text: string; nam
   return file === '-' ? { text: await readStdin(), name: 'stdin' } : { text: readTextFile(file), name: file };
 }
 
-/** One entry a line, or between NULs as `find -print0` and `git ls-files -z` write them. */
+/**
+ * Reads a list from stdin. Entries are separated by line breaks, or by NULs as in the output of `find -print0` and `git
+ * ls-files -z`.
+ */
 export async function readListFromStdin(): Promise<string[]> {
   const bytes = await readStdinBytes();
   if (bytes.at(-1) === 0 && bytes.at(-2) !== 0x0a && bytes[0] !== 0xff)
@@ -25,7 +28,7 @@ export async function readListFromStdin(): Promise<string[]> {
     .filter(Boolean);
 }
 
-/** git prints a name with accents in quotes, with its bytes in octal. */
+/** Decodes a path that git has quoted. Git quotes non-ASCII names, and writes their bytes in octal. */
 function unquoteGitPath(line: string): string {
   if (!/^".*\\.*"$/.test(line)) return line;
   const escapes: Record<string, string> = { t: '\t', n: '\n', r: '\r' };

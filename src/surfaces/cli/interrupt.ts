@@ -1,7 +1,10 @@
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 const running = new Set<AbortController>();
 
-/** The first Ctrl-C asks the work to stop, so that it can record how it ended. A second one ends the process. */
+/**
+ * Runs `work` with a signal that the first Ctrl-C aborts, so that the work can record its outcome. A second Ctrl-C ends
+ * the process.
+ */
 export async function interruptibly<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   const stop = new AbortController();
   const abort = () => stop.abort();
@@ -15,7 +18,7 @@ export async function interruptibly<Result>(work: (signal: AbortSignal) => Promi
   }
 }
 
-/** Asks all such work to stop, and says whether there is any. */
+/** Aborts all interruptible work, and returns whether there was any. */
 export function interrupt(): boolean {
   for (const stop of running) stop.abort();
   return running.size > 0;

@@ -1,6 +1,6 @@
 import { DocketError } from '../../base/index.ts';
 
-/** Reads the values of `--meta`. Each stays a text, so that a postcode keeps its zeros. */
+/** Parses the values of `--meta`. Each stays a string, so that a postcode keeps its leading zeros. */
 export function metadataOf(pairs: readonly string[] | undefined): Record<string, string> | undefined {
   const entries = pairs?.map((pair) => {
     const at = pair.indexOf('=');

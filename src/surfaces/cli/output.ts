@@ -18,12 +18,12 @@ export interface PeriodOptions extends GlobalOptions {
   until?: string;
 }
 
-/** Stored text must not move the cursor or hide a line of a report. */
+/** Escapes control characters, so that stored text cannot move the cursor or hide a line of a report. */
 export const printable = (text: string): string => text.replace(/[^\n\t]+/g, oneLine);
 
 export const toJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-/** Prints the result: as JSON if that was asked for, and otherwise as the lines that `describe` gives. */
+/** Prints a result as JSON with --json, and otherwise as the lines that `describe` returns. */
 export function print<Result>({ json }: GlobalOptions, result: Result, describe: (result: Result) => string[]): void {
   process.stdout.write(
     json
@@ -34,8 +34,8 @@ export function print<Result>({ json }: GlobalOptions, result: Result, describe:
   );
 }
 
-/** Progress, summaries and warnings, which stay out of pipes. */
-export function tell(line: string): void {
+/** Prints progress, a summary or a warning to stderr, so that it stays out of piped output. */
+export function printStatus(line: string): void {
   process.stderr.write(`${oneLine(line)}\n`);
 }
 
@@ -47,8 +47,8 @@ export function printPage<Item>(
 ): void {
   print(options, page, ({ items }) => (items.length > 0 ? table([headings, ...items.map(rowOf)]) : []));
   if (options.json) return;
-  if (page.items.length === 0) tell('Nothing to list.');
-  if (page.nextCursor) tell(`There are more: add --cursor ${page.nextCursor}`);
+  if (page.items.length === 0) printStatus('Nothing to list.');
+  if (page.nextCursor) printStatus(`There are more: add --cursor ${page.nextCursor}`);
 }
 
 export function table(rows: readonly string[][], indent = ''): string[] {
@@ -61,5 +61,6 @@ export function table(rows: readonly string[][], indent = ''): string[] {
 
 export const toSeconds = (time: string): string => time.replace(/\.\d+Z$/, 'Z');
 
+/** Returns a table under a title, or no lines if there are no rows. */
 export const titled = (title: string, rows: readonly string[][]): string[] =>
   rows.length > 0 ? ['', title, ...table(rows, '  ')] : [];

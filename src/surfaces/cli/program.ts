@@ -22,7 +22,7 @@ import { addServerCommands } from './commands/servers.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 import { groupCommands } from './help-groups.ts';
 
-// Nothing here or in commands/ imports the library, so that --help answers at once.
+// Neither this file nor commands/ imports the library, so that --help starts quickly.
 export function createProgram(asJson: boolean): Command {
   const program = new Command('docket')
     .description(
@@ -30,7 +30,7 @@ export function createProgram(asJson: boolean): Command {
     )
     .version(manifest.version)
     .option('--json', 'print the result as JSON')
-    .option('--profile <name>', 'whose data to use (default: DOCKET_PROFILE, or "default")')
+    .option('--profile <name>', 'the profile to use (default: DOCKET_PROFILE, or "default")')
     .option('--home <dir>', "the folder for store, config and cache (default: DOCKET_HOME, or the system's)")
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError(!asJson && 'Add --help to see the usage.')

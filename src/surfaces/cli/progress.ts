@@ -3,7 +3,10 @@ import type { IndexProgress } from '../../code/index.ts';
 
 const CLEAR_LINE = '\r\u001b[K';
 
-/** Says nothing during the first second. Then a terminal gets one line that changes, and a log a line now and then. */
+/**
+ * Creates a reporter for indexing progress, which is silent for the first second. After that it updates one line on a
+ * terminal, or writes a line to a log every five seconds.
+ */
 export function indexProgress(
   stream: Pick<NodeJS.WriteStream, 'isTTY' | 'write'> = process.stderr,
   clock: () => number = () => process.uptime() * SECOND,

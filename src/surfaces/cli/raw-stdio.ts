@@ -1,5 +1,5 @@
-// Node's streams take several milliseconds to load, which a hook pays on every tool call. They are needed only where a
-// pipe does not block.
+// Synchronous stdin and stdout for hooks. Node's streams take several milliseconds to load, which a hook would pay on
+// every tool call, so they are only a fallback for non-blocking pipes.
 import { readSync, writeSync } from 'node:fs';
 
 const CHUNK_BYTES = 64 * 1024;

@@ -3,9 +3,11 @@ import { confirmAction } from './approving.ts';
 import { withClient } from './client.ts';
 import { hasTerminal } from './confirm.ts';
 import { interruptibly } from './interrupt.ts';
-import { type GlobalOptions, printable, tell } from './output.ts';
+import { type GlobalOptions, printable, printStatus } from './output.ts';
 
-/** A model's or a tool's text must not steer a terminal. A pipe gets it as it is. */
+/**
+ * Prints a model's or a tool's text. Control characters are escaped for a terminal, and a pipe gets the text unchanged.
+ */
 export function writeText(text: string): void {
   process.stdout.write(process.stdout.isTTY ? printable(text.replaceAll('\r', '')) : text);
 }
@@ -16,12 +18,12 @@ const EXIT_CODES = new Map([
   ['failed', 1],
 ]);
 
-/** The first of waiting, refused and failed that is among the statuses decides. */
-export function exitAfter(statuses: readonly string[]): void {
+/** Sets the exit code from the statuses. `waiting` takes priority over `refused`, and `refused` over `failed`. */
+export function setExitCodeFor(statuses: readonly string[]): void {
   process.exitCode = [...EXIT_CODES].find(([status]) => statuses.includes(status))?.[1] ?? 0;
 }
 
-/** Runs one workflow: a model's text is printed as it comes, and Ctrl-C cancels. */
+/** Runs one workflow, and prints the model's text as it arrives. Ctrl-C cancels the workflow. */
 export function runLive<Result>({ json }: GlobalOptions, work: (live: Live) => Promise<Result>): Promise<Result> {
   let isMidLine = false;
   const onText = (text: string) => {
@@ -32,7 +34,7 @@ export function runLive<Result>({ json }: GlobalOptions, work: (live: Live) => P
     work({
       signal,
       onText: json ? undefined : onText,
-      onProgress: json ? undefined : tell,
+      onProgress: json ? undefined : printStatus,
       confirm: hasTerminal() ? (request) => confirmAction(request, { signal }) : undefined,
       grantSecret: process.env.DOCKET_GRANT_SECRET,
     }),

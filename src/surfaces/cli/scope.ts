@@ -6,7 +6,7 @@ import type { TaskInput } from '../../index.ts';
 import { readListFromStdin, readStdin } from './input.ts';
 import type { GlobalOptions } from './output.ts';
 
-type SameName = Pick<
+type SameNamedFields = Pick<
   TaskInput,
   | 'diff'
   | 'tree'
@@ -23,7 +23,7 @@ type SameName = Pick<
   | 'recall'
 >;
 
-export interface ScopeOptions extends GlobalOptions, SameName {
+export interface ScopeOptions extends GlobalOptions, SameNamedFields {
   project?: string | false;
   file?: string[];
   root?: string[];
@@ -33,7 +33,10 @@ export interface ScopeOptions extends GlobalOptions, SameName {
 export const privacyOf = ({ remote }: { remote?: boolean }): TaskInput['privacy'] =>
   remote ? 'remote_allowed' : undefined;
 
-/** In Repomix, --remote takes a repository. Here that word would become the task, in a packet that may leave the machine. */
+/**
+ * Rejects `--remote OWNER/REPO`, which is how Repomix names a repository. Docket would take the name for the task, and
+ * allow the packet to leave the machine.
+ */
 export function assertNoRepositoryName({ remote, project }: ScopeOptions, word = ''): void {
   const isName = /^[\w.-]+\/[\w.-]+$/.test(word);
   if (!remote || !(isName || (isGitUrl(word) && !/\s|:\d+(-\d+)?$/.test(word)))) return;
@@ -43,7 +46,10 @@ export function assertNoRepositoryName({ remote, project }: ScopeOptions, word =
   });
 }
 
-/** What the flags say. What they leave open is undefined, apart from the project. */
+/**
+ * Converts the scope flags to task fields. A field without a flag is undefined, except for the project, which defaults
+ * to the current folder.
+ */
 export async function scopeFrom(options: ScopeOptions, task?: string) {
   const { project = '.', file, root, diff, tree, target, fill, include, exclude, maxTokens, maxItems } = options;
   assertNoRepositoryName(options, task);
@@ -71,4 +77,5 @@ export async function scopeFrom(options: ScopeOptions, task?: string) {
   };
 }
 
+/** Returns an argument's text, or reads stdin if the argument is `-`. */
 export const textFrom = (given: string): Promise<string> | string => (given === '-' ? readStdin() : given);

@@ -1,10 +1,13 @@
 import { createInterface } from 'node:readline';
 import { hasTerminal } from './confirm.ts';
 
-/** In milliseconds. Lines that follow each other more closely were pasted. */
+/** Lines that arrive within this many milliseconds of each other are treated as one paste. */
 const PASTE_GAP = 50;
 
-/** The terminal is let go during each turn, so that Ctrl-C and a confirmation reach it. */
+/**
+ * Yields the user's chat turns from stdin. The terminal is released during each turn, so that Ctrl-C and confirmation
+ * prompts work.
+ */
 export async function* turns(): AsyncGenerator<string> {
   if (!hasTerminal()) {
     for await (const line of createInterface({ input: process.stdin })) if (line.trim()) yield line;
@@ -17,7 +20,9 @@ export async function* turns(): AsyncGenerator<string> {
   }
 }
 
-/** Pasted lines make one turn, which waits for Enter if the last is unfinished. */
+/**
+ * Reads one turn from the terminal. Pasted lines form one turn, which waits for Enter if the last line is unfinished.
+ */
 function readTurn(history: string[]): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr, history, prompt: '> ' });
   const lines: string[] = [];

@@ -4,7 +4,6 @@ import { serialize as serializeCookie } from 'hono/utils/cookie';
 import { SIGN_IN_LIFETIME } from '../../access/index.ts';
 import { assertRole, DocketError, groupBy, once, SECOND } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
-import { json, sendJson } from './answers.ts';
 import { answerCall, type Call } from './calls.ts';
 import { consoleFile } from './console-files.ts';
 import { cookieName, type Gatekeeper, headerOf } from './gatekeeper.ts';
@@ -12,7 +11,8 @@ import { assertOwnSite, parseBody, readBody } from './limits.ts';
 import type { Metrics } from './metrics.ts';
 import type { Visit } from './observation.ts';
 import { openApiDocument } from './openapi.ts';
-import { noteProblem, problemResponse } from './problems.ts';
+import { problemResponse, recordProblem } from './problems.ts';
+import { json, sendJson } from './responses.ts';
 import { allRoutes, type Route, takesBody } from './routes.ts';
 import type { ThreadPool } from './threads/pool.ts';
 
@@ -22,6 +22,7 @@ interface Env {
 
 const MAX_SIGN_IN_BYTES = 1024;
 
+/** Creates the server's routes: health checks, metrics, sign-in, one route for each operation, MCP and the console. */
 export function createApp(core: Core, gatekeeper: Gatekeeper, metrics: Metrics, threads?: ThreadPool): Hono<Env> {
   const { config, ledger } = core;
   const routes = allRoutes();
@@ -37,9 +38,9 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, metrics: Metrics, 
       if (!anyHost) assertOwnSite(context.env.incoming, config.server.hosts);
       return handle(context);
     });
-  app.onError((error, { env }) => problemResponse(noteProblem(env.visit, error)));
+  app.onError((error, { env }) => problemResponse(recordProblem(env.visit, error)));
 
-  // Probes come under whatever name the platform has for the machine.
+  // Health checks accept any Host header, because a platform may use its own name for the machine.
   on('GET', '/healthz', () => json({ status: 'ok' }), { anyHost: true });
   on(
     'GET',
@@ -52,7 +53,7 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, metrics: Metrics, 
   on('GET', '/metrics', async ({ env: { incoming, visit } }) => {
     const key = await gatekeeper.keyOf(incoming, visit);
     if (key.role === 'agent') throw new DocketError('forbidden', "An agent's key cannot read metrics");
-    return new Response(await metrics.scrape(ledger, key, threads), {
+    return new Response(await metrics.scrape(ledger, key, threads?.statistics()), {
       headers: { 'content-type': 'text/plain; version=0.0.4' },
     });
   });
@@ -68,7 +69,7 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, metrics: Metrics, 
   });
 
   const answer = (call: Call, { visit, outgoing }: Env['Bindings']) =>
-    gatekeeper.overload.holding(
+    gatekeeper.overload.withBodyInMemory(
       call.body?.length ?? 0,
       () =>
         threads?.answer(call, visit, outgoing) ??
@@ -124,7 +125,7 @@ function withCookie(request: IncomingMessage, value: string, maxAge: number): Re
   });
 }
 
-/** Checks that the request's caller may make it now, and only then reads its body. */
+/** Authenticates the request and checks its role and the server's load, and only then reads its body. */
 async function readCall(
   { env: { incoming, visit }, req }: Context<Env>,
   gatekeeper: Gatekeeper,

@@ -1,17 +1,17 @@
 import { type Caller, DocketError, isRecord, memoize, tryParseJson } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
-import { eventStream, json, PRESENTATIONS } from './answers.ts';
 import { jsonSchemaOf } from './json-schema.ts';
 import { mostValuesIn, parseBody } from './limits.ts';
 import type { Visit } from './observation.ts';
-import { noteProblem } from './problems.ts';
+import { recordProblem } from './problems.ts';
+import { CUSTOM_RESPONSES, eventStream, json } from './responses.ts';
 import { allRoutes, type Route } from './routes.ts';
 
 interface OperationCall {
   kind: 'operation';
   caller: Caller;
   operation: string;
-  /** A route that takes a body ignores the query. */
+  /** The unparsed body. When a route takes a body, its query string is ignored. */
   body: Uint8Array | undefined;
   query: Record<string, string>;
   parameters: Record<string, string>;
@@ -34,7 +34,10 @@ export type Call = OperationCall | McpCall;
 
 export type CallVisit = Pick<Visit, 'requestId' | 'signal' | 'code' | 'cause'>;
 
-/** The MCP library validates a whole message before Docket sees it, and keeps an issue for every bad value. */
+/**
+ * The limit on JSON values in an MCP message. It is low because the MCP library validates the whole message first, and
+ * stores an issue for every invalid value.
+ */
 const MAX_MCP_VALUES = 50_000;
 
 const ROUTES = new Map(allRoutes().map((route) => [route.operation.name, route]));
@@ -67,7 +70,7 @@ async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall
   const message = parseBody(bufferOver(body), MAX_MCP_VALUES);
   const { answerMcp } = await import('../mcp/http.ts');
   return answerMcp(core, caller, url, new Headers(headers), message, visit.signal, (thrown) => {
-    const { code, detail, hint } = noteProblem(visit, thrown);
+    const { code, detail, hint } = recordProblem(visit, thrown);
     return { code, message: detail, hint };
   });
 }
@@ -85,11 +88,11 @@ async function answerOperation(
   if (operation.streams && call.wantsEvents) {
     return eventStream(
       (onText) => run(operation, input, { ...live, onText }),
-      (error) => noteProblem(visit, error),
+      (error) => recordProblem(visit, error),
     );
   }
   const result = await run(operation, input, live);
-  return PRESENTATIONS[operation.name]?.answer(result as never, call.ifNoneMatch) ?? respond(result, status);
+  return CUSTOM_RESPONSES[operation.name]?.answer(result as never, call.ifNoneMatch) ?? respond(result, status);
 }
 
 function inputOf({ operation, body, query, parameters, idempotencyKey }: OperationCall, maxBodyBytes: number) {
@@ -98,13 +101,18 @@ function inputOf({ operation, body, query, parameters, idempotencyKey }: Operati
     ? body.length > 0
       ? parseBody(bufferOver(body), mostValuesIn(maxBodyBytes))
       : {}
-    : Object.fromEntries(Object.entries(query).map(([name, text]) => [name, typed(fields[name]?.type, text)]));
+    : Object.fromEntries(
+        Object.entries(query).map(([name, text]) => [name, coerceParameter(fields[name]?.type, text)]),
+      );
   if (!isRecord(given)) throw new DocketError('invalid_input', 'The body must be a JSON object');
   return { ...(idempotencyKey && 'idempotencyKey' in fields && { idempotencyKey }), ...given, ...parameters };
 }
 
-/** A query has only text. What is not spelt as its type wants stays text, for the schema to refuse. */
-function typed(type: unknown, text: string): unknown {
+/**
+ * Converts a query parameter to its schema's type. A value that cannot be converted stays a string, so that validation
+ * rejects it.
+ */
+function coerceParameter(type: unknown, text: string): unknown {
   if (type === 'array' || type === 'object') return tryParseJson(text) ?? (type === 'array' ? [text] : text);
   if (type === 'boolean' && /^(true|false)$/.test(text)) return text === 'true';
   return (type === 'integer' || type === 'number') && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text;

@@ -15,11 +15,13 @@ export const headerOf = ({ headers }: IncomingMessage, name: string): string | u
 export const bearerOf = (request: IncomingMessage): string | undefined =>
   /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
 
-/** Browsers share cookies among the ports of a host, so each server names its own. */
+/**
+ * Returns the sign-in cookie's name. It includes the port, because browsers share cookies among all ports of a host.
+ */
 export const cookieName = ({ headers }: IncomingMessage): string =>
   `docket${/:(\d+)$/.exec(headers.host ?? '')?.[1] ?? ''}`;
 
-/** Turns a request's credentials into its caller, within the rate. */
+/** Authenticates requests, and applies the rate limits and overload checks. */
 export class Gatekeeper {
   readonly overload: OverloadGuard;
   readonly #authenticator: Authenticator;
@@ -33,8 +35,11 @@ export class Gatekeeper {
     this.#failures = new RateLimit(FAILURES_PER_MINUTE, core.ledger.clock);
   }
 
-  /** A client that keeps sending bad keys gets 429 for them. Good keys from its address still work. */
-  async counting<Result>(visit: Visit, attempt: Promise<Result>): Promise<Result> {
+  /**
+   * Awaits an authentication attempt and counts it if it fails. A client that keeps sending bad keys gets 429 for them,
+   * while valid keys from its address still work.
+   */
+  async countingFailures<Result>(visit: Visit, attempt: Promise<Result>): Promise<Result> {
     try {
       return await attempt;
     } catch (error) {
@@ -45,10 +50,10 @@ export class Gatekeeper {
 
   async keyOf(request: IncomingMessage, visit: Visit, key = bearerOf(request)): Promise<KeyRow> {
     const ticket = key || request.headers.authorization ? undefined : ticketOf(request);
-    // The origin has been checked where there is one, and browsers send it with every change.
+    // Browsers send Origin with every request that changes data, and `assertOwnSite` has checked it if it is present.
     if (ticket && request.method !== 'GET' && request.headers.origin === undefined)
-      throw new DocketError('forbidden', 'A change by cookie needs an Origin header');
-    const row = await this.counting(
+      throw new DocketError('forbidden', 'A request that changes data with a cookie needs an Origin header');
+    const row = await this.countingFailures(
       visit,
       ticket ? this.#authenticator.byTicket(ticket) : this.#authenticator.byKey(key),
     );
@@ -57,7 +62,7 @@ export class Gatekeeper {
   }
 
   async callerOf(request: IncomingMessage, visit: Visit, surface: string, key?: string): Promise<Caller> {
-    // Checking a key needs the store too, so this comes first.
+    // The overload check comes first, because checking a key also uses the store.
     this.overload.assertStoreHasRoom();
     const row = await this.keyOf(request, visit, key);
     const caller = callerOf(row, decoded(headerOf(request, 'docket-profile')), originOf(request, visit, surface));
@@ -66,9 +71,9 @@ export class Gatekeeper {
     return caller;
   }
 
-  /** Gives the ticket for the console's cookie. */
+  /** Signs in with a key, and returns the ticket to store in the console's cookie. */
   async signIn(request: IncomingMessage, visit: Visit, key: string): Promise<string> {
-    const { row, ticket } = await this.counting(
+    const { row, ticket } = await this.countingFailures(
       visit,
       this.#authenticator.signIn(key, originOf(request, visit, 'http')),
     );
@@ -89,6 +94,7 @@ function originOf({ headers }: IncomingMessage, { requestId, route, client }: Vi
   return { requestId, surface, metadata: { route, client, userAgent } };
 }
 
+/** Decodes a header that is percent-encoded or raw UTF-8. */
 export function decoded(header: string | undefined): string | undefined {
   try {
     return header === undefined ? undefined : decodeURIComponent(Buffer.from(header, 'latin1').toString());

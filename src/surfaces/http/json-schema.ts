@@ -5,16 +5,17 @@ export interface ObjectSchema {
   required?: string[];
 }
 
-/** A Date cannot come over HTTP, so a time is only ever a string. */
+/** Converts a Zod schema to JSON Schema. Dates become strings, because JSON has no date type. */
 export function jsonSchemaOf(schema: z.ZodType, io: 'input' | 'output'): ObjectSchema {
   const { $schema: _, ...converted } = z.toJSONSchema(schema, {
     io,
     unrepresentable: 'any',
     override({ zodSchema, jsonSchema }) {
       if (zodSchema._zod.def.type === 'date') Object.assign(jsonSchema, { type: 'string', format: 'date-time' });
-      // Later releases may add fields to an answer.
+      // Output schemas allow unknown fields, because later releases may add some.
       if (io === 'output' && jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
-      // Unicode properties mean something else, or nothing, to the regular expressions of other languages.
+      // Patterns with Unicode properties are dropped, because other languages' regular expressions treat them
+      // differently or reject them.
       if (jsonSchema.pattern?.includes('\\p{')) delete jsonSchema.pattern;
     },
   });

@@ -2,18 +2,18 @@ import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { type Clock, DocketError, formatNumber, isLoopback, MINUTE, SECOND } from '../../base/index.ts';
 
-export const DEEPEST_NESTING = 100;
+export const MAX_DEPTH = 100;
 
 const BYTES_PER_MILLION_VALUES = 32 * 1024 * 1024;
 const MAX_KEYS = 50_000;
 const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,:[]{}');
 const MAX_BUCKETS = 100_000;
 
-/** Counts within one process. A whole minute's requests may come at once. */
+/** A token-bucket rate limit for one process. It allows a burst of a whole minute's requests. */
 export class RateLimit {
   readonly #perMinute: number;
   readonly #clock: Clock;
-  /** When each bucket will be full again. */
+  /** The time at which each bucket will be full again. */
   readonly #fullAt = new Map<string, number>();
 
   constructor(perMinute: number, clock: Clock) {
@@ -35,7 +35,10 @@ export class RateLimit {
   }
 }
 
-/** A page on another site can make a browser call a local server, by its own name (DNS rebinding) or by ours. */
+/**
+ * Rejects unknown host names and cross-origin requests. A page on another site can make a browser call a local server,
+ * either directly or through DNS rebinding.
+ */
 export function assertOwnSite({ headers }: IncomingMessage, hosts: readonly string[]): void {
   const { host = String(headers[':authority'] ?? ''), origin } = headers;
   const hostname = /^(\[[^\]]*\]|[^:]*)/.exec(host.toLowerCase())?.[1] ?? '';
@@ -58,7 +61,10 @@ export const tooLarge = (maxBytes: number): DocketError =>
     hint: 'The operator can raise server.maxBodyBytes.',
   });
 
-/** Refuses as soon as the limit is known to be passed. The rest is read and dropped, or the client would not get the answer. */
+/**
+ * Reads a request's body, and rejects as soon as it is known to exceed the limit. The rest is read and discarded,
+ * because the client would otherwise not receive the error.
+ */
 export function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     let chunks: Buffer[] = [];
@@ -73,18 +79,21 @@ export function readBody(request: IncomingMessage, maxBytes: number): Promise<Bu
       reject(tooLarge(maxBytes));
     });
     request.on('end', () => resolve(chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks)));
-    const hungUp = () => reject(new DocketError('cancelled', 'The client hung up'));
+    const hungUp = () => reject(new DocketError('cancelled', 'The client disconnected'));
     if (request.destroyed) hungUp();
     request.on('error', hungUp);
   });
 }
 
-/** Parsed, a JSON value takes up to thirty times its bytes, so a body is also limited by the number of its values. */
+/**
+ * Returns the maximum number of JSON values in a body. A byte limit is not enough, because a parsed value can take
+ * thirty times its size in memory.
+ */
 export const mostValuesIn = (maxBytes: number): number =>
   Math.max(1, Math.floor(maxBytes / BYTES_PER_MILLION_VALUES)) * 1_000_000;
 
-export function parseBody(bytes: Buffer, mostValues: number): unknown {
-  assertParsable(bytes, mostValues, DEEPEST_NESTING);
+export function parseBody(bytes: Buffer, maxValues: number): unknown {
+  assertParsable(bytes, maxValues, MAX_DEPTH);
   try {
     return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch {
@@ -92,16 +101,16 @@ export function parseBody(bytes: Buffer, mostValues: number): unknown {
   }
 }
 
-/** Checks the depth of some JSON, the number of its values and the keys of each object, without parsing it. */
-export function assertParsable(bytes: Buffer, mostValues: number, deepest = Number.POSITIVE_INFINITY): Buffer {
-  const tooMany = (most: number, what: string) =>
-    new DocketError('limit_exceeded', `The body has more than ${formatNumber(most)} ${what}`, {
+/** Checks the nesting depth, the number of values and the number of keys in each object, without parsing the JSON. */
+export function assertParsable(bytes: Buffer, maxValues: number, maxDepth = Number.POSITIVE_INFINITY): Buffer {
+  const tooMany = (max: number, what: string) =>
+    new DocketError('limit_exceeded', `The body has more than ${formatNumber(max)} ${what}`, {
       hint: 'Send it in several requests.',
     });
-  /** The keys so far of each object or list that encloses the present one. */
+  /** The number of keys seen so far in each enclosing object or array. */
   const outerKeys: number[] = [];
   let [values, keys, isInString] = [1, 0, false];
-  for (let at = 0; at < bytes.length && values <= mostValues; at++) {
+  for (let at = 0; at < bytes.length && values <= maxValues; at++) {
     const byte = bytes[at];
     if (byte === QUOTE) isInString = !isInString;
     else if (isInString) at += byte === BACKSLASH ? 1 : 0;
@@ -109,13 +118,13 @@ export function assertParsable(bytes: Buffer, mostValues: number, deepest = Numb
     else if (byte === COLON && ++keys > MAX_KEYS) throw tooMany(MAX_KEYS, 'keys in one object');
     else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) keys = outerKeys.pop() ?? 0;
     else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
-      if (outerKeys.push(keys) > deepest)
-        throw new DocketError('invalid_input', `The body is nested deeper than ${deepest} levels`);
+      if (outerKeys.push(keys) > maxDepth)
+        throw new DocketError('invalid_input', `The body is nested deeper than ${maxDepth} levels`);
       keys = 0;
-      // Its first value has no comma before it.
+      // Values are counted by their commas, and a container's first value has none.
       if (bytes[at + 1] !== CLOSE_LIST && bytes[at + 1] !== CLOSE_OBJECT) values++;
     }
   }
-  if (values > mostValues) throw tooMany(mostValues, 'JSON values');
+  if (values > maxValues) throw tooMany(maxValues, 'JSON values');
   return bytes;
 }

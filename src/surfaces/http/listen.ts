@@ -8,21 +8,25 @@ import { answerUnreadableRequests } from './unreadable-requests.ts';
 
 export interface Listening {
   url: string;
-  /** Takes no new request, and waits for those that are running. */
+  /** Stops accepting requests, and waits for the running ones to finish. */
   close(): Promise<void>;
 }
 
 export interface Address {
   host?: string | undefined;
   port: number;
-  /** Whether to also take HTTP/2 without TLS, which the AWS SDK for JavaScript speaks to Bedrock. */
+  /** Whether to also accept HTTP/2 without TLS, which the AWS SDK for JavaScript uses for Bedrock. */
   http2?: boolean;
 }
 
 const MAX_DRAIN_MS = 30 * SECOND;
-/** Longer than load balancers keep an idle connection, so that they never reuse one that is being closed. */
+/**
+ * The idle timeout is longer than a load balancer's, so that the balancer never reuses a connection that is being
+ * closed.
+ */
 const KEEP_ALIVE = 75 * SECOND;
 
+/** Starts an HTTP server that can be shut down gracefully. */
 export async function listen(
   { host = '127.0.0.1', port, http2 }: Address,
   handle: (request: IncomingMessage, response: ServerResponse) => Promise<unknown>,
@@ -31,7 +35,7 @@ export async function listen(
   const running = new Set<Promise<unknown>>();
   const answer = (request: IncomingMessage, response: ServerResponse) => {
     if (!server.listening && request.httpVersionMajor === 1) response.setHeader('connection', 'close');
-    // A handler may go on after its answer, to record how it ended.
+    // A handler may keep running after its response has ended, to record the outcome.
     const work = Promise.all([
       handle(request, response).catch(() => response.destroy()),
       once(response, 'close').catch(() => {}),
@@ -46,7 +50,7 @@ export async function listen(
     await once(server.listen(port, host), 'listening');
   } catch (cause) {
     throw new DocketError('invalid_input', `Cannot listen on ${host}:${port}: ${messageOf(cause)}`, {
-      hint: 'Choose another --port; 0 takes a free one.',
+      hint: 'Choose another --port; 0 picks a free one.',
       cause,
     });
   }

@@ -3,7 +3,6 @@ import type { KeyRow } from '../../access/index.ts';
 import { sum } from '../../base/index.ts';
 import { recentSpending } from '../../context/index.ts';
 import type { Ledger } from '../../ledger/index.ts';
-import type { ThreadPool } from './threads/pool.ts';
 
 const DURATION_BUCKETS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30];
 const MAX_SPENDING_ROWS = 1000;
@@ -15,6 +14,14 @@ const TOKEN_TYPES = {
   output: 'outputTokens',
   reasoning: 'reasoningTokens',
 } as const;
+
+/** The state of one worker thread. */
+export interface ThreadStatistics {
+  name: string;
+  isRunning: boolean;
+  requests: number;
+  failures: number;
+}
 
 const gaugeIn = (registry: Registry, name: string, help: string, labelNames: string[] = []): Gauge =>
   new Gauge({ name, help, labelNames, registers: [registry] });
@@ -48,7 +55,7 @@ export class Metrics {
   }
 
   /** Returns the metrics that `key` may see, in Prometheus's text format. */
-  async scrape(ledger: Ledger, key: KeyRow, threads: ThreadPool | undefined): Promise<string> {
+  async scrape(ledger: Ledger, key: KeyRow, threads: ThreadStatistics[] | undefined): Promise<string> {
     // Each scrape has its own registry, so that one key never sees the spending that was read for another.
     const registry = Registry.merge([this.#registry]);
     gaugeIn(registry, 'process_resident_memory_bytes', 'Resident memory.').set(process.memoryUsage.rss());
@@ -58,8 +65,7 @@ export class Metrics {
   }
 }
 
-function addThreadMetrics(registry: Registry, pool: ThreadPool): void {
-  const threads = pool.statistics();
+function addThreadMetrics(registry: Registry, threads: ThreadStatistics[]): void {
   const running = threads.filter(({ isRunning }) => isRunning);
   gaugeIn(registry, 'docket_threads', 'Worker threads that are running.').set(running.length);
   const inFlight = gaugeIn(registry, 'docket_thread_requests_in_flight', 'Requests on each worker thread.', ['thread']);

@@ -1,7 +1,7 @@
 import manifest from '../../../package.json' with { type: 'json' };
-import { PRESENTATIONS } from './answers.ts';
 import { jsonSchemaOf } from './json-schema.ts';
 import { problemSchema } from './problems.ts';
+import { CUSTOM_RESPONSES } from './responses.ts';
 import { parametersOf, type Route, takesBody } from './routes.ts';
 
 const PROBLEM = {
@@ -16,12 +16,12 @@ const EVENTS = {
   },
 };
 
-/** What the server answers itself, beside the operations. */
-const OWN_PATHS = {
+/** The documented routes that are not operations. */
+const SIGN_IN_PATHS = {
   '/v1/sign-in': {
     post: {
       operationId: 'console.signIn',
-      summary: 'Trades a key or a one-time link for a cookie.',
+      summary: 'Exchanges a key or a one-time link for a cookie.',
       tags: ['console'],
       security: [],
       requestBody: {
@@ -39,7 +39,7 @@ const OWN_PATHS = {
       summary: 'Clears the cookie.',
       tags: ['console'],
       security: [],
-      responses: { 204: { description: 'It is cleared' }, default: PROBLEM },
+      responses: { 204: { description: 'The cookie is cleared' }, default: PROBLEM },
     },
   },
 };
@@ -54,7 +54,7 @@ export function openApiDocument(routes: readonly Route[]): object {
     openapi: '3.1.0',
     info: { title: 'Docket', version: manifest.version, description: manifest.description },
     security: [{ key: [] }],
-    paths: { ...paths, ...OWN_PATHS },
+    paths: { ...paths, ...SIGN_IN_PATHS },
     components: {
       securitySchemes: { key: { type: 'http', scheme: 'bearer' } },
       schemas: { Problem: jsonSchemaOf(problemSchema, 'output') },
@@ -76,9 +76,9 @@ function describeRoute(route: Route): object {
   const inPath = parametersOf(route);
   const others = Object.entries(properties).filter(([field]) => !inPath.includes(field));
   const needed = required.filter((field) => !inPath.includes(field));
-  const { mediaType = 'application/json', statuses = {}, ...presentation } = PRESENTATIONS[name] ?? { schema: output };
+  const { mediaType = 'application/json', statuses = {}, ...custom } = CUSTOM_RESPONSES[name] ?? { schema: output };
   const content = {
-    [mediaType]: { schema: presentation.schema ? jsonSchemaOf(presentation.schema, 'output') : { type: 'string' } },
+    [mediaType]: { schema: custom.schema ? jsonSchemaOf(custom.schema, 'output') : { type: 'string' } },
     ...(streams && { 'text/event-stream': EVENTS }),
   };
   const body = {

@@ -1,7 +1,9 @@
 import { type Config, DocketError, SECOND } from '../../base/index.ts';
 import type { Backlog } from '../../store/index.ts';
 
-/** Smaller bodies are bounded well enough by the number of requests that may wait. */
+/**
+ * Bodies of this size or more count toward the memory limit. For smaller ones, the limit on waiting requests is enough.
+ */
 const LARGE_BODY = 256 * 1024;
 const MAX_FULL_BODIES = 8;
 const MAX_WAITING = 1000;
@@ -12,12 +14,15 @@ const overloaded = (message: string): DocketError =>
     details: { overloaded: true },
   });
 
-/** A thread that is computing cannot refuse a request, so the main thread counts what it has handed over. */
+/**
+ * Rejects a request if its worker thread has too many already. The main thread checks this, because a busy worker
+ * cannot respond.
+ */
 export function assertThreadHasRoom(requests: number, { maxWaiting = MAX_WAITING }: Config['server']): void {
   if (requests >= maxWaiting) throw overloaded('The server is overloaded: too many requests wait for a thread');
 }
 
-/** Turns a request away at once, with a 503, when it would only add to a queue that is not moving. */
+/** Rejects a request immediately with 503 when the queue that it would join is too long or too slow. */
 export class OverloadGuard {
   readonly #backlog: Backlog;
   readonly #settings: Config['server'];
@@ -32,13 +37,13 @@ export class OverloadGuard {
     if (this.#isFull(null)) throw overloaded('The server is overloaded: too many requests wait for the store');
   }
 
-  /** A profile that is stuck or flooded turns away only its own writes. */
+  /** Checks one profile's write queue, so that a stuck or flooded profile does not affect the others. */
   assertMayWrite(profile: string): void {
     if (this.#isFull(profile)) throw overloaded('The profile is overloaded: its earlier writes are still waiting');
   }
 
-  /** Runs the work on a body, which stays in memory in parsed form until that work ends. */
-  async holding<Result>(bytes: number, work: () => Promise<Result>): Promise<Result> {
+  /** Runs `work`, and counts its request body toward the memory limit until it ends. */
+  async withBodyInMemory<Result>(bytes: number, work: () => Promise<Result>): Promise<Result> {
     if (bytes < LARGE_BODY) return work();
     if (this.#heldBytes + bytes > MAX_FULL_BODIES * this.#settings.maxBodyBytes)
       throw overloaded('The server is overloaded: too many large requests are under way');

@@ -5,14 +5,14 @@ import type { Socket } from 'node:net';
 const HTTP2_START = 'PRI ';
 
 /**
- * Lets an HTTP/1 server also take clients that start with HTTP/2 without asking, by looking at each connection's first
- * bytes. Gives a function that ends the connections which the HTTP/1 server does not know of.
+ * Lets an HTTP/1 server also accept HTTP/2 with prior knowledge, by inspecting each connection's first bytes. Returns a
+ * function that closes the connections that the HTTP/1 server does not track.
  */
 export function acceptHttp2(
   server: Server,
   answer: (request: IncomingMessage, response: ServerResponse) => void,
 ): () => void {
-  // Node gives HTTP/2 requests and responses the methods of the older ones, but no common type.
+  // Node's HTTP/2 requests and responses have the same methods as those of HTTP/1, but share no type with them.
   const http2 = createServer((request, response) => answer(request as never, response as never));
   const [acceptHttp1] = server.listeners('connection');
   const others = new Set<Socket>();

@@ -22,14 +22,17 @@ const STATUSES: Record<ErrorCode, number> = {
   storage_error: 503,
 };
 
-/** Their messages name the server's files and database, so they go to its log alone. */
-const PRIVATE: Partial<Record<ErrorCode, string>> = {
+/**
+ * The messages that clients get for these errors. The real messages can name the server's files and database, so they
+ * are only logged.
+ */
+const GENERIC_MESSAGES: Partial<Record<ErrorCode, string>> = {
   internal_error: "Something went wrong in Docket. The server's log has the cause under this request's id.",
   storage_error: "The store is not available. The server's log has the cause under this request's id.",
 };
 
-const standInFor = ({ code, details }: DocketError): string | undefined =>
-  details?.overloaded ? undefined : PRIVATE[code];
+const genericMessageFor = ({ code, details }: DocketError): string | undefined =>
+  details?.overloaded ? undefined : GENERIC_MESSAGES[code];
 
 export const problemSchema = z.object({
   type: z.string(),
@@ -43,7 +46,7 @@ export const problemSchema = z.object({
 });
 export type Problem = z.infer<typeof problemSchema>;
 
-/** RFC 9457. */
+/** Converts an error to a problem document (RFC 9457), with secrets masked. */
 export function problemOf(thrown: unknown, requestId: string): Problem {
   const error = toDocketError(thrown);
   const { code, message, hint, details } = error;
@@ -52,11 +55,11 @@ export function problemOf(thrown: unknown, requestId: string): Problem {
     : typeof details?.httpStatus === 'number'
       ? details.httpStatus
       : STATUSES[code];
-  const standIn = standInFor(error);
-  const told = standIn
-    ? { detail: standIn }
+  const genericMessage = genericMessageFor(error);
+  const explanation = genericMessage
+    ? { detail: genericMessage }
     : { detail: redact(message).text, hint: hint && redact(hint).text, details };
-  return { type: 'about:blank', title: STATUS_CODES[status] ?? '', status, code, ...told, requestId };
+  return { type: 'about:blank', title: STATUS_CODES[status] ?? '', status, code, ...explanation, requestId };
 }
 
 export function problemResponse(problem: Problem): Response {
@@ -68,12 +71,15 @@ export function problemResponse(problem: Problem): Response {
   return new Response(JSON.stringify(problem), { status, headers });
 }
 
-/** What the log may hold of an error: other messages can quote a request. */
+/**
+ * Returns the message to log for an internal or storage error. Other messages are not logged, because they can quote
+ * the request.
+ */
 export const causeFor = (error: DocketError): string | undefined =>
-  standInFor(error) ? redact(error.message).text : undefined;
+  genericMessageFor(error) ? redact(error.message).text : undefined;
 
-/** Describes a failure for the client, and notes it for the request's log line. */
-export function noteProblem(
+/** Returns the problem document for an error, and saves the error's code and cause for the request's log line. */
+export function recordProblem(
   visit: { requestId: string; code?: string | undefined; cause?: string | undefined },
   thrown: unknown,
 ): Problem {

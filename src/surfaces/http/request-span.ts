@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { inSpan, type Tracing } from '../../base/index.ts';
 import type { Visit } from './observation.ts';
 
-/** Probes, scrapes and the console's files would only bury the traces that matter. */
+/** Health checks, metrics and static files are not traced, because they would crowd out the useful traces. */
 const UNTRACED = /^\/(healthz|readyz|metrics|openapi\.json|assets\/.*|)$/;
 
 /** Answers a request inside a span, in the trace that its `traceparent` header names. */

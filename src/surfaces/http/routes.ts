@@ -4,14 +4,17 @@ import { OPERATIONS } from '../../operations.ts';
 
 export interface Route {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
-  /** With `:name` for each field of the input that stands in it. */
+  /** The URL pattern. Each `:name` in it supplies the input field of that name. */
   path: string;
   status: 200 | 201;
   operation: AnyOperation<Core>;
 }
 
-/** Where each operation lives under /v1. A `+` marks those that answer 201. Fixed words come before `:id`. */
-const PLACES: Record<string, string> = {
+/**
+ * The method and path of each operation, under /v1. A `+` means that success has the status 201. Routes match in this
+ * order, so literal segments come before `:id`.
+ */
+const ENDPOINTS: Record<string, string> = {
   'caller.describe': 'GET /me',
   'profiles.list': 'GET /profiles',
   'keys.create': 'POST /keys +',
@@ -135,9 +138,9 @@ const PLACES: Record<string, string> = {
 };
 
 export function allRoutes(): Route[] {
-  const order = Object.keys(PLACES);
+  const order = Object.keys(ENDPOINTS);
   return OPERATIONS.toSorted((a, b) => order.indexOf(a.name) - order.indexOf(b.name)).map((operation) => {
-    const [method, path, mark] = PLACES[operation.name]?.split(' ') ?? [];
+    const [method, path, mark] = ENDPOINTS[operation.name]?.split(' ') ?? [];
     if (!path) throw new Error(`The operation ${operation.name} has no route`);
     return { method: method as Route['method'], path: `/v1${path}`, status: mark ? 201 : 200, operation };
   });

@@ -10,13 +10,13 @@ import { type Log, Observer, type Visit } from './observation.ts';
 import { inRequestSpan } from './request-span.ts';
 import type { ThreadPool } from './threads/pool.ts';
 
-const EVERY_ANSWER = new Map([
+const COMMON_HEADERS = new Map([
   ['x-content-type-options', 'nosniff'],
   ['referrer-policy', 'same-origin'],
   ['cache-control', 'no-store'],
 ]);
 
-/** Without `threads`, the calling thread answers every request. */
+/** Starts the HTTP server. Without `threads`, the calling thread handles every request. */
 export function startServer(core: Core, address: Address, log: Log, threads?: ThreadPool): Promise<Listening> {
   const metrics = new Metrics();
   const observer = new Observer(log, core.ledger.clock, metrics);
@@ -39,7 +39,7 @@ export function startServer(core: Core, address: Address, log: Log, threads?: Th
     const traced = (work: () => Promise<unknown>) => inRequestSpan(core.tracing, request, response, visit, work);
     if (request.url?.startsWith('/gateway/')) return traced(() => relay(request, response, visit));
     visits.set(request, visit);
-    response.setHeaders(EVERY_ANSWER).setHeader('x-request-id', visit.requestId);
+    response.setHeaders(COMMON_HEADERS).setHeader('x-request-id', visit.requestId);
     await traced(() => answer(request, response));
   };
   return listen(address, handle, (problem) => observer.unreadable(problem));

@@ -3,18 +3,24 @@ import type { Duplex } from 'node:stream';
 import { DocketError, formatNumber, newId, SECOND } from '../../base/index.ts';
 import { type Problem, problemOf } from './problems.ts';
 
-/** Closing while the client still sends would reset the connection before it has read the answer. */
-const LINGER = SECOND;
+/**
+ * The delay before the socket is closed. Closing while the client is still sending would reset the connection before it
+ * reads the response.
+ */
+const CLOSE_DELAY = SECOND;
 
-/** Node refuses these before any handler runs, and would send no body. */
+/**
+ * Sends a problem document for malformed, oversized and timed-out requests. Node rejects them before any handler runs,
+ * and would send no body.
+ */
 export function answerUnreadableRequests(server: Server, onRefusal?: (problem: Problem) => void): void {
   const latest = new WeakMap<Duplex, ServerResponse>();
   server.on('request', (request, response) => latest.set(request.socket, response));
   server.on('clientError', ({ code }: NodeJS.ErrnoException, socket) => {
     if (socket.writableEnded) return;
     const [error, response] = [errorFor(code), latest.get(socket)];
-    const isMidAnswer = response?.headersSent && !response.writableFinished;
-    if (!error || !socket.writable || isMidAnswer) return void socket.destroy();
+    const isMidResponse = response?.headersSent && !response.writableFinished;
+    if (!error || !socket.writable || isMidResponse) return void socket.destroy();
 
     const problem = problemOf(error, newId());
     const body = JSON.stringify(problem);
@@ -26,12 +32,12 @@ export function answerUnreadableRequests(server: Server, onRefusal?: (problem: P
       'connection: close',
     ];
     socket.end(`${head.join('\r\n')}\r\n\r\n${body}`);
-    setTimeout(() => socket.destroy(), LINGER).unref();
+    setTimeout(() => socket.destroy(), CLOSE_DELAY).unref();
     onRefusal?.(problem);
   });
 }
 
-/** Nothing, where the client has hung up. */
+/** Returns the error to send for a parser error code, or undefined if the client has disconnected. */
 function errorFor(code = ''): DocketError | undefined {
   if (code === 'HPE_HEADER_OVERFLOW') {
     const message = `The address and headers are larger than ${formatNumber(maxHeaderSize)} bytes`;

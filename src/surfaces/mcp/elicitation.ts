@@ -9,14 +9,17 @@ import type { Commit, DocketClient } from '../../index.ts';
 import { describeCommit } from '../cli/describe-commit.ts';
 import { printable } from '../cli/output.ts';
 
-/** Nobody reads more in a dialog, and what is not read must not be approved. */
+/** The longest commit description to show in a dialog. A longer one would be approved without being read. */
 const MAX_QUESTION_LENGTH = 4000;
 
-/** Gives the question for a commit that waits, if the client can put one to its user. */
-export function askUser(server: McpServer, commit: Commit, { mcpReq }: ServerContext) {
+/**
+ * Builds a request that asks the user to approve a quarantined commit. Returns undefined if the commit needs no review
+ * or the client cannot show it.
+ */
+export function approvalRequest(server: McpServer, commit: Commit, { mcpReq }: ServerContext) {
   const capabilities = Object(mcpReq.envelope)[CLIENT_CAPABILITIES_META_KEY] ?? server.server.getClientCapabilities();
   const modes = capabilities?.elicitation;
-  // A client that names no mode has forms. One that names only links has none.
+  // A client that declares no mode supports forms. A client that declares only the `url` mode does not.
   const showsForms = modes && (modes.form || !modes.url);
   const message = printable(['An agent wants to change your memory.', ...describeCommit(commit)].join('\n'));
   if (commit.status !== 'quarantined' || !showsForms || message.length > MAX_QUESTION_LENGTH) return undefined;
@@ -28,8 +31,11 @@ export function askUser(server: McpServer, commit: Commit, { mcpReq }: ServerCon
   return inputRequired({ inputRequests: { [commit.id]: inputRequired.elicit({ message, requestedSchema }) } });
 }
 
-/** The answer comes from the client, never from the model. A dismissed question leaves the commit waiting. */
-export async function settleAnswer(
+/**
+ * Promotes or rejects a commit according to the user's answer, which comes from the client and never from the model. If
+ * the dialog was dismissed, the commit keeps waiting.
+ */
+export async function applyUserAnswer(
   { memory }: DocketClient,
   { mcpReq: { inputResponses } }: ServerContext,
 ): Promise<Commit | undefined> {

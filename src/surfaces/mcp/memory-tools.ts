@@ -4,11 +4,14 @@ import { isoDate, shortId } from '../../base/index.ts';
 import type { DocketClient } from '../../docket.ts';
 import type { Commit, MemoryEdit } from '../../index.ts';
 import { describeForgotten, describeOutcome, FORGET_DESCRIPTION, searchMemory } from '../../workflows/index.ts';
-import { askUser, settleAnswer } from './elicitation.ts';
-import type { Answering } from './failures.ts';
-import { READS, text } from './results.ts';
+import { applyUserAnswer, approvalRequest } from './elicitation.ts';
+import type { ErrorHandling } from './error-handling.ts';
+import { READ_ONLY, text } from './results.ts';
 
-/** One flat shape, since some clients cannot offer a union to their model. The commit checks what goes together. */
+/**
+ * The schema of an edit. It is one flat object, because some clients cannot pass a union to their model. The commit
+ * validates which fields may be combined.
+ */
 const editSchema = z.object({
   op: z.enum(['insert', 'replace', 'delete']),
   content: z.string().optional(),
@@ -37,7 +40,7 @@ const describeStatus = (commit: Commit): string =>
 
 export function addMemoryTools(
   server: McpServer,
-  answering: Answering,
+  handling: ErrorHandling,
   { memory, sessions }: DocketClient,
   { owner, project }: { owner?: DocketClient | undefined; project: string | undefined },
 ): void {
@@ -51,10 +54,10 @@ export function addMemoryTools(
         tags: z.array(z.string()).optional().describe('Only facts with all of these tags'),
         metadata: z.record(z.string(), z.string()).optional().describe('Only facts with these fields'),
       }),
-      annotations: READS,
+      annotations: READ_ONLY,
     },
     ({ query, ...filter }) =>
-      answering.tool(async () => {
+      handling.tool(async () => {
         const { items, said, waiting } = await searchMemory({ memory, sessions }, query, { project, ...filter });
         const shown = items.map(({ id, key, content, updatedAt, validUntil, provenance }) =>
           JSON.stringify({
@@ -81,10 +84,10 @@ export function addMemoryTools(
     {
       description: "Gives the memory blocks: the owner's standing rules, who they are, and the current mission.",
       inputSchema: z.object({}),
-      annotations: READS,
+      annotations: READ_ONLY,
     },
     () =>
-      answering.tool(async () =>
+      handling.tool(async () =>
         text(
           (await memory.blocks())
             .map(({ name, version, content, inherited }) => JSON.stringify({ name, version, content, inherited }))
@@ -101,11 +104,11 @@ export function addMemoryTools(
       annotations: { destructiveHint: false, openWorldHint: false },
     },
     ({ message, edits }, request) =>
-      answering.tool(async () => {
-        const settled = owner && (await settleAnswer(owner, request));
+      handling.tool(async () => {
+        const settled = owner && (await applyUserAnswer(owner, request));
         if (settled) return text(describeStatus(settled));
         const commit = await memory.commit({ message, edits: edits as MemoryEdit[] });
-        return (owner && askUser(server, commit, request)) ?? text(describeStatus(commit));
+        return (owner && approvalRequest(server, commit, request)) ?? text(describeStatus(commit));
       }),
   );
   server.registerTool(
@@ -115,15 +118,15 @@ export function addMemoryTools(
       inputSchema: z.object({ about: z.string().describe("The subject, in the user's words") }),
       annotations: { destructiveHint: true, openWorldHint: false },
     },
-    ({ about }) => answering.tool(async () => text(describeForgotten(await memory.forget({ about })))),
+    ({ about }) => handling.tool(async () => text(describeForgotten(await memory.forget({ about })))),
   );
   server.registerTool(
     'commit_status',
     {
       description: 'Says whether a proposed commit was applied, still waits, or was rejected.',
       inputSchema: z.object({ id: z.string() }),
-      annotations: READS,
+      annotations: READ_ONLY,
     },
-    ({ id }) => answering.tool(async () => text(describeStatus(await memory.show(id)))),
+    ({ id }) => handling.tool(async () => text(describeStatus(await memory.show(id)))),
   );
 }

@@ -1,28 +1,28 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import type { DocketClient } from '../../docket.ts';
-import type { Answering } from './failures.ts';
-import { READS, text } from './results.ts';
+import type { ErrorHandling } from './error-handling.ts';
+import { READ_ONLY, text } from './results.ts';
 import { folderOf, pathArgument, pathsArgument, symbolArgument, worktreeArgument } from './scope.ts';
 
-const pageArguments = (usualLimit: number) => ({
-  limit: z.int().min(1).max(1000).default(usualLimit).describe('The most results on a page'),
-  cursor: z.string().optional().describe('The cursor that the page before gave'),
+const pageArguments = (defaultLimit: number) => ({
+  limit: z.int().min(1).max(1000).default(defaultLimit).describe('The maximum number of results'),
+  cursor: z.string().optional().describe('The cursor from the previous page'),
   worktree: worktreeArgument,
 });
 
 /** Adds the tools that answer with one line for each result. */
 export function addNavigationTools(
   server: McpServer,
-  answering: Answering,
+  handling: ErrorHandling,
   { code }: DocketClient,
   project: string | undefined,
 ): void {
   const answer = (
     worktree: string | undefined,
-    ask: (place: { project: string; privacy: 'remote_allowed' }) => Promise<{ text: string }>,
+    ask: (scope: { project: string; privacy: 'remote_allowed' }) => Promise<{ text: string }>,
   ) =>
-    answering.tool(async () =>
+    handling.tool(async () =>
       text((await ask({ project: folderOf(project, worktree), privacy: 'remote_allowed' })).text),
     );
 
@@ -36,18 +36,18 @@ export function addNavigationTools(
         paths: pathsArgument,
         ...pageArguments(20),
       }),
-      annotations: READS,
+      annotations: READ_ONLY,
     },
-    ({ worktree, paths, ...input }) => answer(worktree, (place) => code.search({ ...input, ...place, include: paths })),
+    ({ worktree, paths, ...input }) => answer(worktree, (scope) => code.search({ ...input, ...scope, include: paths })),
   );
   server.registerTool(
     'outline_file',
     {
       description: "Lists a file's symbols with their lines and signatures. Use it before you read a long file.",
       inputSchema: z.object({ path: pathArgument, ...pageArguments(200) }),
-      annotations: READS,
+      annotations: READ_ONLY,
     },
-    ({ worktree, ...input }) => answer(worktree, (place) => code.outline({ ...input, ...place })),
+    ({ worktree, ...input }) => answer(worktree, (scope) => code.outline({ ...input, ...scope })),
   );
   server.registerTool(
     'find_references',
@@ -55,9 +55,9 @@ export function addNavigationTools(
       description:
         'Lists every line that refers to a symbol, with the total. The certain ones come first, then those that only share its name.',
       inputSchema: z.object({ symbol: symbolArgument, paths: pathsArgument, ...pageArguments(50) }),
-      annotations: READS,
+      annotations: READ_ONLY,
     },
     ({ worktree, paths, ...input }) =>
-      answer(worktree, (place) => code.references({ ...input, ...place, include: paths })),
+      answer(worktree, (scope) => code.references({ ...input, ...scope, include: paths })),
   );
 }

@@ -5,8 +5,8 @@ import { buildInParts, type PacketReader, SentLines } from '../../code/index.ts'
 import { oneLine } from '../../context/index.ts';
 import type { Core } from '../../core.ts';
 import type { TaskInput } from '../../index.ts';
-import type { Answering } from './failures.ts';
-import { READS, text, withFooter } from './results.ts';
+import type { ErrorHandling } from './error-handling.ts';
+import { READ_ONLY, text, withFooter } from './results.ts';
 import { folderOf, pathArgument, pathsArgument, symbolArgument, worktreeArgument } from './scope.ts';
 
 interface Arguments extends TaskInput {
@@ -23,16 +23,16 @@ const ADVICE: PacketReader['advice'] = {
       : `These did not fit. Pass maxTokens: ${tokens} to get everything.`,
 };
 
-const commonArguments = (usualBudget: string) => ({
+const commonArguments = (defaultBudget: string) => ({
   worktree: worktreeArgument,
-  maxTokens: z.int().positive().optional().describe(`The budget; ${usualBudget} by default`),
+  maxTokens: z.int().positive().optional().describe(`The budget; ${defaultBudget} by default`),
   resend: z.boolean().optional().describe('Also gives the lines that you were sent before'),
 });
 
-/** Adds the tools that give lines of code. They share one memory of what the connection was sent. */
+/** Adds the tools that return lines of code. They share one record of the lines already sent on this connection. */
 export function addPacketTools(
   server: McpServer,
-  answering: Answering,
+  handling: ErrorHandling,
   run: RunOperation<Core>,
   project: string | undefined,
 ): void {
@@ -62,13 +62,13 @@ export function addPacketTools(
           .boolean()
           .optional()
           .describe('Gives an overview of the project: its README, entry points and central signatures'),
-        fill: z.boolean().optional().describe('Uses the whole budget. By default the result ends where relevance ends'),
+        fill: z.boolean().optional().describe('Uses the whole budget. By default weak matches are left out'),
         paths: pathsArgument,
         ...commonArguments('8,000'),
       }),
-      annotations: READS,
+      annotations: READ_ONLY,
     },
-    ({ task, ...rest }, request) => answering.tool(() => build({ ...rest, summary: task }, request)),
+    ({ task, ...rest }, request) => handling.tool(() => build({ ...rest, summary: task }, request)),
   );
   server.registerTool(
     'find_symbol',
@@ -76,26 +76,26 @@ export function addPacketTools(
       description:
         'Gives the definition of a function, method or class, with as many of its callers and callees as fit. For every use, call find_references.',
       inputSchema: z.object({ symbol: symbolArgument, paths: pathsArgument, ...commonArguments('4,000') }),
-      annotations: READS,
+      annotations: READ_ONLY,
     },
     ({ symbol, maxTokens = 4000, ...rest }, request) =>
-      answering.tool(() => build({ ...rest, target: symbol, maxTokens, memory: false }, request)),
+      handling.tool(() => build({ ...rest, target: symbol, maxTokens, memory: false }, request)),
   );
   server.registerTool(
     'read_code',
     {
       description: 'Gives some lines of a file, or all of it. Take the numbers from search_code or outline_file.',
-      // A misspelt startLine would otherwise send the whole file.
+      // The schema is strict, because ignoring a misspelled startLine would send the whole file.
       inputSchema: z.strictObject({
         path: pathArgument,
         startLine: z.int().positive().optional().describe('Counts from 1'),
         endLine: z.int().positive().optional().describe('The last line to give; by default the last of the file'),
         ...commonArguments('8,000'),
       }),
-      annotations: READS,
+      annotations: READ_ONLY,
     },
     ({ path, startLine, endLine, ...rest }, request) =>
-      answering.tool(async () =>
+      handling.tool(async () =>
         build({ ...rest, files: [withRange(path, startLine, endLine)], memory: false, recall: false }, request),
       ),
   );

@@ -1,10 +1,10 @@
 import { type McpServer, ResourceTemplate } from '@modelcontextprotocol/server';
 import type { DocketClient } from '../../docket.ts';
-import type { Answering } from './failures.ts';
+import type { ErrorHandling } from './error-handling.ts';
 
 export function addResources(
   server: McpServer,
-  answering: Answering,
+  handling: ErrorHandling,
   { memory, context }: DocketClient,
   hasMemory: boolean,
 ): void {
@@ -15,12 +15,12 @@ export function addResources(
     read: (name: string) => Promise<string>,
   ) =>
     server.registerResource(kind, template, about, ({ href }, variables) =>
-      answering.resource(href, async () => ({
+      handling.resource(href, async () => ({
         contents: [{ uri: href, mimeType: about.mimeType, text: await read(Object.values(variables).join()) }],
       })),
     );
   const list = () =>
-    answering.resource('docket://blocks', async () => ({
+    handling.resource('docket://blocks', async () => ({
       resources: (await memory.blocks()).map(({ name }) => ({ name, uri: `docket://blocks/${name}` })),
     }));
   if (hasMemory)

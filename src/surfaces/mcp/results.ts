@@ -1,11 +1,14 @@
 import { oneLine } from '../../context/index.ts';
 import type { Packet } from '../../index.ts';
 
-export const READS = { readOnlyHint: true, openWorldHint: false };
+export const READ_ONLY = { readOnlyHint: true, openWorldHint: false };
 
 export const text = (content: string) => ({ content: [{ type: 'text' as const, text: content }] });
 
-/** The library's messages name command-line flags and task fields, and a model has only the tools' arguments. */
+/**
+ * Replacements for the library's messages, which name command-line flags and task fields. A model knows only the tools'
+ * arguments.
+ */
 const TOOL_TERMS: [RegExp, string][] = [
   [/\(--max-tokens (\d+)\)/g, '(maxTokens: $1)'],
   [/; it needs a local model or --local/g, ', so it is never sent over MCP'],
@@ -18,7 +21,7 @@ const TOOL_TERMS: [RegExp, string][] = [
 export const inToolTerms = (message: string): string =>
   TOOL_TERMS.reduce((reworded, [pattern, replacement]) => reworded.replace(pattern, replacement), message);
 
-/** The packet's text exactly as the ledger has it, and then what its receipt says that the model should know. */
+/** Returns the packet's text exactly as recorded, followed by the notes from its receipt that the model should see. */
 export function withFooter({ text: body, id, tokens, receipt }: Packet): string {
   const missed = receipt.excluded
     .filter(({ named }) => named)

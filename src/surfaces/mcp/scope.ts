@@ -15,7 +15,7 @@ export const pathArgument = z.string().min(1).describe("The file's path in the p
 
 export const symbolArgument = z.string().min(1).describe('name, Class.method, path:name or path:LINE');
 
-/** The folder that a call is about: the server's project, or one of its git worktrees. */
+/** Returns the folder that a call applies to: the server's project, or one of its git worktrees. */
 export function folderOf(project: string | undefined, worktree: string | undefined): string {
   if (project === undefined) throw new DocketError('invalid_input', 'This server has no project');
   return worktree ? pathInWorkTree(project, worktree) : project;

@@ -4,22 +4,24 @@ import type { Caller } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
 import { clientOver, type DocketClient } from '../../docket.ts';
 import { addDocumentTools } from './document-tools.ts';
-import { answeringBy, type Telling } from './failures.ts';
+import { type ErrorDescriber, errorHandling } from './error-handling.ts';
 import { addMemoryTools } from './memory-tools.ts';
 import { addNavigationTools } from './navigation-tools.ts';
 import { addPacketTools } from './packet-tools.ts';
 import { addResources } from './resources.ts';
 import { addSessionTools } from './session-tools.ts';
 
-export interface McpSetting {
+export interface McpServerOptions {
   core: Core;
   nextCaller: () => Caller;
-  /** With links resolved. Without it there is only memory. */
+  /** The project's folder, with symbolic links resolved. Without a project, the tools return no code. */
   project: string | undefined;
-  /** Set where the person behind the client is the owner, and config lets them approve there. */
+  /**
+   * The owner's client. It is set only if the client's user is the owner, and config allows approving commits over MCP.
+   */
   owner?: DocketClient | undefined;
-  /** Without it, the client hears all of a failure. */
-  tell?: Telling;
+  /** Limits what the client sees of an error. By default it sees the whole message. */
+  describeError?: ErrorDescriber;
 }
 
 const INSTRUCTIONS = `Docket ranks this project's code for a task, and keeps the owner's long-term memory.
@@ -33,24 +35,25 @@ const INSTRUCTIONS = `Docket ranks this project's code for a task, and keeps the
 - When you learn a lasting fact, decision or preference, call propose_commit. Do not store what the code itself says.
 [REDACTED:…] stands for a secret. Never write one into a file.`;
 
-/** The SDK would promise to announce changes, and clients would keep a stream open for them. */
+/** By default the SDK advertises change notifications, and clients would keep a stream open for them. */
 const CAPABILITIES = { tools: { listChanged: false }, resources: { listChanged: false } };
 
-/** Makes the server for one connection. It remembers the lines that it sent, so two clients must never share one. */
-export function createMcpServer(setting: McpSetting): McpServer {
-  // Whoever holds the key, it is a model that calls, and it may run anywhere.
-  const nextCaller = (): Caller => ({ ...setting.nextCaller(), role: 'agent', remote: true, key: undefined });
-  const client = clientOver(setting.core, nextCaller);
+/** Creates the server for one connection. It remembers the lines that it sent, so two clients must never share one. */
+export function createMcpServer(options: McpServerOptions): McpServer {
+  // Calls always count as a remote agent's, whatever the key's role, because they come from a model that may run
+  // anywhere.
+  const nextCaller = (): Caller => ({ ...options.nextCaller(), role: 'agent', remote: true, key: undefined });
+  const client = clientOver(options.core, nextCaller);
   const server = new McpServer(
     { name: 'docket', version: manifest.version },
     { instructions: INSTRUCTIONS, capabilities: CAPABILITIES },
   );
-  const answering = answeringBy(setting.tell);
-  addPacketTools(server, answering, setting.core.runAs(nextCaller), setting.project);
-  addNavigationTools(server, answering, client, setting.project);
-  if (setting.core.config.features.memory) addMemoryTools(server, answering, client, setting);
-  addSessionTools(server, answering, client, setting.core.runAs(nextCaller), setting.project);
-  addDocumentTools(server, answering, client);
-  addResources(server, answering, client, setting.core.config.features.memory);
+  const handling = errorHandling(options.describeError);
+  addPacketTools(server, handling, options.core.runAs(nextCaller), options.project);
+  addNavigationTools(server, handling, client, options.project);
+  if (options.core.config.features.memory) addMemoryTools(server, handling, client, options);
+  addSessionTools(server, handling, client, options.core.runAs(nextCaller), options.project);
+  addDocumentTools(server, handling, client);
+  addResources(server, handling, client, options.core.config.features.memory);
   return server;
 }

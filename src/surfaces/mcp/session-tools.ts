@@ -4,14 +4,14 @@ import { formatNumber, type RunOperation, shortId } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
 import type { DocketClient } from '../../docket.ts';
 import { recallTurnsInProject, summaryLines, turnRangeSchema } from '../../sessions/index.ts';
-import type { Answering } from './failures.ts';
-import { READS, text } from './results.ts';
+import type { ErrorHandling } from './error-handling.ts';
+import { READ_ONLY, text } from './results.ts';
 
 const MAX_RECALL_LENGTH = 64_000;
 
 export function addSessionTools(
   server: McpServer,
-  answering: Answering,
+  handling: ErrorHandling,
   { sessions }: DocketClient,
   run: RunOperation<Core>,
   project: string | undefined,
@@ -19,15 +19,14 @@ export function addSessionTools(
   server.registerTool(
     'recall_turns',
     {
-      description:
-        'Gives turns of a conversation back whole, with their tool results, also after they were folded away.',
+      description: 'Returns turns of a conversation in full, with their tool results, even after they were compacted.',
       inputSchema: turnRangeSchema.safeExtend({
         session: z.string().optional().describe('From search_memory or session_timeline; by default the one used last'),
       }),
-      annotations: READS,
+      annotations: READ_ONLY,
     },
     (input) =>
-      answering.tool(async () => {
+      handling.tool(async () => {
         const { sessionId, trust, messages } = await run(recallTurnsInProject, { ...input, project: project ?? null });
         const all = messages.map((message) => JSON.stringify(message)).join('\n');
         const cut = `[${formatNumber(all.length - MAX_RECALL_LENGTH)} more characters did not fit. Ask for fewer turns.]`;
@@ -47,10 +46,10 @@ export function addSessionTools(
         path: z.string().min(1).optional().describe('Only sessions that read or changed this file'),
         limit: z.int().min(1).max(20).default(5),
       }),
-      annotations: READS,
+      annotations: READ_ONLY,
     },
     ({ path, limit }) =>
-      answering.tool(async () => {
+      handling.tool(async () => {
         const { items } = await sessions.timeline({ project: project ?? null, file: path, limit });
         const shown = items.flatMap((entry) => [
           '',

@@ -15,16 +15,16 @@ export function addAgentCommands(program: Command): void {
     .option('--install', `add the MCP server, the hooks and the instructions (${AGENTS.join(', ')})`)
     .addOption(new Option('--uninstall', 'remove what --install added').conflicts('install'))
     .addOption(
-      new Option('--scope <scope>', "whose settings to change (default: the project's)").choices(['project', 'user']),
+      new Option('--scope <scope>', 'which settings to change (default: project)').choices(['project', 'user']),
     )
     .option('--dry-run', 'only show what would change')
     .option('--project <dir>', "the project's folder (default: the current one)")
     .action(handledBy(() => import('../handlers/agents.ts'), 'setup'));
 
-  define(program, 'hook', 'Answer one event of a coding agent, from stdin. The agent runs this itself', [
+  define(program, 'hook', 'Handle one hook event from stdin; coding agents run this themselves', [
     `echo '{"hook_event_name":"SessionStart","session_id":"1","cwd":"."}' | docket hook claude-code`,
   ])
     .addArgument(new Argument('<agent>', 'the coding agent').choices(AGENTS))
-    .option('--project <dir>', "the project's folder, where the event does not name it")
+    .option('--project <dir>', "the project's folder, if the event has none")
     .action(handledBy(() => import('../handlers/hook.ts'), 'hook'));
 }

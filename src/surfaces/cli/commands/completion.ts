@@ -1,7 +1,10 @@
 import { Argument, type Command, type Option } from 'commander';
 import { define } from './define.ts';
 
-/** Each script hands the words before the cursor back to Docket. Where Docket offers nothing, the shell offers files. */
+/**
+ * The completion script for each shell. It passes the words up to the cursor to Docket, and completes file names if
+ * Docket suggests nothing.
+ */
 const SCRIPTS: Record<string, string> = {
   bash: `_docket() {
   local IFS=$'\\n' offered
@@ -14,10 +17,15 @@ complete -o default -F _docket docket`,
   if (( $#offered )); then compadd -a offered; else _files; fi
 }
 compdef _docket docket`,
-  fish: `complete -c docket -a '(docket completion fish --complete -- (commandline -opc)[2..] (commandline -ct | string collect --allow-empty))'`,
+  fish: `function __docket_complete
+  set -l current (commandline -ct)
+  set -l offered (docket completion fish --complete -- (commandline -opc | string match -v '')[2..] "$current")
+  if set -q offered[1]; string join \\n -- $offered; else; __fish_complete_path "$current"; end
+end
+complete -c docket -f -a '(__docket_complete)'`,
 };
 
-/** Gives the commands, flags or choices that could complete the last of the words. */
+/** Returns the commands, flags or choices that could complete the last word. */
 function completionsOf(program: Command, words: readonly string[]): string[] {
   const partial = words.at(-1) ?? '';
   let [command, options] = [program, [...program.options]];
@@ -48,7 +56,7 @@ export function addCompletionCommand(program: Command): void {
   ])
     .addArgument(new Argument('<shell>', 'your shell').choices(Object.keys(SCRIPTS)))
     .argument('[words...]', 'with --complete, the words typed so far')
-    .option('--complete', 'print what could complete the last word; the script does this')
+    .option('--complete', 'print completions for the last word; used by the script')
     .action((shell: string, words: string[], { complete }: { complete?: boolean }) => {
       for (const line of complete ? completionsOf(program, words) : [SCRIPTS[shell]]) process.stdout.write(`${line}\n`);
     });

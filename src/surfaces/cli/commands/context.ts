@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { decimal, define, handledBy } from './define.ts';
 import { withScope } from './scope.ts';
 
-/** Repomix's flags, each with what Docket has in its place. */
+/** Repomix's flags, each with its equivalent in Docket. */
 const REPOMIX_FLAGS = {
   style: '--format markdown or --format xml',
   ignore: '--exclude GLOB, once for each glob',
@@ -33,12 +33,12 @@ export function addContextCommands(program: Command): void {
     .option('--copy', 'copy to the clipboard instead of printing')
     .option('--by-folder', 'count the tokens by folder on stderr, as --all does')
     .option('--type <type>', 'general, docstring.fix, header.fix, test.generate, code.generate, refactor, ...')
-    .option('--task-id <id>', 'a name to list its packets by')
-    .option('--spec <file>', 'read the task from YAML or JSON; flags overrule it')
-    .option('--session <id>', "put in this session's latest turns")
+    .option('--task-id <id>', "an id for listing the task's packets")
+    .option('--spec <file>', 'read the task from YAML or JSON; flags override it')
+    .option('--session <id>', "include this session's latest turns")
     .option('--recall-tools', 'recall tool results too')
-    .option('--local', 'let in content that config marks localOnly')
-    .option('--model <name>', 'build for a model or role in config: its tokenizer, and whether it is local')
+    .option('--local', 'include content marked localOnly')
+    .option('--model <name>', 'use the tokenizer and privacy of this model or role in config')
     .option('--tokenizer <name>', 'o200k_base, estimate, or the path of a tokenizer.json')
     .option('--token-margin <share>', 'what an estimate adds to the o200k_base count (default: 0.25)', decimal)
     .action(handledBy(() => import('../handlers/context.ts'), 'buildContext'));

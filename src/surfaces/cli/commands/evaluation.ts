@@ -9,7 +9,7 @@ export function addEvaluationCommands(program: Command): void {
   ])
     .argument('<file>', 'the questions and what each expects, as YAML or JSON')
     .option('--min-recall <share>', "exit with 1 below this recall, from 0 to 1 (default: the file's)", decimal)
-    .option('--project <dir>', "the folder with the code, in place of the one in the file's task")
-    .option('--max-tokens <n>', "the budget, in place of the one in the file's task", wholeNumber)
+    .option('--project <dir>', 'the folder with the code; overrides the file')
+    .option('--max-tokens <n>', 'the token budget; overrides the file', wholeNumber)
     .action(handledBy(() => import('../handlers/evaluation.ts'), 'evaluateFile'));
 }

@@ -4,7 +4,7 @@ import { define, handledBy, paged, subcommandsOf, wholeNumber } from './define.t
 const handlers = () => import('../handlers/guard.ts');
 
 export function addGuardCommands(program: Command): void {
-  subcommandsOf(define(program, 'guard', 'Ask the guard', ['docket guard assess "git push --force"']))(
+  subcommandsOf(define(program, 'guard', 'Rate the risk of a command', ['docket guard assess "git push --force"']))(
     'assess <command>',
     'Rate a shell command, without running it',
     'assess "rm -r build"',
@@ -15,27 +15,29 @@ export function addGuardCommands(program: Command): void {
     .action(handledBy(handlers, 'assess'));
 
   const approvals = subcommandsOf(
-    define(program, 'approvals', 'Decide on actions that wait for you, by id or "last"', [
+    define(program, 'approvals', 'Approve or deny pending actions', [
       'docket approvals',
       'docket approvals approve last',
     ]),
     'list',
   );
-  paged(approvals('list', 'List those that wait', 'list --all'))
-    .option('--all', 'also those that were decided or have expired')
+  paged(approvals('list', 'List pending approvals', 'list --all'))
+    .option('--all', 'include decided and expired approvals')
     .action(handledBy(handlers, 'listApprovals'));
   approvals('show <id>', 'Show exactly what would happen', 'show 3f9a1c').action(handledBy(handlers, 'showApproval'));
-  approvals('approve <id>', 'Show an action, wait out its pause, and approve it for one use', 'approve 3f9a1c')
-    .option('--yes', 'do not ask again')
+  approvals('approve <id>', 'Show an action and, after its pause, approve it for one use', 'approve 3f9a1c')
+    .option('--yes', 'skip the confirmation')
     .action(handledBy(handlers, 'approve'));
   approvals('deny <id>', 'Deny an action', 'deny 3f9a1c').action(handledBy(handlers, 'deny'));
 
   const grants = subcommandsOf(
-    define(program, 'grants', 'Allow a kind of action for a while', ['docket grants add tool:run_command --uses 5']),
+    define(program, 'grants', 'Allow a kind of action for a limited time', [
+      'docket grants add tool:run_command --uses 5',
+    ]),
     'list',
   );
   paged(grants('list', 'List the active grants', 'list --all'))
-    .option('--all', 'also those that have ended')
+    .option('--all', 'include ended grants')
     .action(handledBy(handlers, 'listGrants'));
   grants(
     'add <scope>',
@@ -43,7 +45,7 @@ export function addGuardCommands(program: Command): void {
     'add op:remote --uses 3 --seconds 600',
   )
     .addOption(
-      new Option('--level <level>', 'the highest that it covers (default: confirm)').choices([
+      new Option('--level <level>', 'the highest level it covers (default: confirm)').choices([
         'confirm',
         'confirm_sensitive',
         'verify',
@@ -51,19 +53,16 @@ export function addGuardCommands(program: Command): void {
     )
     .option('--seconds <n>', 'its lifetime (default: 300)', wholeNumber)
     .option('--uses <n>', 'how often it can be used (default: 1)', wholeNumber)
-    .option('--secret', 'make a secret, without which it cannot be used; pass that in DOCKET_GRANT_SECRET')
+    .option('--secret', 'generate a secret that each use must pass in DOCKET_GRANT_SECRET')
     .action(handledBy(handlers, 'addGrant'));
-  grants('revoke <id>', 'End a grant', 'revoke 3f9a1c').action(handledBy(handlers, 'revokeGrant'));
+  grants('revoke <id>', 'Revoke a grant', 'revoke 3f9a1c').action(handledBy(handlers, 'revokeGrant'));
 
-  define(
-    program,
-    'passphrase',
-    'Set the passphrase for the level verify; without a terminal, stdin gives the old one and the new',
-    ['docket passphrase'],
-  ).action(handledBy(handlers, 'setPassphrase'));
+  define(program, 'passphrase', 'Set the passphrase for the verify level; scripts pipe in the old and the new one', [
+    'docket passphrase',
+  ]).action(handledBy(handlers, 'setPassphrase'));
 
   paged(
-    define(program, 'patterns', 'Report refusals, hasty confirmations, retries and runs of low confidence', [
+    define(program, 'patterns', 'Report refusals, hasty confirmations, retries and repeated low confidence', [
       'docket patterns --kind refusal',
     ]),
   )

@@ -4,7 +4,10 @@ import { define, handledBy, paged } from './define.ts';
 const handlers = () => import('../handlers/jobs.ts');
 
 export function addJobCommands(program: Command): void {
-  const jobs = define(program, 'jobs', 'Run and inspect upkeep', ['docket jobs list', 'docket jobs run audit']);
+  const jobs = define(program, 'jobs', 'Run and inspect maintenance jobs', [
+    'docket jobs list',
+    'docket jobs run audit',
+  ]);
 
   define(jobs, 'list', 'List the jobs, with their last run and when they are due', ['docket jobs list'], true).action(
     handledBy(handlers, 'listJobs'),
@@ -14,8 +17,8 @@ export function addJobCommands(program: Command): void {
     'docket jobs run decay --dry-run',
     'docket jobs run --due --all-profiles',
   ])
-    .option('--dry-run', 'say what would be done, and change nothing')
-    .option('--due', 'run only those that are due, as from cron')
+    .option('--dry-run', 'only show what it would do')
+    .option('--due', 'run only the jobs that are due, for cron')
     .option('--all-profiles', 'run them for every profile')
     .action(handledBy(handlers, 'runJobs'));
 
@@ -23,7 +26,7 @@ export function addJobCommands(program: Command): void {
     handledBy(handlers, 'listReceipts'),
   );
 
-  define(jobs, 'watch', "Keep running every profile's jobs as they fall due, until Ctrl-C", [
+  define(jobs, 'watch', "Keep running every profile's jobs as they become due, until Ctrl-C", [
     'docket jobs watch',
   ]).action(handledBy(handlers, 'watch'));
 }

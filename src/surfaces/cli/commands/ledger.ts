@@ -4,7 +4,7 @@ import { ALL_PROFILES, define, handledBy, inPeriod, paged } from './define.ts';
 const handlers = () => import('../handlers/ledger.ts');
 
 export function addLedgerCommands(program: Command): void {
-  const ledger = define(program, 'ledger', "Read and check the profile's record of everything", [
+  const ledger = define(program, 'ledger', "Read and verify the profile's audit record", [
     'docket ledger list',
     'docket ledger verify',
   ]);
@@ -13,12 +13,12 @@ export function addLedgerCommands(program: Command): void {
     .option('--type <type>', 'only entries of this type')
     .action(handledBy(handlers, 'listEntries'));
 
-  define(ledger, 'verify', 'Check every entry, text and row, and name the first entry at fault', [
+  define(ledger, 'verify', 'Check every entry, text and row, and report the first damage', [
     'docket ledger verify',
     'docket ledger verify --checkpoint checkpoint.json',
   ])
-    .option('--checkpoint <file>', 'a checkpoint saved earlier, which also shows entries cut off the end')
-    .option('--incremental', 'take the entries and texts up to the checkpoint as checked')
+    .option('--checkpoint <file>', 'a saved checkpoint, to also detect entries removed from the end')
+    .option('--incremental', 'skip the entries and texts up to the checkpoint')
     .option(...ALL_PROFILES)
     .action(handledBy(handlers, 'verifyLedger'));
 
@@ -30,7 +30,7 @@ export function addLedgerCommands(program: Command): void {
     .option(...ALL_PROFILES)
     .action(handledBy(handlers, 'exportPeriod'));
 
-  define(ledger, 'checkpoint', 'Print the signed checkpoint, to keep somewhere else', [
+  define(ledger, 'checkpoint', 'Print the signed checkpoint, to store elsewhere', [
     'docket ledger checkpoint > checkpoint.json',
   ]).action(handledBy(handlers, 'printCheckpoint'));
 }

@@ -9,7 +9,7 @@ export function addLineageCommands(program: Command): void {
   define(
     program,
     'impact <target>',
-    'List the packets that held a file, a document, an item, a commit or a secret, and what followed',
+    'Trace a file, document, item, commit or secret through packets, calls and memory',
     ['docket impact src/config.ts', 'docket impact 3f9a1c'],
   )
     .option(...ALL_PROFILES)
@@ -19,7 +19,7 @@ export function addLineageCommands(program: Command): void {
     define(
       program,
       'erase <kind> <id>',
-      'Remove a message, session, item, block, document, packet, run or profile for good',
+      'Permanently erase a message, session, item, block, document, packet, run or profile',
       ['docket erase message 3f9a1c:7', 'docket erase profile ana --profile ana --yes'],
     ),
   ).action(handledBy(handlers, 'erase'));
@@ -54,9 +54,9 @@ export function addLineageCommands(program: Command): void {
   hold('place <reason>', 'Put the profile under a legal hold', 'place "Case 2030-114" --profile ana').action(
     handledBy(holds, 'place'),
   );
-  hold('lift <id>', 'End a hold', 'lift 3f9a1c --profile ana').action(handledBy(holds, 'lift'));
+  hold('lift <id>', 'Lift a hold', 'lift 3f9a1c --profile ana').action(handledBy(holds, 'lift'));
 
-  define(program, 'export <dir>', 'Write everything held about the profile into a new folder, as text and JSON Lines', [
+  define(program, 'export <dir>', "Export all of the profile's data to a new folder, as text and JSON Lines", [
     'docket export --profile ana ana-export',
   ]).action(handledBy(() => import('../handlers/export.ts'), 'exportProfile'));
 

@@ -13,7 +13,7 @@ const DRY_RUN = ['--dry-run', 'show the commit that it would make'] as const;
 const MESSAGE = ['-m, --message <text>', "the commit's message"] as const;
 
 const asAgent = (command: Command): Command =>
-  command.option('--agent <name>', "act as this agent, under an agent's gates, and not as the owner");
+  command.option('--agent <name>', 'act as this agent instead of the owner');
 
 const asEdit = (command: Command): Command =>
   asAgent(command)
@@ -23,8 +23,8 @@ const asEdit = (command: Command): Command =>
 
 const onExisting = (command: Command): Command =>
   command
-    .option('--selector <text>', 'in a block: the exact text to work on, which must stand in one place')
-    .option('--expect-version <n>', 'refuse if it is at another version', wholeNumber);
+    .option('--selector <text>', 'the exact text to edit in a block; it must occur only once')
+    .option('--expect-version <n>', 'fail unless it has this version', wholeNumber);
 
 const withItemFields = (command: Command): Command =>
   command
@@ -38,7 +38,7 @@ const withItemFields = (command: Command): Command =>
     .option('--expires-at <time>', 'when it stops being used')
     .option('--valid-from <time>', 'when it began to be true (default: now)')
     .option('--valid-until <time>', 'when it stopped being true')
-    .option('--meta <name=value>', 'a field of your own (repeatable)', repeatable);
+    .option('--meta <name=value>', 'a custom field (repeatable)', repeatable);
 
 const withFilters = (command: Command): Command =>
   command
@@ -46,8 +46,8 @@ const withFilters = (command: Command): Command =>
     .option(...NAMESPACE)
     .option('--tag <tag>', 'only items with this tag (repeatable)', repeatable)
     .option('--meta <name=value>', 'only items with this field (repeatable)', repeatable)
-    .option('--since <time>', 'only items that began then or later')
-    .option('--until <time>', 'only items that began by then')
+    .option('--since <time>', 'only items that became true then or later')
+    .option('--until <time>', 'only items that became true by then')
     .option('--valid-at <time>', 'only items that were true then');
 
 export function addMemoryCommands(program: Command): void {
@@ -59,7 +59,7 @@ export function addMemoryCommands(program: Command): void {
   const sub = subcommandsOf(memory);
 
   memory.commandsGroup('Reading:');
-  paged(withFilters(sub('list', 'List items, the last written first', 'list --tier working')))
+  paged(withFilters(sub('list', 'List items, newest write first', 'list --tier working')))
     .option(...AS_OF)
     .action(handledBy(reading, 'listItems'));
   withFilters(sub('search <query...>', 'Find items by any text', 'search which package manager'))
@@ -89,7 +89,7 @@ export function addMemoryCommands(program: Command): void {
       ),
     ),
   )
-    .option('--supersedes <item>', 'the item whose place it takes, whatever its key')
+    .option('--supersedes <item>', 'the item that it replaces, regardless of key')
     .option('--block <name>', 'add to this block: at its end, or after the line of --selector')
     .action(handledBy(editing, 'add'));
   onExisting(
@@ -122,15 +122,15 @@ export function addMemoryCommands(program: Command): void {
     .option(...MESSAGE)
     .action(handledBy(editing, 'begin'));
   asAgent(sub('finish <draft>', "Commit a draft's edits", 'finish 3f9a1c')).action(handledBy(editing, 'finish'));
-  sub('cancel <draft>', 'Throw a draft away', 'cancel 3f9a1c').action(handledBy(editing, 'cancel'));
+  sub('cancel <draft>', 'Discard a draft', 'cancel 3f9a1c').action(handledBy(editing, 'cancel'));
   sub('drafts', 'List open drafts', 'drafts').action(handledBy(editing, 'listDrafts'));
 
   memory.commandsGroup('Review and history:');
-  sub('review', 'Go through the quarantined commits, one key for each decision', 'review').action(
+  sub('review', 'Review the quarantined commits interactively', 'review').action(
     handledBy(() => import('../handlers/memory-review.ts'), 'review'),
   );
   sub('promote <commit>', 'Apply a quarantined commit', 'promote 3f9a1c').action(handledBy(history, 'promote'));
-  sub('reject <commit>', 'Turn a quarantined commit down', 'reject 3f9a1c').action(handledBy(history, 'reject'));
+  sub('reject <commit>', 'Reject a quarantined commit', 'reject 3f9a1c').action(handledBy(history, 'reject'));
   paged(
     sub(
       'log [target]',
@@ -142,26 +142,28 @@ export function addMemoryCommands(program: Command): void {
     .option('--status <status>', 'committed (the default), quarantined or rejected')
     .action(handledBy(history, 'log'));
   sub('show <commit>', 'Print a commit with its diff, by id or "last"', 'show last').action(handledBy(history, 'show'));
-  sub('blame <target>', 'Say which commit wrote each line of a block or an item', 'blame human').action(
+  sub('blame <target>', 'Show which commit wrote each line of a block or an item', 'blame human').action(
     handledBy(history, 'blame'),
   );
   sub('rollback <commit>', 'Undo one commit, and keep later ones', 'rollback 3f9a1c --dry-run', 'rollback last')
     .option(...DRY_RUN)
     .action(handledBy(history, 'rollback'));
-  sub('restore', 'Bring back the whole state', 'restore --to 3f9a1c')
+  sub('restore', 'Restore all memory to an earlier state', 'restore --to 3f9a1c')
     .requiredOption('--to <point>', 'a commit, or a time')
     .option(...DRY_RUN)
     .action(handledBy(history, 'restore'));
 
-  confirmable(sub('revoke <item>', 'Roll back a bad item together with what descends from it', 'revoke 3f9a1c')).action(
+  confirmable(sub('revoke <item>', 'Roll back an item and everything derived from it', 'revoke 3f9a1c')).action(
     handledBy(() => import('../handlers/lineage.ts'), 'revoke'),
   );
   confirmable(
     sub('forget <about...>', 'Erase the facts and messages about something', 'forget lithium --dry-run'),
   ).action(handledBy(() => import('../handlers/memory-forget.ts'), 'forget'));
 
-  memory.commandsGroup('In and out:');
-  sub('init [file]', 'Fill the block human from USER.md', 'init', 'init ~/USER.md').action(handledBy(transfer, 'init'));
+  memory.commandsGroup('Import and export:');
+  sub('init [file]', 'Fill the "human" block from USER.md', 'init', 'init ~/USER.md').action(
+    handledBy(transfer, 'init'),
+  );
   sub('export', 'Print all memory with its history, as JSON Lines', 'export > memory.jsonl').action(
     handledBy(transfer, 'exportMemory'),
   );
@@ -171,10 +173,10 @@ export function addMemoryCommands(program: Command): void {
     'import notes.md',
     'import mem0.json --user ana',
   )
-    .option('--format <format>', 'docket, markdown, mem0 or mcp (default: by its content)')
-    .option('--user <id>', 'of mem0: whose memories to take')
+    .option('--format <format>', 'docket, markdown, mem0 or mcp (default: detected)')
+    .option('--user <id>', 'the mem0 user to import')
     .action(handledBy(transfer, 'importMemory'));
-  sub('learn <session>', 'Have the summarizer turn a conversation into facts', 'learn last')
+  sub('learn <session>', 'Extract facts from a session with a model', 'learn last')
     .option('--remote', 'allow the conversation to go to a remote model')
     .option('--again', 'also read the messages that were read before')
     .action(handledBy(() => import('../handlers/ask.ts'), 'learn'));

@@ -3,16 +3,16 @@ import { define, handledBy, repeatable, wholeNumber } from './define.ts';
 
 const load = () => import('../handlers/navigation.ts');
 
-const inProject = (command: Command, usualLimit: string): Command =>
+const inProject = (command: Command, defaultLimit: string): Command =>
   command
     .option('--project <dir>', 'the folder with the code (default: the current one)')
-    .option('--local', 'let in files that config marks localOnly')
-    .option('--limit <n>', `how many to list (default: ${usualLimit})`, wholeNumber)
-    .option('--cursor <cursor>', 'go on from an earlier page');
+    .option('--local', 'include files marked localOnly')
+    .option('--limit <n>', `how many to list (default: ${defaultLimit})`, wholeNumber)
+    .option('--cursor <cursor>', 'continue from an earlier page');
 
 const scoped = (command: Command): Command =>
   command
-    .option('--include <glob>', 'list only what is in files that match (repeatable)', repeatable)
+    .option('--include <glob>', 'search only files that match (repeatable)', repeatable)
     .option('--exclude <glob>', 'leave out files that match (repeatable)', repeatable);
 
 export function addNavigationCommands(program: Command): void {

@@ -5,17 +5,15 @@ const handlers = () => import('../handlers/projects.ts');
 
 export function addProjectCommands(program: Command): void {
   const sub = subcommandsOf(
-    define(program, 'project', 'See which projects have memory, and find memory again after a move', [
-      'docket project list',
-    ]),
+    define(program, 'project', 'List projects, and reconnect memory after a folder has moved', ['docket project list']),
     'list',
   );
-  sub('list', 'List the projects that have memory or sessions, with where each one is now', 'list').action(
+  sub('list', 'List the projects that have memory or sessions, with their current folders', 'list').action(
     handledBy(handlers, 'list'),
   );
   sub(
     'adopt <path>',
-    'Give this repository the memory and sessions that were stored for a folder that is gone',
+    'Assign to this repository the memory and sessions of a folder that no longer exists',
     'adopt /home/ana/old-name',
   )
     .option('--project <dir>', "the repository's folder (default: the current one)")

@@ -18,7 +18,7 @@ const asFix = (command: Command): Command =>
     .option('--check', 'only list what is missing, and exit with 1 if anything is; needs no model')
     .option('--include <glob>', 'only files that match (repeatable)', repeatable)
     .option('--exclude <glob>', 'leave out files that match (repeatable)', repeatable)
-    .option('--task-id <id>', 'a name to list its packets by');
+    .option('--task-id <id>', "an id for listing the task's packets");
 
 export function addRepositoryCommands(program: Command): void {
   const fix = subcommandsOf(define(program, 'fix', 'Add missing docs and headers', ['docket fix docstrings --check']));
@@ -33,7 +33,7 @@ export function addRepositoryCommands(program: Command): void {
   asFix(
     fix(
       'headers [paths...]',
-      "Add or mend files' headers",
+      'Add or correct file headers',
       'headers --check',
       'headers --template "Copyright {year} Example" --write',
     ),
@@ -50,16 +50,16 @@ export function addRepositoryCommands(program: Command): void {
   asAction(
     generate(
       'tests <target>',
-      'Write tests for a file or a symbol; with --write, run and mend them',
+      'Write tests for a file or a symbol; with --write, run and repair them',
       'tests Client.send --write',
     ),
   )
-    .option('--out <file>', "the new file (default: by the project's habits)")
-    .option('--command <command>', "what runs the tests (default: the project's framework)")
-    .option('--repairs <n>', 'how often failures are fed back (default: 2)', wholeNumber)
+    .option('--out <file>', 'the new file (default: by project convention)')
+    .option('--command <command>', "the test command (default: the project's framework)")
+    .option('--repairs <n>', 'repair attempts for failures (default: 2)', wholeNumber)
     .action(handledBy(handlers, 'generateTests'));
   withScope(generate('code <task...>', 'Make edits for a task', 'code "keep cookies with an empty value" --root src'))
     .option(...WRITE)
-    .option('--repairs <n>', 'how often unsound edits are sent back (default: 1)', wholeNumber)
+    .option('--repairs <n>', 'repair attempts for invalid edits (default: 1)', wholeNumber)
     .action(handledBy(handlers, 'generateCode'));
 }

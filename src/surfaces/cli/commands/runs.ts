@@ -8,20 +8,15 @@ const history = () => import('../handlers/history.ts');
 
 export function addRunCommands(program: Command): void {
   withScope(
-    define(
-      program,
-      'code <task...>',
-      'Print code for a task, judged and in doubt reviewed; - reads the task from stdin',
-      [
-        'docket code "a function that parses ISO durations" > duration.ts',
-        'docket code "is the locking right?" --review-only src/lock.ts',
-      ],
-    ),
+    define(program, 'code <task...>', 'Write code for a task, with a review if it scores low; - reads stdin', [
+      'docket code "a function that parses ISO durations" > duration.ts',
+      'docket code "is the locking right?" --review-only src/lock.ts',
+    ]),
   )
-    .addOption(new Option('--skip-review', 'take what the coder says').conflicts('reviewOnly'))
-    .option('--review-only <file>', 'have this code reviewed, and skip the coder; - reads it from stdin')
-    .option('--language <name>', "for the escalation comment (default: what the reply's fence says)")
-    .option('--session <id>', 'go on with this session, by id or "last"')
+    .addOption(new Option('--skip-review', 'skip the judge and reviewer').conflicts('reviewOnly'))
+    .option('--review-only <file>', 'review this code instead of writing any; - reads it from stdin')
+    .option('--language <name>', "the code's language (default: from the reply's code fence)")
+    .option('--session <id>', 'continue this session, by id or "last"')
     .action(handledBy(runs, 'code'));
 
   asQuestion(
@@ -54,10 +49,10 @@ export function addRunCommands(program: Command): void {
   )
     .option('--arg <name=text>', 'one argument (repeatable)', repeatable)
     .option('--project <dir>', "the project's folder (default: the current one)")
-    .option('--agent <name>', 'act as this agent, and not as the owner')
+    .option('--agent <name>', 'act as this agent instead of the owner')
     .action(handledBy(runs, 'callTool'));
 
-  define(program, 'resume <run>', 'Go on with a run that waited for an approval, by id or "last"', [
+  define(program, 'resume <run>', 'Resume a run that waited for an approval, by id or "last"', [
     'docket resume 3f9a1c',
     'docket resume last --execute',
   ])
@@ -71,8 +66,8 @@ export function addRunCommands(program: Command): void {
   paged(inPeriod(subcommandsOf(past, 'list')('list', 'List runs, newest first', 'list --status waiting')))
     .option('--kind <kind>', 'ask, chat, code, study, automation, tools, fix-docstrings, ...')
     .option('--status <status>', 'done, planned, waiting, refused, failed, cancelled, ...')
-    .option('--escalated', 'only those that went to the reviewer')
-    .option('--session <id>', 'only those of this session')
+    .option('--escalated', 'only runs that went to the reviewer')
+    .option('--session <id>', 'filter by this session')
     .action(handledBy(history, 'list'));
   subcommandsOf(past)('show <run>', 'Show a run, by id or "last"', 'show last').action(handledBy(history, 'show'));
 }

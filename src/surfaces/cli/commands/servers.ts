@@ -17,8 +17,8 @@ function threadCount(text: string): number {
   return wholeNumber(text);
 }
 
-const onPort = (command: Command, usual: number): Command =>
-  command.option('--port <n>', '0 takes a free one', port, usual);
+const onPort = (command: Command, defaultPort: number): Command =>
+  command.option('--port <n>', 'the port; 0 picks a free one', port, defaultPort);
 
 const asConsole = (command: Command): Command => onPort(command, 0).option('--no-open', 'only print the link');
 
@@ -43,10 +43,10 @@ export function addServerCommands(program: Command): void {
     7434,
   )
     .requiredOption('--upstream <url>', "the provider's address, to which each request's path is appended")
-    .option('--project <dir>', 'the project whose docket.yaml holds (default: the current folder, if it is one)')
+    .option('--project <dir>', 'the project whose docket.yaml applies (default: the current folder, if it is one)')
     .option('--max-tokens <n>', 'refuse larger requests, as too long for the context', wholeNumber)
     .option('--memory', "add blocks and recalled memory at each session's start")
-    .option('--compact', 'shorten a long history to fit --max-tokens, in place of refusing it')
+    .option('--compact', 'shorten a long history to fit --max-tokens, instead of refusing it')
     .option('--observe', 'change and refuse nothing, and report what would be masked')
     .option('--metadata-only', 'keep hashes, counts and usage, and no text')
     .option('--agent <name>', 'the actor on the ledger', 'gateway')
@@ -67,26 +67,28 @@ export function addServerCommands(program: Command): void {
     .action(handledBy(mcp, 'serveStdio'));
 
   const key = subcommandsOf(
-    define(program, 'keys', 'Make and revoke keys for the HTTP API', ['docket keys create --profile ana --role agent']),
+    define(program, 'keys', 'Create and revoke keys for the HTTP API', [
+      'docket keys create --profile ana --role agent',
+    ]),
     'list',
   );
   key(
     'create',
-    'Make a key, and print it this once',
+    'Create a key and print it once',
     'create --profile ana --role agent',
     'create --role agent --prefix app/ --name shop',
     'create --role auditor --expires 2031-01-01',
   )
     .addOption(
-      new Option('--role <role>', 'what it may do')
+      new Option('--role <role>', "the key's role")
         .choices(['owner', 'system', 'agent', 'auditor'])
         .makeOptionMandatory(),
     )
     .option('--name <name>', 'the actor on the ledger')
-    .option('--prefix <start>', 'serve every profile whose name starts so')
+    .option('--prefix <start>', 'allow every profile with this name prefix')
     .option('--expires <time>', 'when it stops working')
     .action(handledBy(keys, 'create'));
-  paged(key('list', 'List the keys that were made under this profile', 'list')).action(handledBy(keys, 'list'));
+  paged(key('list', "List this profile's keys", 'list')).action(handledBy(keys, 'list'));
   key('revoke <id>', 'Revoke a key', 'revoke 3f9a1c').action(handledBy(keys, 'revoke'));
 
   const stores = subcommandsOf(
@@ -114,6 +116,6 @@ export function addServerCommands(program: Command): void {
     .option('--shards <n>', "the number of shards (default: the server's citus.shard_count)", wholeNumber)
     .action(handledBy(store, 'distribute'));
   stores('rotate-keys', 'Replace the root key and the signing key; earlier signatures still verify', 'rotate-keys')
-    .option('--output <file>', 'write the new keys to this file and leave keys.json alone, as DOCKET_KEYS needs')
+    .option('--output <file>', 'write the new keys to this file and keep keys.json, for use with DOCKET_KEYS')
     .action(handledBy(store, 'rotate'));
 }

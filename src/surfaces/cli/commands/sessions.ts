@@ -9,12 +9,12 @@ const TITLE = ['--title <text>', "the session's title"] as const;
 
 const withFormat = (command: Command): Command =>
   command.addOption(
-    new Option('--format <format>', 'how to write it').choices(['json', 'yaml', 'markdown']).default('json'),
+    new Option('--format <format>', 'the output format').choices(['json', 'yaml', 'markdown']).default('json'),
   );
 
 export function addSessionCommands(program: Command): void {
   const sub = subcommandsOf(
-    define(program, 'session', 'Keep conversations, by id, the start of an id, or "last"', [
+    define(program, 'session', 'Manage conversations, by id, id prefix or "last"', [
       'docket session import chat.json',
       'docket session export last > pack.json',
     ]),
@@ -53,9 +53,9 @@ export function addSessionCommands(program: Command): void {
     )
     .action(handledBy(sessions, 'importSessions'));
   paged(sub('list', 'List sessions, newest first', 'list'))
-    .option('--project <dir>', 'only those of this project')
+    .option('--project <dir>', 'filter by this project')
     .action(handledBy(sessions, 'list'));
-  paged(sub('show <session>', "Print a session's messages", 'show last')).action(handledBy(sessions, 'show'));
+  paged(sub('show <session>', "Print a session's messages", 'show last'), '1,000').action(handledBy(sessions, 'show'));
   sub('search <query...>', 'Find messages by any text', 'search when do we ship')
     .option('--session <id>', 'only in this session')
     .option('--project <dir>', 'only what this project recalls')
@@ -64,7 +64,7 @@ export function addSessionCommands(program: Command): void {
     .action(handledBy(sessions, 'search'));
   sub(
     'timeline',
-    "Say what a project's sessions asked, decided, changed and left open",
+    "Show what a project's sessions asked, decided, changed and left open",
     'timeline',
     'timeline --file src/retry.ts',
   )
@@ -72,9 +72,9 @@ export function addSessionCommands(program: Command): void {
     .option('--project <dir>', "the project's folder (default: the current one)")
     .addOption(new Option('--all', 'the sessions of every project, and those without one').conflicts('project'))
     .option('--limit <n>', 'how many to list (default: 10)', wholeNumber)
-    .option('--cursor <cursor>', 'go on from an earlier page')
+    .option('--cursor <cursor>', 'continue from an earlier page')
     .action(handledBy(sessions, 'timeline'));
-  sub('rename <session> <title>', 'Give a session another title', 'rename last "Release plan"').action(
+  sub('rename <session> <title>', 'Rename a session', 'rename last "Release plan"').action(
     handledBy(sessions, 'rename'),
   );
   sub('close <session>', 'Close a session to further messages', 'close last').action(handledBy(sessions, 'close'));
@@ -82,7 +82,7 @@ export function addSessionCommands(program: Command): void {
     inPeriod(
       sub(
         'export [sessions...]',
-        'Make a context pack of each session',
+        'Export each session as a context pack',
         'export last > pack.json',
         'export --all --out packs --since 2030-01-01',
       ),
@@ -94,11 +94,11 @@ export function addSessionCommands(program: Command): void {
     .action(handledBy(packs, 'exportSessions'));
 
   const pack = subcommandsOf(
-    define(program, 'pack', 'Look at context packs, by the start of an id or a hash, or "last"', ['docket pack list']),
+    define(program, 'pack', 'Inspect context packs, by id or hash prefix, or "last"', ['docket pack list']),
   );
   paged(inPeriod(pack('list', 'List packs, newest first', 'list --hash 3f9a', 'list --since 2030-01-01')))
-    .option('--session <id>', 'only those of this session')
-    .option('--hash <start>', 'only those whose hash starts so')
+    .option('--session <id>', 'filter by this session')
+    .option('--hash <start>', 'only packs with this hash prefix')
     .action(handledBy(packs, 'list'));
   withFormat(pack('show <pack>', 'Print a pack', 'show 3f9a1c --format markdown')).action(handledBy(packs, 'show'));
   pack('diff <from> <to>', 'Compare two packs', 'diff 3f9a1c 77b0e2').action(handledBy(packs, 'diff'));

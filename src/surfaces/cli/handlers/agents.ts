@@ -11,8 +11,8 @@ import {
   uninstall,
 } from '../../../agents/index.ts';
 import { DocketError, openProject, resolveFolders } from '../../../base/index.ts';
-import { placeOf } from '../client.ts';
-import { type GlobalOptions, print, tell } from '../output.ts';
+import { storeSelectionOf } from '../client.ts';
+import { type GlobalOptions, print, printStatus } from '../output.ts';
 
 interface SetupOptions extends GlobalOptions {
   project?: string;
@@ -22,9 +22,12 @@ interface SetupOptions extends GlobalOptions {
   dryRun?: boolean;
 }
 
-/** The command lines have whole paths, since desktop clients start programs without the shell's PATH. */
-export function agentPlaceOf(options: GlobalOptions, project: string): Omit<InstallTarget, 'scope'> {
-  const { home = process.env.DOCKET_HOME, profile } = placeOf(options);
+/**
+ * Returns the paths and the launch command for installing into an agent. The command uses absolute paths, because
+ * desktop clients start programs without the shell's PATH.
+ */
+export function installTargetOf(options: GlobalOptions, project: string): Omit<InstallTarget, 'scope'> {
+  const { home = process.env.DOCKET_HOME, profile } = storeSelectionOf(options);
   const flags = [...(home ? ['--home', resolve(home)] : []), ...(profile === 'default' ? [] : ['--profile', profile])];
   return {
     project,
@@ -43,8 +46,8 @@ export async function setup(options: SetupOptions, client: string): Promise<void
   if (scope === 'user' && options.project !== undefined)
     throw new DocketError('invalid_input', '--scope user serves every project, so it takes no --project');
   const agent = agentNamed(client);
-  const target = { ...agentPlaceOf(options, projectFolder(options.project ?? '.')), scope };
-  const configFolder = resolveFolders(placeOf(options).home).config;
+  const target = { ...installTargetOf(options, projectFolder(options.project ?? '.')), scope };
+  const configFolder = resolveFolders(storeSelectionOf(options).home).config;
   const result = await (options.install
     ? install(agent, target, { dryRun, configFolder })
     : uninstall(agent, target, { dryRun }));
@@ -52,14 +55,20 @@ export async function setup(options: SetupOptions, client: string): Promise<void
   print(options, { agent: agent.name, scope, dryRun: dryRun ?? false, ...result }, describeChanges);
   if (options.json) return;
   const place = `${agent.title} for ${scope === 'user' ? 'the user' : target.project}`;
-  if (result.changes.length === 0) tell(`Docket is ${options.install ? 'already' : 'not'} installed in ${place}.`);
-  else if (dryRun) tell('Nothing was written.');
+  if (result.changes.length === 0)
+    printStatus(`Docket is ${options.install ? 'already' : 'not'} installed in ${place}.`);
+  else if (dryRun) printStatus('Nothing was written.');
   else
-    tell(`Docket is ${options.install ? 'installed in' : 'removed from'} ${place}. Restart a session that is running.`);
-  for (const note of result.notes) tell(note);
+    printStatus(
+      `Docket is ${options.install ? 'installed in' : 'removed from'} ${place}. Restart a session that is running.`,
+    );
+  for (const note of result.notes) printStatus(note);
 }
 
-/** Reads no docket.yaml, because a broken one makes the guard deny every call, and uninstalling must still work. */
+/**
+ * Resolves the project's folder without reading docket.yaml. A broken docket.yaml makes the guard deny every call, and
+ * uninstalling must still work then.
+ */
 function projectFolder(given: string): string {
   if (statSync(given, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(given);
   throw new DocketError('not_found', `There is no project folder ${given}`);
@@ -72,7 +81,10 @@ async function printEntry(options: SetupOptions, client: string): Promise<void> 
   if (options.scope || options.dryRun)
     throw new DocketError('invalid_input', '--scope and --dry-run go with --install or --uninstall');
   const { root } = await openProject(options.project ?? '.');
-  const found = entryFor(client, agentPlaceOf(options, root).launch, { root, isNamed: options.project !== undefined });
+  const found = entryFor(client, installTargetOf(options, root).launch, {
+    root,
+    isNamed: options.project !== undefined,
+  });
   print(options, found, ({ file, entry, agentsFile, agents }) => [
     `Add this to ${file}:`,
     '',

@@ -4,7 +4,7 @@ import { withClient } from '../client.ts';
 import { hasTerminal } from '../confirm.ts';
 import { reportCommit } from '../describe-commit.ts';
 import { reportFailure } from '../failure.ts';
-import { type GlobalOptions, print, table, tell } from '../output.ts';
+import { type GlobalOptions, print, printStatus, table } from '../output.ts';
 import { runLive, withRun } from '../running.ts';
 import { privacyOf, type ScopeOptions, scopeFrom, textFrom } from '../scope.ts';
 import { turns } from '../turns.ts';
@@ -30,12 +30,12 @@ export async function ask(options: QuestionOptions, words: string[]): Promise<vo
   reportAnswer(options, await withRun(options, ({ runner }, live) => runner.ask(prompt, { ...question, ...live })));
 }
 
-/** The text has been printed as it came. */
+/** Prints an answer's sources and usage. Its text has already been streamed. */
 export function reportAnswer(options: GlobalOptions, answer: Answer): void {
   print(options, answer, ({ sources }) =>
     sources.length > 0 ? ['', 'Sources', ...table(sourceRows(sources), '  ')] : [],
   );
-  tellCost(answer);
+  printUsage(answer);
 }
 
 function sourceRows(sources: Answer['sources']): string[][] {
@@ -53,23 +53,23 @@ function sourceRows(sources: Answer['sources']): string[][] {
   ]);
 }
 
-function tellCost({ model, usage: { inputTokens, outputTokens }, packetId, truncated }: Answer): void {
-  if (truncated) tell(`The answer was cut short. Raise models.${model}.maxOutputTokens for longer ones.`);
+function printUsage({ model, usage: { inputTokens, outputTokens }, packetId, truncated }: Answer): void {
+  if (truncated) printStatus(`The answer was cut short. Raise models.${model}.maxOutputTokens for longer ones.`);
   const tokens =
     inputTokens === null || outputTokens === null
       ? []
       : [`${formatNumber(inputTokens)} tokens in, ${formatNumber(outputTokens)} out`];
-  tell([model, ...tokens, `packet ${shortId(packetId)}`].join(' · '));
+  printStatus([model, ...tokens, `packet ${shortId(packetId)}`].join(' · '));
 }
 
 export async function chat(options: QuestionOptions): Promise<void> {
   if (options.file?.includes('-'))
-    throw new DocketError('invalid_input', 'The turns come from stdin, so the list of files cannot');
+    throw new DocketError('invalid_input', "The chat's turns and the list of files cannot both come from stdin");
   const question = await questionFrom(options);
   await withClient(options, async ({ runner, sessions, models, history }) => {
     let sessionId = question.sessionId && (await sessions.get(question.sessionId)).id;
     if ((await models.list()).length === 0) throw noModelError();
-    if (hasTerminal()) tell('Ctrl-C stops an answer, and Ctrl-D ends the chat.');
+    if (hasTerminal()) printStatus('Ctrl-C stops an answer, and Ctrl-D ends the chat.');
     for await (const prompt of turns()) {
       try {
         const turn = await runLive(options, (live) => runner.chat(prompt, { ...question, sessionId, ...live }));
@@ -79,27 +79,27 @@ export async function chat(options: QuestionOptions): Promise<void> {
         if (!hasTerminal()) throw error;
         reportFailure(error, Boolean(options.json));
         process.exitCode = 0;
-        // A first turn that fails has started the session all the same.
+        // The first turn starts a session even if it fails.
         const runId = error instanceof DocketError && error.details?.runId;
         if (runId) sessionId ??= (await history.get(String(runId))).sessionId ?? undefined;
       }
     }
-    if (sessionId) tell(`Go on with: docket chat --session ${shortId(sessionId)}`);
+    if (sessionId) printStatus(`Continue with: docket chat --session ${shortId(sessionId)}`);
   });
 }
 
 function reportTurn(options: GlobalOptions, turn: Turn): void {
   if (options.json) return void process.stdout.write(`${JSON.stringify(turn)}\n`);
   const places = sourceRows(turn.sources).map(([place]) => place);
-  if (places.length > 0) tell(`Sources: ${places.join(', ')}`);
+  if (places.length > 0) printStatus(`Sources: ${places.join(', ')}`);
   for (const { id, status } of turn.commits) {
-    tell(
+    printStatus(
       status === 'quarantined'
         ? `Commit ${shortId(id)} waits for review: docket memory review`
         : `Remembered, in commit ${shortId(id)}.`,
     );
   }
-  tellCost(turn);
+  printUsage(turn);
 }
 
 export async function learn(
@@ -110,8 +110,8 @@ export async function learn(
     memory.learn(session, { ...live, privacy: privacyOf(options), again: options.again }),
   );
   reportCommit(options, learned);
-  if (learned.messages === 0) tell('The session has no new messages. --again reads the old ones too.');
+  if (learned.messages === 0) printStatus('The session has no new messages. --again reads the old ones too.');
   if (learned.otherCommits.length > 0)
-    tell(`Other facts are in commits of their own: ${learned.otherCommits.map(shortId).join(', ')}`);
-  for (const { content, reason } of learned.refused) tell(`Not learned, because ${reason}: ${content}`);
+    printStatus(`Other facts are in commits of their own: ${learned.otherCommits.map(shortId).join(', ')}`);
+  for (const { content, reason } of learned.refused) printStatus(`Not learned, because ${reason}: ${content}`);
 }

@@ -5,9 +5,9 @@ import { contextApi, type Packet, readTaskSpec, type TaskInput } from '../../../
 import { sessionsApi } from '../../../sessions/index.ts';
 import { withOperations } from '../client.ts';
 import { assertWritable, type DeliveryOptions, deliver } from '../deliver.ts';
-import { placeOf, summaryOf } from '../describe-packet.ts';
+import { locationOf, summaryOf } from '../describe-packet.ts';
 import { describeFolders } from '../folder-tokens.ts';
-import { tell, toJson } from '../output.ts';
+import { printStatus, toJson } from '../output.ts';
 import { assertNoRepositoryName, type ScopeOptions, scopeFrom, textFrom } from '../scope.ts';
 
 interface ContextOptions
@@ -25,7 +25,7 @@ const MAX_WARNINGS = 5;
 export async function buildContext(options: ContextOptions, words: string[]): Promise<void> {
   for (const word of words) assertNoRepositoryName(options, word);
   assertWritable(options);
-  // A shell turns --file *.py into one flag and many arguments.
+  // A shell expands --file *.py into one flag and many arguments, so arguments that name files are added to --file.
   const isFile = (word: string) => options.file !== undefined && existsSync(resolve(options.project || '.', word));
   const [summary, ...more] = words.filter((word) => word === '' || !isFile(word));
   if (more.length > 0)
@@ -39,9 +39,9 @@ export async function buildContext(options: ContextOptions, words: string[]): Pr
     return contextApi(run).build(session ? { ...task, sessionId: session.id } : task);
   });
   await deliver(options.json ? toJson(packet) : packet.text, options);
-  if (options.byFolder || packet.task.all) for (const line of describeFolders(packet).slice(1)) tell(line);
+  if (options.byFolder || packet.task.all) for (const line of describeFolders(packet).slice(1)) printStatus(line);
   warnAbout(packet);
-  tell(summaryOf(packet));
+  printStatus(summaryOf(packet));
 }
 
 async function taskFrom(options: ContextOptions, summary: string | undefined): Promise<TaskInput> {
@@ -66,14 +66,15 @@ async function taskFrom(options: ContextOptions, summary: string | undefined): P
 
 function warnAbout({ receipt, task }: Packet): void {
   const reasons = Object.entries(receipt.leftOut).map(([reason, count]) => `${formatNumber(count)} ${reason}`);
-  if (task.all && reasons.length > 0) tell(`Left out: ${reasons.join(', ')}. See docket packet show last --receipt`);
-  for (const note of receipt.notes) tell(note);
+  if (task.all && reasons.length > 0)
+    printStatus(`Left out: ${reasons.join(', ')}. See docket packet show last --receipt`);
+  for (const note of receipt.notes) printStatus(note);
   const missed = receipt.excluded.filter(({ named }) => named);
   for (const exclusion of missed.slice(0, MAX_WARNINGS)) {
-    tell(`Left out ${placeOf(exclusion)}: ${exclusion.detail ?? exclusion.reason}.`);
+    printStatus(`Left out ${locationOf(exclusion)}: ${exclusion.detail ?? exclusion.reason}.`);
   }
   if (missed.length > MAX_WARNINGS) {
     const more = formatNumber(missed.length - MAX_WARNINGS);
-    tell(`Left out ${more} more that you asked for: see docket packet show last --receipt`);
+    printStatus(`Left out ${more} more that you asked for: see docket packet show last --receipt`);
   }
 }

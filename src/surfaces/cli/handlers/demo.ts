@@ -5,12 +5,15 @@ import { closeCore, openCore } from '../../../core.ts';
 import { DEMO_PRICES, DEMO_PROFILE } from '../demo/context.ts';
 import { fillDemo } from '../demo/fill.ts';
 import { writeProject } from '../demo/project.ts';
-import { tell } from '../output.ts';
+import { printStatus } from '../output.ts';
 import { type ConsoleOptions, serveConsole } from './serve.ts';
 
 const MINUTES_PER_DAY = 24 * 60;
 
-/** It heeds no home, database or profile of the user's, so that made-up data cannot get among theirs. */
+/**
+ * Serves the console on made-up data. It ignores the user's home, database and profile, so that this data cannot mix
+ * with theirs.
+ */
 export async function demo(options: ConsoleOptions): Promise<void> {
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'docket-demo-')));
   try {
@@ -24,7 +27,7 @@ export async function demo(options: ConsoleOptions): Promise<void> {
     const core = await openCore({ home: join(folder, 'home'), clock, config }, 'normal');
     try {
       await fillDemo(core, project, clock);
-      tell('This is made-up data in a scratch folder, which is removed when you stop.');
+      printStatus('This is made-up data in a scratch folder, which is removed when you stop.');
       await serveConsole(core, { ...options, profile: DEMO_PROFILE });
     } finally {
       await closeCore(core);

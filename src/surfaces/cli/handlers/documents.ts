@@ -10,7 +10,7 @@ import {
 } from '../../../documents/index.ts';
 import { withOperations } from '../client.ts';
 import { readStdinBytes } from '../input.ts';
-import { type GlobalOptions, type PageOptions, print, printPage, table, tell, toSeconds } from '../output.ts';
+import { type GlobalOptions, type PageOptions, print, printPage, printStatus, table, toSeconds } from '../output.ts';
 
 type AddOptions = GlobalOptions & Pick<DocumentInput, 'name' | 'format' | 'trusted' | 'localOnly'>;
 
@@ -23,18 +23,18 @@ export async function add(options: AddOptions, paths: string[]): Promise<void> {
   const { name, format, trusted, localOnly } = options;
   if (name !== undefined && paths.length > 1) throw new DocketError('invalid_input', '--name takes only one path');
   if (format !== undefined && paths.some(isFolder))
-    throw new DocketError('invalid_input', "--format is for files: a folder's files are told by their extensions");
-  const marks = { name, trusted, localOnly };
+    throw new DocketError('invalid_input', "--format is for files: in a folder, each file's extension sets its format");
+  const settings = { name, trusted, localOnly };
   await withDocuments(options, async (documents) => {
     const addFile = async (path: string) =>
-      documents.add({ ...marks, format, ...(path === '-' ? { content: await readStdinBytes() } : { path }) });
+      documents.add({ ...settings, format, ...(path === '-' ? { content: await readStdinBytes() } : { path }) });
     const [only = ''] = paths;
     if (paths.length === 1 && !isFolder(only)) return print(options, await addFile(only), describeAdded);
 
     const all: SyncReport = { added: [], updated: [], unchanged: 0, removed: [], failed: [], skipped: [] };
     for (const path of paths) {
       try {
-        if (isFolder(path)) mergeInto(all, await documents.sync({ ...marks, path }));
+        if (isFolder(path)) mergeInto(all, await documents.sync({ ...settings, path }));
         else {
           const added = await addFile(path);
           if (added.created) all[added.version > 1 ? 'updated' : 'added'].push(added);
@@ -78,9 +78,9 @@ function report(options: GlobalOptions, result: SyncReport): void {
   ]);
   if (failed.length > 0) process.exitCode = 1;
   if (options.json) return;
-  for (const { message } of [...skipped, ...failed]) tell(message);
+  for (const { message } of [...skipped, ...failed]) printStatus(message);
   const lists = Object.entries({ added, updated, removed, skipped, failed });
-  tell(`${[...lists.map(([what, { length }]) => `${length} ${what}`), `${unchanged} unchanged`].join(', ')}.`);
+  printStatus(`${[...lists.map(([what, { length }]) => `${length} ${what}`), `${unchanged} unchanged`].join(', ')}.`);
 }
 
 export async function list(options: PageOptions & { removed?: boolean }): Promise<void> {
@@ -101,8 +101,8 @@ export async function show(options: PageOptions, id: string): Promise<void> {
   const page = await withDocuments(options, (documents) => documents.passages(id, { limit, cursor }));
   print(options, page, ({ items }) => items.flatMap((passage) => [`## ${citationOf(passage)}`, passage.text, '']));
   if (options.json) return;
-  if (page.items.length === 0) tell('There are no passages to show. A removed document has none.');
-  if (page.nextCursor) tell(`There are more: add --cursor ${page.nextCursor}`);
+  if (page.items.length === 0) printStatus('There are no passages to show. A removed document has none.');
+  if (page.nextCursor) printStatus(`There are more: add --cursor ${page.nextCursor}`);
 }
 
 export async function search(options: PageOptions, words: string[]): Promise<void> {
@@ -118,7 +118,7 @@ export async function search(options: PageOptions, words: string[]): Promise<voi
       ]),
     ),
   );
-  if (matches.length === 0 && !options.json) tell('No passage matches.');
+  if (matches.length === 0 && !options.json) printStatus('No passage matches.');
 }
 
 export async function remove(options: GlobalOptions & { folder?: boolean }, given: string): Promise<void> {
@@ -137,5 +137,5 @@ export async function remove(options: GlobalOptions & { folder?: boolean }, give
 export async function folders(options: GlobalOptions): Promise<void> {
   const all = await withDocuments(options, (documents) => documents.folders());
   print(options, all, () => table(all.map(({ name, path }) => [name, path])));
-  if (all.length === 0 && !options.json) tell('No folder is followed.');
+  if (all.length === 0 && !options.json) printStatus('No folder is followed.');
 }

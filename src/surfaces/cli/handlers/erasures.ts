@@ -12,7 +12,7 @@ import { profileNames, withCore } from '../client.ts';
 import { type ConfirmOptions, previewThenRun } from '../confirm.ts';
 import { describeErasure } from '../describe-erasure.ts';
 import { readFileOrStdin } from '../input.ts';
-import { type GlobalOptions, tell } from '../output.ts';
+import { type GlobalOptions, printStatus } from '../output.ts';
 
 export async function exportRecord(options: GlobalOptions): Promise<void> {
   let count = 0;
@@ -27,7 +27,7 @@ export async function exportRecord(options: GlobalOptions): Promise<void> {
     };
     await pipeline(lines, process.stdout, { end: false });
   });
-  tell(`Recorded the erasures of ${plural(count, 'profile')}. Keep the record apart from your backups.`);
+  printStatus(`Recorded the erasures of ${plural(count, 'profile')}. Keep the record apart from your backups.`);
 }
 
 type Outcome = { profile: string } & (AppliedErasures | { refused: string });
@@ -39,13 +39,13 @@ export async function apply(options: ConfirmOptions, file: string): Promise<void
   );
   if (records.length === 0) throw new DocketError('invalid_input', `${name} lists no erasures`);
   await withCore(options, {}, (core) =>
-    previewThenRun<Outcome[]>(options, 'Erase this for good?', describe, (preview) =>
+    previewThenRun<Outcome[]>(options, 'Erase this permanently?', describe, (preview) =>
       withOneScrub(core, async (services) => {
         const outcomes: Outcome[] = [];
         for (const record of records) {
           const { profile } = record;
           const caller = callerFactory({ profile, role: 'owner', surface: 'cli' })();
-          // One profile's legal hold must not keep the others' erasures from being applied.
+          // A legal hold on one profile must not stop the erasures of other profiles.
           const outcome = await applyErasures(services, caller, record, !preview).catch((error) => {
             if (!(error instanceof DocketError && error.details?.holdId)) throw error;
             process.exitCode = 3;
@@ -65,5 +65,5 @@ const describe = (outcomes: Outcome[]): string[] =>
 function linesOf(outcome: Outcome): string[] {
   if ('refused' in outcome) return [`${outcome.refused}.`];
   if (!outcome.known) return ['This store has no such profile, or another of that name.'];
-  return [...(outcome.profileErased ? ['The whole profile goes.'] : []), ...describeErasure(outcome)];
+  return [...(outcome.profileErased ? ['The whole profile is erased.'] : []), ...describeErasure(outcome)];
 }

@@ -1,7 +1,7 @@
 import { formatNumber, shortId } from '../../../base/index.ts';
 import { type EvalReport, evaluate, readEvalSuite } from '../../../evaluation/index.ts';
 import { withClient } from '../client.ts';
-import { type GlobalOptions, print, table, tell } from '../output.ts';
+import { type GlobalOptions, print, printStatus, table } from '../output.ts';
 
 interface EvalOptions extends GlobalOptions {
   minRecall?: number;
@@ -17,7 +17,7 @@ export async function evaluateFile(options: EvalOptions, file: string): Promise<
   );
   print(options, report, describeReport);
   if (report.passed) return;
-  tell(`Recall is ${percent(report.recall)}, below the minimum of ${percent(minRecall ?? 0)}.`);
+  printStatus(`Recall is ${percent(report.recall)}, below the minimum of ${percent(minRecall ?? 0)}.`);
   process.exitCode = 1;
 }
 

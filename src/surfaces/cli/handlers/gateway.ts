@@ -1,8 +1,8 @@
 import { baseUrlSchema, callerFactory, DocketError, isLoopback, openProject, validate } from '../../../base/index.ts';
 import { openProjectFiles } from '../../../code/index.ts';
 import { startGateway } from '../../gateway/servers.ts';
-import { placeOf, withCore } from '../client.ts';
-import { tell } from '../output.ts';
+import { storeSelectionOf, withCore } from '../client.ts';
+import { printStatus } from '../output.ts';
 import { announce, logLine, type ServerOptions, untilStopped } from './serve.ts';
 
 interface GatewayOptions extends ServerOptions {
@@ -18,7 +18,7 @@ interface GatewayOptions extends ServerOptions {
 export async function gateway(options: GatewayOptions): Promise<void> {
   const { port, maxTokens, memory, compact, observe, metadataOnly } = options;
   const upstream = new URL(validate(baseUrlSchema, options.upstream, { what: 'upstream' }));
-  const { profile } = placeOf(options);
+  const { profile } = storeSelectionOf(options);
   const { root, repository, configs } = await openProject(options.project ?? '.');
   if (configs.some(({ config }) => config.privacy) && !isLoopback(upstream.hostname)) {
     throw new DocketError(
@@ -26,12 +26,12 @@ export async function gateway(options: GatewayOptions): Promise<void> {
       `This project's docket.yaml keeps its code on this machine, and ${upstream.host} is remote`,
     );
   }
-  const opening = {
+  const openOptions = {
     isServer: true,
     durability: 'normal',
     config: { gateway: { maxTokens, memory, compact, observe, metadataOnly } },
   } as const;
-  await withCore(options, opening, async (core) => {
+  await withCore(options, openOptions, async (core) => {
     const isProject = options.project !== undefined || repository !== undefined || configs.length > 0;
     const files = isProject ? await openProjectFiles(core, await core.ledger.servicesOf(profile), root) : undefined;
     const nextCaller = callerFactory({
@@ -44,7 +44,7 @@ export async function gateway(options: GatewayOptions): Promise<void> {
     await untilStopped(async () => {
       const server = await startGateway(core, { upstream, port, files, nextCaller }, logLine);
       if (core.config.gateway.observe)
-        tell(
+        printStatus(
           'Observe mode: requests go out as they are, secrets included. The log says what would be masked or withheld.',
         );
       announce(

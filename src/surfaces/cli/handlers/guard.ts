@@ -5,7 +5,7 @@ import { askPassphrase, confirmAction, describeRequest } from '../approving.ts';
 import { withClient } from '../client.ts';
 import { hasTerminal } from '../confirm.ts';
 import { readStdin } from '../input.ts';
-import { type GlobalOptions, type PageOptions, print, printPage, table, tell, toSeconds } from '../output.ts';
+import { type GlobalOptions, type PageOptions, print, printPage, printStatus, table, toSeconds } from '../output.ts';
 
 interface ListOptions extends PageOptions {
   all?: boolean;
@@ -18,7 +18,7 @@ interface GrantOptions extends GlobalOptions {
   secret?: boolean;
 }
 
-/** These are the codes of any command that policy refuses, or that waits for an approval. */
+/** The exit code for each level. Other commands use the same codes for a refusal (3) and a pending approval (4). */
 const EXIT_CODES: Record<Level, number> = { allow: 0, log: 0, confirm: 4, confirm_sensitive: 4, verify: 4, block: 3 };
 
 export async function assess(
@@ -80,7 +80,7 @@ export async function deny(options: GlobalOptions, id: string): Promise<void> {
 function reportDecided(options: GlobalOptions, approval: Approval): void {
   const { id, status, runId } = approval;
   print(options, approval, () => [`Approval ${shortId(id)} is ${status}.`]);
-  if (status === 'approved' && runId) tell(`Go on with: docket resume ${shortId(runId)}`);
+  if (status === 'approved' && runId) printStatus(`Continue with: docket resume ${shortId(runId)}`);
 }
 
 const grantRow = ({ id, status, scope, level, usesLeft, expiresAt }: Grant): string[] => [
@@ -129,8 +129,8 @@ export async function setPassphrase(options: GlobalOptions): Promise<void> {
     }
     const current = isSet ? await askPassphrase('The current passphrase:') : undefined;
     const passphrase = await askPassphrase('The new passphrase:');
-    if (passphrase !== (await askPassphrase('Once more:')))
-      throw new DocketError('invalid_input', 'The two differ, so nothing was changed');
+    if (passphrase !== (await askPassphrase('Repeat the new passphrase:')))
+      throw new DocketError('invalid_input', 'The passphrases differ, so nothing was changed');
     return guard.setPassphrase(passphrase, { current });
   });
   print(options, result, () => ['The passphrase is set.']);

@@ -1,7 +1,7 @@
 import { firstLine, shortId } from '../../../base/index.ts';
-import { type AcrossOptions, printAcross } from '../across-profiles.ts';
+import { type AllProfilesOptions, printForProfiles } from '../all-profiles.ts';
 import { withClient } from '../client.ts';
-import { type GlobalOptions, print, table, tell, toSeconds } from '../output.ts';
+import { type GlobalOptions, print, printStatus, table, toSeconds } from '../output.ts';
 
 export async function place(options: GlobalOptions, reason: string): Promise<void> {
   print(options, await withClient(options, ({ holds }) => holds.place({ reason })), ({ id }) => [
@@ -9,8 +9,8 @@ export async function place(options: GlobalOptions, reason: string): Promise<voi
   ]);
 }
 
-export async function list(options: AcrossOptions): Promise<void> {
-  const found = await printAcross(
+export async function list(options: AllProfilesOptions): Promise<void> {
+  const found = await printForProfiles(
     options,
     async ({ holds }) => {
       const items = await holds.list();
@@ -28,7 +28,7 @@ export async function list(options: AcrossOptions): Promise<void> {
         ]),
       ]),
   );
-  if (found.length === 0 && !options.json) tell('There are no holds.');
+  if (found.length === 0 && !options.json) printStatus('There are no holds.');
 }
 
 export async function lift(options: GlobalOptions, id: string): Promise<void> {

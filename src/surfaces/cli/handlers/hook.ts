@@ -2,19 +2,19 @@ import { agentNamed, answerEvent } from '../../../agents/index.ts';
 import { tryParseJson } from '../../../base/index.ts';
 import { skipWasmOptimiser } from '../optimiser.ts';
 import type { GlobalOptions } from '../output.ts';
-import { placeOf } from '../place.ts';
 import { readInput, writeAndExit } from '../raw-stdio.ts';
+import { storeSelectionOf } from '../store-selection.ts';
 
 export async function hook(options: GlobalOptions & { project?: string }, name: string): Promise<void> {
   const agent = agentNamed(name);
-  // PowerShell puts a byte order mark before what it pipes.
+  // PowerShell starts piped text with a byte order mark.
   const event = tryParseJson((await readInput()).replace(/^\ufeff/, ''));
   const answer = await answerEvent(agent, event, {
-    ...placeOf(options),
+    ...storeSelectionOf(options),
     project: options.project,
     env: process.env,
     beforeParsing: skipWasmOptimiser,
   });
-  // Work that has passed its deadline must not keep the agent waiting.
+  // Exit immediately, so that work that has timed out does not keep the agent waiting.
   writeAndExit(`${JSON.stringify(answer)}\n`);
 }

@@ -3,7 +3,7 @@ import { type JobReceipt, type JobsApi, jobsApi } from '../../../jobs/index.ts';
 import { withOneScrub } from '../../../lineage/index.ts';
 import { profileNames, withClient, withCore, withDocket } from '../client.ts';
 import { interruptibly } from '../interrupt.ts';
-import { type GlobalOptions, type PageOptions, print, printPage, table, tell, toSeconds } from '../output.ts';
+import { type GlobalOptions, type PageOptions, print, printPage, printStatus, table, toSeconds } from '../output.ts';
 
 interface RunOptions extends GlobalOptions {
   dryRun?: boolean;
@@ -30,7 +30,7 @@ export async function runJobs(options: RunOptions, names: string[]): Promise<voi
   if (options.due && (options.dryRun || names.length > 0))
     throw new DocketError('invalid_input', '--due takes no names and no --dry-run');
   if (options.allProfiles) return runInEveryProfile(options, names);
-  const receipts = await withClient(options, ({ jobs }) => runAsked(jobs, names, options));
+  const receipts = await withClient(options, ({ jobs }) => runSelectedJobs(jobs, names, options));
   if (receipts.some(({ status }) => status === 'failed')) process.exitCode = 1;
   print(options, receipts, () => receipts.flatMap(describeReceipt));
 }
@@ -42,12 +42,12 @@ async function runInEveryProfile(options: RunOptions, names: string[]): Promise<
       for (const profile of await profileNames(core)) {
         const jobs = jobsApi(core.runAs(callerFactory({ profile, role: 'owner', surface: 'cli' }), services));
         try {
-          receipts.push(...(await runAsked(jobs, names, options)).map((receipt) => ({ profile, ...receipt })));
+          receipts.push(...(await runSelectedJobs(jobs, names, options)).map((receipt) => ({ profile, ...receipt })));
         } catch (error) {
           // One profile's damaged ledger must not stop the others' jobs.
           const { code, message } = toDocketError(error);
           if (code !== 'storage_error') throw error;
-          tell(`docket: ${profile}: ${message}`);
+          printStatus(`docket: ${profile}: ${message}`);
           process.exitCode = 1;
         }
       }
@@ -70,20 +70,20 @@ export async function listReceipts(options: PageOptions): Promise<void> {
 }
 
 export async function watch(options: GlobalOptions): Promise<void> {
-  tell('Running jobs as they fall due. Stop with Ctrl-C.');
+  printStatus('Running jobs as they become due. Stop with Ctrl-C.');
   await withDocket(options, (docket) =>
     interruptibly((signal) =>
       docket.scheduleJobs({
         signal,
         onReceipt: (receipt, profile) =>
           print(options, { profile, ...receipt }, () => describeReceipt(receipt).map((line) => `${profile}  ${line}`)),
-        onError: (error) => tell(`docket: ${error.message}`),
+        onError: (error) => printStatus(`docket: ${error.message}`),
       }),
     ),
   );
 }
 
-async function runAsked(jobs: JobsApi, names: string[], { due, dryRun }: RunOptions): Promise<JobReceipt[]> {
+async function runSelectedJobs(jobs: JobsApi, names: string[], { due, dryRun }: RunOptions): Promise<JobReceipt[]> {
   if (due) return jobs.runDue();
   const receipts: JobReceipt[] = [];
   for (const name of names.length > 0 ? names : (await jobs.list()).map((job) => job.name))

@@ -1,7 +1,7 @@
 import { shortId } from '../../../base/index.ts';
 import type { ApiKey, Role } from '../../../index.ts';
 import { withClient } from '../client.ts';
-import { type GlobalOptions, type PageOptions, print, printPage, table, tell, toSeconds } from '../output.ts';
+import { type GlobalOptions, type PageOptions, print, printPage, printStatus, table, toSeconds } from '../output.ts';
 
 const rowOf = ({ id, status, role, name, profile, prefix, expiresAt }: ApiKey): string[] => [
   shortId(id),
@@ -19,7 +19,7 @@ export async function create(
   print(options, await withClient(options, ({ keys }) => keys.create({ role, name, prefix, expiresAt })), ({ key }) => [
     key,
   ]);
-  if (!options.json) tell('Keep it now: only its hash is stored.');
+  if (!options.json) printStatus('Save the key now: only its hash is stored.');
 }
 
 export async function list(options: PageOptions): Promise<void> {

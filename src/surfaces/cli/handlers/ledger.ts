@@ -1,14 +1,14 @@
 import { pipeline } from 'node:stream/promises';
 import { DocketError, plural, readDocument, shortId, validate } from '../../../base/index.ts';
 import { type Checkpoint, checkpointSchema, fingerprintOf, type LedgerVerdict } from '../../../ledger/index.ts';
-import { type AcrossOptions, printAcross } from '../across-profiles.ts';
+import { type AllProfilesOptions, printForProfiles } from '../all-profiles.ts';
 import { inEveryProfile, withClient } from '../client.ts';
 import {
   type GlobalOptions,
   type PageOptions,
   type PeriodOptions,
   printPage,
-  tell,
+  printStatus,
   toJson,
   toSeconds,
 } from '../output.ts';
@@ -29,18 +29,21 @@ export async function listEntries(options: PageOptions & { type?: string }): Pro
 }
 
 export async function verifyLedger(
-  options: AcrossOptions & { checkpoint?: string; incremental?: boolean },
+  options: AllProfilesOptions & { checkpoint?: string; incremental?: boolean },
 ): Promise<void> {
   if (options.allProfiles && options.checkpoint)
-    throw new DocketError('invalid_input', "A checkpoint is one profile's, so it cannot go with --all-profiles");
+    throw new DocketError(
+      'invalid_input',
+      'A checkpoint belongs to one profile, so it cannot be used with --all-profiles',
+    );
   const checkpoint = options.checkpoint === undefined ? undefined : await readCheckpoint(options.checkpoint);
-  const verdicts = await printAcross(
+  const verdicts = await printForProfiles(
     options,
     ({ ledger }) => ledger.verify({ checkpoint, incremental: options.incremental }),
     (verdict) => [describeVerdict(verdict, checkpoint !== undefined)],
   );
   if (verdicts.some(({ ok }) => !ok)) process.exitCode = 1;
-  else if (verdicts.length === 0) tell('The store has no profiles. Check --home.');
+  else if (verdicts.length === 0) printStatus('The store has no profiles. Check --home.');
 }
 
 function describeVerdict({ fault, size, root, checkedAfter }: LedgerVerdict, hasCheckpoint: boolean): string {
@@ -54,10 +57,10 @@ function describeVerdict({ fault, size, root, checkedAfter }: LedgerVerdict, has
 export async function printCheckpoint(options: GlobalOptions): Promise<void> {
   const checkpoint = await withClient(options, ({ ledger }) => ledger.checkpoint());
   process.stdout.write(toJson(checkpoint));
-  tell(`Signer: ${fingerprintOf(checkpoint.publicKey)}`);
+  printStatus(`Signer: ${fingerprintOf(checkpoint.publicKey)}`);
 }
 
-export async function exportPeriod(options: PeriodOptions & AcrossOptions): Promise<void> {
+export async function exportPeriod(options: PeriodOptions & AllProfilesOptions): Promise<void> {
   await (options.allProfiles ? inEveryProfile : withClient)(options, async ({ ledger }) =>
     pipeline(await ledger.export({ since: options.since, until: options.until }), process.stdout, { end: false }),
   );

@@ -1,15 +1,15 @@
 import { firstLine, formatNumber, plural, shortId } from '../../../base/index.ts';
 import type { DocketClient, Erasable, Revocation, Stats } from '../../../index.ts';
-import { type AcrossOptions, printAcross } from '../across-profiles.ts';
+import { type AllProfilesOptions, printForProfiles } from '../all-profiles.ts';
 import { withClient } from '../client.ts';
 import { type ConfirmOptions, previewThenRun } from '../confirm.ts';
 import { describeCommit } from '../describe-commit.ts';
 import { describeErasure } from '../describe-erasure.ts';
 import { describeSpending } from '../describe-spending.ts';
-import { type PeriodOptions, table, tell, titled, toSeconds } from '../output.ts';
+import { type PeriodOptions, printStatus, table, titled, toSeconds } from '../output.ts';
 
-export async function impact(options: AcrossOptions, target: string): Promise<void> {
-  // An id belongs to one profile, and a file is in the packets of few.
+export async function impact(options: AllProfilesOptions, target: string): Promise<void> {
+  // With --all-profiles, profiles that never saw the target are skipped, since most of them will not have.
   const read = async ({ lineage }: DocketClient) => {
     if (!options.allProfiles) return lineage.impact(target);
     const found = await lineage
@@ -17,7 +17,7 @@ export async function impact(options: AcrossOptions, target: string): Promise<vo
       .catch((error) => (error.code === 'not_found' ? undefined : Promise.reject(error)));
     return found?.packets.length ? found : undefined;
   };
-  const impacts = await printAcross(options, read, ({ target, packets, calls, commits }) => [
+  const impacts = await printForProfiles(options, read, ({ target, packets, calls, commits }) => [
     `${target} was in ${plural(packets.length, 'packet')}.`,
     ...titled(
       'Packets',
@@ -52,23 +52,23 @@ export async function impact(options: AcrossOptions, target: string): Promise<vo
     ),
   ]);
   if (options.json) return;
-  if (impacts.length === 0) tell('It was in no packet of any profile.');
+  if (impacts.length === 0) printStatus('It was in no packet of any profile.');
   else if (impacts.every((one) => one.total === 0 && one.target.startsWith('file:')))
-    tell("A path must name one file, from the top of its repository or from the packet's project.");
+    printStatus("A path must name one file, from the top of its repository or from the packet's project.");
 }
 
 export async function erase(options: ConfirmOptions, kind: Erasable, given: string): Promise<void> {
   await withClient(options, async (client) => {
-    const id = await fixedId(client, kind, given);
-    if (id !== given && !options.json) tell(`That is ${kind} ${id}.`);
-    await previewThenRun(options, 'Erase this for good?', describeErasure, (preview) =>
+    const id = await resolveLast(client, kind, given);
+    if (id !== given && !options.json) printStatus(`That is ${kind} ${id}.`);
+    await previewThenRun(options, 'Erase this permanently?', describeErasure, (preview) =>
       client.lineage.erase(kind, id, { dryRun: !preview }),
     );
   });
 }
 
-/** "last" may be another by the time that the user has read the plan and agreed. */
-async function fixedId({ sessions, context, history }: DocketClient, kind: Erasable, id: string): Promise<string> {
+/** Resolves `last` to an id, because `last` may mean something else by the time the user has confirmed. */
+async function resolveLast({ sessions, context, history }: DocketClient, kind: Erasable, id: string): Promise<string> {
   if (kind === 'message' && id.startsWith('last:')) return id.replace('last', (await sessions.get('last')).id);
   if (id !== 'last') return id;
   if (kind === 'session') return (await sessions.get(id)).id;
@@ -84,10 +84,10 @@ export async function revoke(options: ConfirmOptions, item: string): Promise<voi
   );
 }
 
-export async function stats(options: PeriodOptions & AcrossOptions): Promise<void> {
+export async function stats(options: PeriodOptions & AllProfilesOptions): Promise<void> {
   const figures = ({ packets, tokens, redactions, calls, packs, packBytes }: Stats['totals']) =>
     [packets, tokens, redactions, calls, packs, packBytes].map(formatNumber);
-  await printAcross(
+  await printForProfiles(
     options,
     ({ lineage }) => lineage.stats({ since: options.since, until: options.until }),
     ({ days, totals, models, budgets, observed, sources, withheldFiles }) => [

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { callerFactory, openProject } from '../../../base/index.ts';
 import { docketOver } from '../../../docket.ts';
-import { placeOf, withCore } from '../client.ts';
+import { storeSelectionOf, withCore } from '../client.ts';
 import { interruptibly } from '../interrupt.ts';
 import type { GlobalOptions } from '../output.ts';
 
@@ -10,7 +10,7 @@ export async function serveStdio(options: GlobalOptions & { project?: string | f
     import('@modelcontextprotocol/server/stdio'),
     import('../../mcp/server.ts'),
   ]);
-  const { profile } = placeOf(options);
+  const { profile } = storeSelectionOf(options);
   const project = options.project === false ? undefined : (await openProject(options.project ?? '.')).root;
   const nextCaller = callerFactory({ profile, role: 'agent', actor: options.agent, surface: 'mcp' });
   await withCore(options, { isServer: true }, (core) =>

@@ -63,7 +63,7 @@ export async function commitFile(options: CommitOptions, file: string): Promise<
       `Invalid ${name}: it must be a list of edits, or have only message and edits`,
     );
   }
-  // The library checks them too, but knows neither the file nor its lines.
+  // The library validates the edits too, but its errors cannot name the file and line.
   if (isRecord(value)) validate(z.object({ edits: editsSchema }), value, origin);
   else validate(editsSchema, value, origin);
   await withClient(options, (client) =>
@@ -138,7 +138,10 @@ async function targetOf({ memory }: DocketClient, target: string): Promise<{ blo
   return isItem ? { item: target } : { block: target };
 }
 
-/** The library checks the edits, and names a flag that does not go with its target. */
+/**
+ * Commits the edits, or stages them with --draft. The library validates them, and reports a flag that does not apply to
+ * its target.
+ */
 async function send({ memory }: DocketClient, options: CommitOptions, given: unknown[]): Promise<void> {
   const edits: MemoryEdit[] = JSON.parse(JSON.stringify(given));
   if (options.draft === undefined)

@@ -12,18 +12,18 @@ function describeForgotten({ items, messages, matches, blocks, documents, dryRun
       : []),
     `${dryRun ? 'To erase' : 'Erased'}: ${plural(items.length, 'item')} and ${plural(messages.length, 'message')}, with the packets that held them.`,
     ...blocks.map(
-      (name) => `The block ${name} mentions it, or once did, and stays. To erase it: docket erase block ${name}`,
+      (name) => `The block ${name} mentions it, or once did, and is kept. To erase it: docket erase block ${name}`,
     ),
     ...documents.map(
       ({ id, name }) =>
-        `The document ${name} mentions it, or once did, and stays. To erase it: docket erase document ${shortId(id)}`,
+        `The document ${name} mentions it, or once did, and is kept. To erase it: docket erase document ${shortId(id)}`,
     ),
   ];
 }
 
 export async function forget(options: ConfirmOptions, words: string[]): Promise<void> {
   await withClient(options, ({ memory }) =>
-    previewThenRun<Forgotten>(options, 'Erase this for good?', describeForgotten, (preview) =>
+    previewThenRun<Forgotten>(options, 'Erase this permanently?', describeForgotten, (preview) =>
       memory.forget({ about: words.join(' '), dryRun: !preview }),
     ),
   );

@@ -2,7 +2,7 @@ import { firstLine, shortId } from '../../../base/index.ts';
 import type { Commit } from '../../../index.ts';
 import { withClient } from '../client.ts';
 import { authorOf, describeCommit, reportCommit } from '../describe-commit.ts';
-import { type GlobalOptions, type PageOptions, print, printPage, table, tell, toSeconds } from '../output.ts';
+import { type GlobalOptions, type PageOptions, print, printPage, printStatus, table, toSeconds } from '../output.ts';
 
 interface UndoOptions extends GlobalOptions {
   dryRun?: boolean;
@@ -42,7 +42,7 @@ export async function blame(options: GlobalOptions, target: string): Promise<voi
   print(options, blamed, ({ lines }) =>
     table(lines.map(({ commitId, actor, at, text }) => [shortId(commitId), actor, at.slice(0, 10), text])),
   );
-  if (blamed.lines.length === 0) tell(`It has no text now. See its commits with: docket memory log ${target}`);
+  if (blamed.lines.length === 0) printStatus(`It has no text now. See its commits with: docket memory log ${target}`);
 }
 
 export async function rollback(options: UndoOptions, id: string): Promise<void> {
@@ -60,5 +60,5 @@ function reportUndo(options: UndoOptions, commit: Commit): void {
     return;
   }
   print(options, commit, () => describeCommit(commit).slice(2));
-  tell('This was a dry run: nothing changed.');
+  printStatus('This was a dry run: nothing changed.');
 }

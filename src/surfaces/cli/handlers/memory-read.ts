@@ -3,7 +3,7 @@ import type { MemoryItem, Tier } from '../../../index.ts';
 import { withClient } from '../client.ts';
 import { authorOf } from '../describe-commit.ts';
 import { metadataOf } from '../metadata.ts';
-import { type PageOptions, print, printPage, table, tell } from '../output.ts';
+import { type PageOptions, print, printPage, printStatus, table } from '../output.ts';
 
 interface ReadOptions extends PageOptions {
   asOf?: string;
@@ -47,7 +47,7 @@ export async function searchItems(options: ReadOptions, words: string[]): Promis
     memory.search(words.join(' '), { ...filterOf(options), past: options.past }),
   );
   print(options, matches, () => table(matches.map((match) => [match.score.toFixed(2), ...rowOf(match)])));
-  if (matches.length === 0) tell('No item matches.');
+  if (matches.length === 0) printStatus('No item matches.');
 }
 
 export async function printItem(options: ReadOptions, id: string): Promise<void> {
@@ -88,5 +88,7 @@ export async function printBlock(options: ReadOptions, name: string): Promise<vo
   const block = await withClient(options, ({ memory }) => memory.block(name, { asOf: options.asOf }));
   print(options, block, ({ content }) => splitLines(content));
   const inherited = block.inherited.map(({ profile }) => ` · also inherited from ${profile}`).join('');
-  tell(`version ${block.version} · ${formatNumber(block.tokens)} of ${formatNumber(block.budget)} tokens${inherited}`);
+  printStatus(
+    `version ${block.version} · ${formatNumber(block.tokens)} of ${formatNumber(block.budget)} tokens${inherited}`,
+  );
 }

@@ -3,13 +3,13 @@ import { allPages, DocketError, plural } from '../../../base/index.ts';
 import type { Commit, DocketClient } from '../../../index.ts';
 import { withClient } from '../client.ts';
 import { describeCommit } from '../describe-commit.ts';
-import { type GlobalOptions, print, printable, tell } from '../output.ts';
+import { type GlobalOptions, print, printable, printStatus } from '../output.ts';
 
-type Decision = 'promote' | 'reject' | 'skip' | 'quit';
+type ReviewChoice = 'promote' | 'reject' | 'skip' | 'quit';
 
 const CTRL_C = '\u0003';
 const CTRL_D = '\u0004';
-const KEYS: Record<string, Decision> = {
+const KEYS: Record<string, ReviewChoice> = {
   p: 'promote',
   r: 'reject',
   s: 'skip',
@@ -21,7 +21,7 @@ const KEYS: Record<string, Decision> = {
 export async function review(options: GlobalOptions): Promise<void> {
   const decided: Commit[] = [];
   const waiting = await withClient(options, async (client) => {
-    // Oldest first, the order in which they were meant to apply.
+    // Commits are reviewed oldest first, which is the order in which they were meant to apply.
     const queue = (
       await allPages((cursor) => client.memory.log({ status: 'quarantined', limit: 1000, cursor }))
     ).reverse();
@@ -30,7 +30,7 @@ export async function review(options: GlobalOptions): Promise<void> {
       for (const [index, { id }] of queue.entries()) {
         const lines = describeCommit(await client.memory.show(id));
         process.stderr.write(`\n${printable(lines.join('\n'))}\n`);
-        tell(`${index + 1} of ${queue.length}: [p]romote, [r]eject, [s]kip or [q]uit?`);
+        printStatus(`${index + 1} of ${queue.length}: [p]romote, [r]eject, [s]kip or [q]uit?`);
         const decision = await nextDecision(keys);
         if (decision === 'quit') break;
         if (decision !== 'skip') decided.push(...(await decide(client, id, decision)));
@@ -52,12 +52,12 @@ async function decide({ memory }: DocketClient, id: string, decision: 'promote' 
     return [await memory[decision](id)];
   } catch (error) {
     if (!(error instanceof DocketError) || !['conflict', 'over_budget'].includes(error.code)) throw error;
-    tell(`${error.message}. It keeps waiting.`);
+    printStatus(`${error.message}. The commit is still waiting for review.`);
     return [];
   }
 }
 
-async function nextDecision(keys: AsyncGenerator<string>): Promise<Decision> {
+async function nextDecision(keys: AsyncGenerator<string>): Promise<ReviewChoice> {
   for (;;) {
     const { value, done } = await keys.next();
     const decision = done ? 'quit' : KEYS[value.toLowerCase()];
@@ -70,7 +70,8 @@ async function* keyPresses(): AsyncGenerator<string> {
   if (stdin.isTTY) stdin.setRawMode(true);
   try {
     for await (const [chunk] of on(stdin.setEncoding('utf8'), 'data', { close: ['end'] })) {
-      // At a terminal, a pasted text or an escape sequence must not decide on commits that nobody has seen.
+      // A terminal's input counts only as single key presses, so that a paste or an escape sequence cannot decide on
+      // unseen commits.
       if (!stdin.isTTY || chunk.length === 1) yield* chunk;
     }
   } finally {

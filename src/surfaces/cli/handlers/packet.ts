@@ -38,7 +38,7 @@ export async function showPacket(options: GlobalOptions & { receipt?: boolean },
 export async function explainPath(options: GlobalOptions, id: string, path: string): Promise<void> {
   const explanation = await withClient(options, async ({ context }) => {
     const fromRoot = await context.why(id, path);
-    // From a subfolder, people give the path as their shell completed it.
+    // In a subfolder, users type paths relative to that folder, so try that interpretation too.
     return fromRoot.reason === 'not_found' && existsSync(path) ? context.why(id, resolve(path)) : fromRoot;
   });
   print(options, explanation, describeExplanation);
@@ -65,7 +65,9 @@ function describeExplanation({ path, included, reason, detail, afresh, items, ex
   return [
     `${path} is not in the packet (${reason}): ${detail}.`,
     ...(excluded.length > 1 ? rows : []),
-    ...(afresh ? ["The receipt does not list it, so the rules were applied afresh, to today's files and config."] : []),
+    ...(afresh
+      ? ['The receipt does not list it, so the rules were applied again, to the current files and config.']
+      : []),
   ];
 }
 

@@ -12,8 +12,8 @@ import {
   type PeriodOptions,
   print,
   printPage,
+  printStatus,
   table,
-  tell,
   toJson,
   toSeconds,
 } from '../output.ts';
@@ -37,14 +37,14 @@ export async function exportSessions(options: ExportOptions, named: string[]): P
   await withClient(options, async ({ sessions }) => {
     const ids = all ? (await allPages((cursor) => sessions.list({ limit: 1000, cursor }))).map(({ id }) => id) : named;
     for (const id of ids) {
-      // Among all sessions, some have no message in the period.
+      // With --all, a session that has no message in the period is skipped.
       const exported = await sessions
         .export(id, { since, until, last })
         .catch((error) => (all && error.code === 'not_found' ? undefined : Promise.reject(error)));
       if (!exported) continue;
       const pack = withoutDocument(exported);
-      const text = piecesOf(exported, format);
-      if (out === undefined) await printPieces(text);
+      const text = chunksOf(exported, format);
+      if (out === undefined) await printChunks(text);
       else
         written.push({
           ...pack,
@@ -54,7 +54,7 @@ export async function exportSessions(options: ExportOptions, named: string[]): P
             text,
           ),
         });
-      tell(
+      printStatus(
         `${pack.created ? 'New' : 'Existing'} ${pack.partial ? 'partial ' : ''}pack ${shortId(pack.id)} · ${plural(pack.messages, 'message')} · hash ${pack.hash}`,
       );
     }
@@ -62,13 +62,16 @@ export async function exportSessions(options: ExportOptions, named: string[]): P
   if (out !== undefined) print(options, written, () => written.map(({ path }) => path));
 }
 
-/** JSON comes straight from the stored bytes, so that a long session is never in memory as a whole. */
-async function* piecesOf(pack: Pack, format: FormatOptions['format']): AsyncGenerator<Buffer | string> {
+/**
+ * Yields a pack's text in chunks. JSON is streamed from the stored bytes, so that a long session is never fully in
+ * memory.
+ */
+async function* chunksOf(pack: Pack, format: FormatOptions['format']): AsyncGenerator<Buffer | string> {
   if (format === 'json') yield* indentedJsonOf(pack);
   else yield await formatPack(pack.document, format);
 }
 
-async function printPieces(pieces: AsyncIterable<Buffer | string>): Promise<void> {
+async function printChunks(pieces: AsyncIterable<Buffer | string>): Promise<void> {
   for await (const piece of pieces) if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
 }
 
@@ -93,7 +96,7 @@ export async function list(options: PageOptions & PeriodOptions & { session?: st
 }
 
 export async function show(options: FormatOptions, id: string): Promise<void> {
-  await printPieces(piecesOf(await withClient(options, ({ packs }) => packs.get(id)), options.format));
+  await printChunks(chunksOf(await withClient(options, ({ packs }) => packs.get(id)), options.format));
 }
 
 export async function diff(options: GlobalOptions, from: string, to: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { plural } from '../../../base/index.ts';
 import { withClient } from '../client.ts';
-import { type GlobalOptions, print, table, tell } from '../output.ts';
+import { type GlobalOptions, print, printStatus, table } from '../output.ts';
 
 export async function list(options: GlobalOptions): Promise<void> {
   const stored = await withClient(options, ({ projects }) => projects.list());
@@ -11,9 +11,9 @@ export async function list(options: GlobalOptions): Promise<void> {
     folder ?? 'gone',
   ]);
   print(options, stored, () => (rows.length > 0 ? table([['PROJECT', 'ITEMS', 'SESSIONS', 'FOLDER'], ...rows]) : []));
-  if (stored.length === 0) tell('No project has memory or sessions yet.');
+  if (stored.length === 0) printStatus('No project has memory or sessions yet.');
   if (stored.some(({ folder }) => folder === null))
-    tell('If a project that is gone has only moved, run `docket project adopt PROJECT` in its new folder.');
+    printStatus('If a project that is gone has only moved, run `docket project adopt PROJECT` in its new folder.');
 }
 
 export async function adopt(options: GlobalOptions & { project?: string }, from: string): Promise<void> {

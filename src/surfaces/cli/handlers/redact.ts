@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { DocketError, decodeAs, decodingNote, detectEncoding, plural, readBytes } from '../../../base/index.ts';
 import { withClient } from '../client.ts';
 import { readStdinBytes } from '../input.ts';
-import { type GlobalOptions, tell, toJson } from '../output.ts';
+import { type GlobalOptions, printStatus, toJson } from '../output.ts';
 
 export async function redactInput(options: GlobalOptions, file = '-'): Promise<void> {
   const name = file === '-' ? 'stdin' : file;
@@ -13,8 +13,8 @@ export async function redactInput(options: GlobalOptions, file = '-'): Promise<v
   const text = decodeAs(bytes, encoding);
   const result = await withClient(options, ({ context }) => context.redact(text, { project: '.' }));
   const note = decodingNote(bytes, encoding, text);
-  if (note) tell(`${name} ${note}`);
+  if (note) printStatus(`${name} ${note}`);
   process.stdout.write(options.json ? toJson(result) : result.text);
   const secrets = new Set(result.findings.map(({ fingerprint }) => fingerprint)).size;
-  if (secrets > 0) tell(`${plural(secrets, 'secret')} masked`);
+  if (secrets > 0) printStatus(`${plural(secrets, 'secret')} masked`);
 }

@@ -84,7 +84,9 @@ export async function callTool(
   });
 }
 
-/** It stays text unless the tool wants something else there. */
+/**
+ * Parses one `--arg NAME=TEXT`. The value is parsed as JSON where possible, unless the tool's schema expects a string.
+ */
 function argumentFrom(pair: string, properties: Record<string, { type?: string }>): [string, unknown] {
   const [, name, text = ''] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
   if (name === undefined) throw new DocketError('invalid_input', '--arg takes NAME=TEXT');

@@ -8,9 +8,9 @@ import type { Listening } from '../../http/listen.ts';
 import type { Log } from '../../http/observation.ts';
 import { startServer } from '../../http/server.ts';
 import { ThreadPool } from '../../http/threads/pool.ts';
-import { placeOf, withCore } from '../client.ts';
+import { storeSelectionOf, withCore } from '../client.ts';
 import { interruptibly } from '../interrupt.ts';
-import { type GlobalOptions, tell } from '../output.ts';
+import { type GlobalOptions, printStatus } from '../output.ts';
 
 export interface ServerOptions extends GlobalOptions {
   port: number;
@@ -23,20 +23,20 @@ export interface ConsoleOptions extends ServerOptions {
 
 export const logLine: Log = (line) => process.stderr.write(`${JSON.stringify(line)}\n`);
 
-/** One line on stdout, for a script that waits for the address. */
+/** Prints the server's address as one line on stdout, where a script can wait for it. */
 export function announce({ json }: GlobalOptions, url: string, line: string): void {
   process.stdout.write(`${json ? JSON.stringify({ url }) : line}\n`);
 }
 
-/** Serves until Ctrl-C or SIGTERM, and then finishes what is running. */
+/** Runs a server until Ctrl-C or SIGTERM, and then waits for running requests to finish. */
 export function untilStopped(
   start: () => Promise<Listening>,
-  beside?: (signal: AbortSignal) => Promise<void>,
+  backgroundWork?: (signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   return interruptibly(async (signal) => {
     const stopped = once(signal, 'abort');
     const server = await start();
-    await Promise.all([stopped.then(server.close), beside?.(signal)]);
+    await Promise.all([stopped.then(server.close), backgroundWork?.(signal)]);
   });
 }
 
@@ -44,7 +44,7 @@ export async function serve(options: ServerOptions & { host?: string; jobs: bool
   await withCore(options, { isServer: true }, (core) => {
     const log = (line: object) => logLine({ time: isoTime(core.ledger.clock()), ...line });
     const { config, folders } = core;
-    const { database, keys } = placeOf(options);
+    const { database, keys } = storeSelectionOf(options);
     const threads = new ThreadPool({ config, folders, database, keys }, options.threads, log);
     const start = async () => {
       await threads.start();
@@ -63,22 +63,22 @@ export async function serve(options: ServerOptions & { host?: string; jobs: bool
 export async function ui(options: ConsoleOptions): Promise<void> {
   const path = resolve(options.project ?? '.');
   const config = {
-    server: { projects: { [basename(path) || 'project']: { path, profiles: [placeOf(options).profile] } } },
+    server: { projects: { [basename(path) || 'project']: { path, profiles: [storeSelectionOf(options).profile] } } },
   };
   await withCore(options, { isServer: true, config }, (core) => serveConsole(core, options));
 }
 
 export async function serveConsole(core: Core, options: ConsoleOptions): Promise<void> {
-  const owner = callerFactory({ profile: placeOf(options).profile, role: 'owner', surface: 'cli' })();
+  const owner = callerFactory({ profile: storeSelectionOf(options).profile, role: 'owner', surface: 'cli' })();
   const { id, key } = await core.ledger.write(owner, (journal) =>
     createKey(journal, { role: 'owner', name: 'owner', expiresAt: journal.now + SIGN_IN_LIFETIME }, true),
   );
   await untilStopped(async () => {
     const server = await startServer(core, { port: options.port }, (line) => line.cause && logLine(line));
-    // After #, so that it is in no request line and no log.
+    // The key is in the URL's fragment, so that it appears in no request line or log.
     const link = `${server.url}/#key=${key}`;
     announce(options, link, `The console is at ${link}`);
-    tell('The link works once. Stop with Ctrl-C.');
+    printStatus('The link works once. Stop with Ctrl-C.');
     if (options.open && process.stdout.isTTY) openBrowser(link);
     return server;
   }).finally(() => keysApi(core.runAs(owner)).revoke(id));
@@ -90,7 +90,7 @@ function openBrowser(link: string): void {
     win32: ['rundll32', 'url.dll,FileProtocolHandler'],
   };
   const [command = 'xdg-open', ...args] = openers[process.platform] ?? [];
-  // The link has been printed, so a machine without a browser loses nothing.
+  // Failure is ignored, because the link has already been printed.
   spawn(command, [...args, link], { stdio: 'ignore', detached: true })
     .on('error', () => {})
     .unref();

@@ -3,7 +3,7 @@ import type { Message, Session } from '../../../index.ts';
 import { type AgentName, describeSource, speakerOf, summaryLines } from '../../../sessions/index.ts';
 import { withClient } from '../client.ts';
 import { readStdin, readStdinBytes } from '../input.ts';
-import { type GlobalOptions, type PageOptions, print, printPage, table, tell, toSeconds } from '../output.ts';
+import { type GlobalOptions, type PageOptions, print, printPage, printStatus, table, toSeconds } from '../output.ts';
 
 interface SessionOptions extends PageOptions {
   title?: string;
@@ -58,11 +58,11 @@ export async function importSessions(options: ImportOptions, file: string | unde
   print(options, imported, () => imported.map(({ id }) => id));
   for (const { id, messages, added, notes } of imported) {
     const news = added === messages ? '' : `, of which ${added === 0 ? 'none' : added} ${added > 1 ? 'are' : 'is'} new`;
-    tell([`Session ${shortId(id)} has ${plural(messages, 'message')}${news}.`, ...notes].join(' '));
+    printStatus([`Session ${shortId(id)} has ${plural(messages, 'message')}${news}.`, ...notes].join(' '));
   }
-  for (const problem of unreadable) tell(`Not imported: ${problem}`);
+  for (const problem of unreadable) printStatus(`Not imported: ${problem}`);
   if (unreadable.length > 0) process.exitCode = 1;
-  else if (imported.length === 0) tell('No coding agent on this machine has a session of this project.');
+  else if (imported.length === 0) printStatus('No coding agent on this machine has a session of this project.');
 }
 
 const rowOf = ({ id, updatedAt, messages, closedAt, title }: Session): string[] => [
@@ -104,7 +104,7 @@ export async function show(options: PageOptions, session: string): Promise<void>
       '',
     ]),
   );
-  if (page.nextCursor) tell(`There are more: add --cursor ${page.nextCursor}`);
+  if (page.nextCursor) printStatus(`There are more: add --cursor ${page.nextCursor}`);
 }
 
 export async function search(
@@ -126,7 +126,7 @@ export async function search(
       ]),
     ),
   );
-  if (matches.length === 0) tell('No message matches.');
+  if (matches.length === 0) printStatus('No message matches.');
 }
 
 export async function timeline(options: SessionOptions & { file?: string; all?: boolean }): Promise<void> {
@@ -141,9 +141,9 @@ export async function timeline(options: SessionOptions & { file?: string; all?: 
       '',
     ]),
   );
-  if (page.nextCursor) tell(`There are more: add --cursor ${page.nextCursor}`);
+  if (page.nextCursor) printStatus(`There are more: add --cursor ${page.nextCursor}`);
   if (page.items.length === 0)
-    tell(
+    printStatus(
       `No session ${file ? 'touched that file' : 'was found'}. \`docket session import --all\` reads the coding agents' past ones.`,
     );
 }

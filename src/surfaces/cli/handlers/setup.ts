@@ -13,10 +13,10 @@ import {
 } from '../../../base/index.ts';
 import { askOllamaAbout, type Endpoint, listServedModels } from '../../../models/index.ts';
 import { addModel, diagnose } from '../../../setup/index.ts';
-import { placeOf } from '../client.ts';
+import { storeSelectionOf } from '../client.ts';
 import { askLine, hasTerminal } from '../confirm.ts';
-import { type GlobalOptions, print, table, tell } from '../output.ts';
-import { agentPlaceOf } from './agents.ts';
+import { type GlobalOptions, print, printStatus, table } from '../output.ts';
+import { installTargetOf } from './agents.ts';
 
 interface InitOptions extends GlobalOptions, Partial<Endpoint> {
   model?: string;
@@ -39,9 +39,9 @@ export async function init(options: InitOptions): Promise<void> {
   const network = await loadProxy(resolveFolders(options.home).config);
   const served = await listServedModels(endpoint, network);
   const ids = served.map(({ id }) => id);
-  if (!options.json) for (const [at, id] of ids.entries()) tell(`${at + 1}. ${id}`);
+  if (!options.json) for (const [at, id] of ids.entries()) printStatus(`${at + 1}. ${id}`);
   const id = options.model ?? (await chooseAmong(ids));
-  if (!ids.includes(id)) tell(`The server does not list ${id}.`);
+  if (!ids.includes(id)) printStatus(`The server does not list ${id}.`);
 
   const ollama = await askOllamaAbout({ ...endpoint, model: id }, network);
   const model = {
@@ -64,7 +64,7 @@ export async function init(options: InitOptions): Promise<void> {
 async function askForAddress(): Promise<string> {
   if (hasTerminal())
     return (await askLine(`The address of an OpenAI-compatible server, or of Anthropic (${OLLAMA}):`)).trim() || OLLAMA;
-  throw new DocketError('invalid_input', 'There is no terminal to ask on', {
+  throw new DocketError('invalid_input', 'There is no terminal to ask for the address', {
     hint: `Give the address, such as --base-url ${OLLAMA}`,
   });
 }
@@ -80,8 +80,8 @@ async function chooseAmong(ids: readonly string[]): Promise<string> {
 
 export async function doctor(options: GlobalOptions): Promise<void> {
   const checks = [
-    ...(await diagnose({ ...placeOf(options), project: '.' })),
-    ...examineAgents(agentPlaceOf(options, process.cwd())),
+    ...(await diagnose({ ...storeSelectionOf(options), project: '.' })),
+    ...examineAgents(installTargetOf(options, process.cwd())),
   ];
   if (checks.some(({ status }) => status === 'failed')) process.exitCode = 1;
   print(options, checks, () =>

@@ -2,8 +2,8 @@ import { allPages, DocketError, plural, sum } from '../../../base/index.ts';
 import { closeCore, openCore } from '../../../core.ts';
 import { docketOver } from '../../../docket.ts';
 import { backUpStore, copyStore, distributeStore, rotateKeys } from '../../../maintenance/index.ts';
-import { placeOf, withCore } from '../client.ts';
-import { type GlobalOptions, print, tell } from '../output.ts';
+import { storeSelectionOf, withCore } from '../client.ts';
+import { type GlobalOptions, print, printStatus } from '../output.ts';
 import { textFrom } from '../scope.ts';
 
 export async function backup(options: GlobalOptions, given: string): Promise<void> {
@@ -16,7 +16,7 @@ export async function backup(options: GlobalOptions, given: string): Promise<voi
 export async function copy(options: GlobalOptions & { to: string }): Promise<void> {
   const database = (await textFrom(options.to)).trim();
   const result = await withCore(options, {}, async (source) => {
-    const { home, keys } = placeOf(options);
+    const { home, keys } = storeSelectionOf(options);
     const target = await openCore({ home, keys, database });
     try {
       const rows = await copyStore(source.ledger.store, target.ledger.store);
@@ -39,9 +39,7 @@ export async function copy(options: GlobalOptions & { to: string }): Promise<voi
   print(options, result, ({ profiles, rows }) => [
     `Copied ${plural(sum(Object.values(rows), Number), 'row')} of ${plural(profiles, 'profile')}, and every ledger verifies.`,
   ]);
-  tell(
-    'Set DOCKET_DATABASE_URL to use it, with the same keys.json. What is written to SQLite from now on is not in it.',
-  );
+  printStatus('Set DOCKET_DATABASE_URL to use it, with the same keys.json. Later writes to SQLite are not copied.');
 }
 
 export async function distribute(options: GlobalOptions & { shards?: number }): Promise<void> {
@@ -53,7 +51,7 @@ export async function distribute(options: GlobalOptions & { shards?: number }): 
 
 export async function rotate(options: GlobalOptions & { output?: string }): Promise<void> {
   const { output } = options;
-  if (output === undefined && placeOf(options).keys !== undefined)
+  if (output === undefined && storeSelectionOf(options).keys !== undefined)
     throw new DocketError('invalid_input', 'The keys come from DOCKET_KEYS, so there is no keys.json to replace', {
       hint: 'Name a file for the new keys with --output, and then set DOCKET_KEYS from it.',
     });
@@ -62,7 +60,9 @@ export async function rotate(options: GlobalOptions & { output?: string }): Prom
     `Rotated the keys of ${plural(profiles, 'profile')}. New signer: ${signer}`,
     retiredKeys === null
       ? `The store now opens only with the keys in ${output}.`
-      : `The old keys are in ${retiredKeys}. Only they open earlier backups: keep the file with those, or delete both.`,
+      : `The old keys are in ${retiredKeys}. Earlier backups need them: keep the file with those backups, or delete both.`,
   ]);
-  tell('Back up the new keys, give them to every other machine that uses this store, and restart what is running.');
+  printStatus(
+    'Back up the new keys, give them to every other machine that uses this store, and restart what is running.',
+  );
 }

@@ -2,10 +2,10 @@ import { projectsOf } from '../../../access/index.ts';
 import { type Config, isRecord, tryParseJson } from '../../../base/index.ts';
 import { bufferOver, type Call } from '../calls.ts';
 
-/** Redacting and indexing more than this many bytes takes long enough for other requests to notice. */
+/** A body of more than this many bytes takes so long to redact and index that it would delay other requests. */
 export const HEAVY_BODY = 64 * 1024;
 
-/** The time that these operations take follows the size of what is stored, however small the request is. */
+/** The operations whose running time depends on how much is stored, however small the request is. */
 export const HEAVY_OPERATIONS: ReadonlySet<string> = new Set([
   'context.diff',
   'documents.add',
@@ -37,14 +37,17 @@ export const HEAVY_OPERATIONS: ReadonlySet<string> = new Set([
   'sessions.import',
 ]);
 
-/** Says whether a call may compute for so long that it needs a thread apart from ordinary requests. */
+/** Returns whether a call may run for so long that it should not share a thread with ordinary requests. */
 export function isHeavy(call: Call, config: Config): boolean {
   if ((call.body?.length ?? 0) > HEAVY_BODY) return true;
   if (call.kind === 'operation' && HEAVY_OPERATIONS.has(call.operation)) return true;
   return projectsOf(config, call.caller.profile).length > 0 && mayOpenProject(call);
 }
 
-/** MCP's tools use the profile's project without naming it, and a session may bring its own project to a packet. */
+/**
+ * Returns whether a call may index a project. MCP tools use the profile's project implicitly, and a session may have a
+ * project.
+ */
 function mayOpenProject(call: Call): boolean {
   if (call.kind === 'mcp') return true;
   const input = call.body ? tryParseJson(bufferOver(call.body).toString()) : call.query;

@@ -4,24 +4,30 @@ import { crc32 } from 'node:zlib';
 import { DocketError, SECOND, toDocketError, traceHeaders } from '../../../base/index.ts';
 import type { CoreSeed } from '../../../core.ts';
 import type { Call } from '../calls.ts';
+import type { ThreadStatistics } from '../metrics.ts';
 import type { Log, Visit } from '../observation.ts';
 import { assertThreadHasRoom } from '../overload.ts';
-import { causeFor, noteProblem } from '../problems.ts';
+import { causeFor, recordProblem } from '../problems.ts';
 import { HEAVY_BODY, isHeavy } from './heavy-calls.ts';
 import { Thread } from './thread.ts';
 
-/** Each one takes memory and connections of its own, and starts only when those before it are busy. */
+/**
+ * The maximum number of threads for heavy requests. Each needs its own memory and connections, so it starts only when
+ * the others are busy.
+ */
 const HEAVY_THREADS = 4;
 const PAUSE_BEFORE_RESTART = 10 * SECOND;
 
-/** The server's worker threads: some for heavy requests, one for jobs, and as many for ordinary requests as were asked for. */
+/**
+ * The server's worker threads: several for heavy requests, one for jobs, and `--threads` of them for ordinary requests.
+ */
 export class ThreadPool {
   readonly #config: CoreSeed['config'];
   readonly #log: Log;
   readonly #ordinary: Thread[];
   readonly #heavy: Thread[];
   readonly #jobs: Thread;
-  #lastWork = 0;
+  #lastTaskId = 0;
 
   constructor(seed: CoreSeed, ordinary: number, log: Log) {
     const threads = (kind: string, length: number) =>
@@ -37,7 +43,7 @@ export class ThreadPool {
     await Promise.all(this.#ordinary.map((thread) => thread.call('ready', [])));
   }
 
-  /** Answers a call on a worker thread. It gives undefined for a call that the main thread should answer. */
+  /** Handles a call on a worker thread. Returns undefined if the main thread should handle it. */
   answer(call: Call, visit: Visit, outgoing: ServerResponse): Promise<Response> | undefined {
     const { profile } = call.caller;
     const thread = isHeavy(call, this.#config) ? this.#heavyThreadFor(profile) : this.#ordinaryThreadFor(profile);
@@ -46,10 +52,10 @@ export class ThreadPool {
 
   /** Runs the scheduler until the signal aborts, and starts it again if its thread fails. */
   async runJobs(signal: AbortSignal): Promise<void> {
-    const work = ++this.#lastWork;
-    signal.addEventListener('abort', () => this.#jobs.cancel(work));
+    const taskId = ++this.#lastTaskId;
+    signal.addEventListener('abort', () => this.#jobs.cancel(taskId));
     while (!signal.aborted) {
-      await this.#jobs.call('runJobs', [work]).catch((thrown) => {
+      await this.#jobs.call('runJobs', [taskId]).catch((thrown) => {
         const error = toDocketError(thrown);
         this.#log({ job: 'scheduler', code: error.code, cause: causeFor(error) });
       });
@@ -58,7 +64,7 @@ export class ThreadPool {
   }
 
   /** Returns the state of each thread, for the server's metrics. */
-  statistics(): { name: string; isRunning: boolean; requests: number; failures: number }[] {
+  statistics(): ThreadStatistics[] {
     return this.#all().map(({ name, isRunning, requests, failures }) => ({
       name,
       isRunning,
@@ -75,12 +81,15 @@ export class ThreadPool {
     return [...this.#ordinary, ...this.#heavy, this.#jobs];
   }
 
-  /** A profile stays on one thread, where its caches are warm and its writers queue without a lock. */
+  /** Always picks the same thread for a profile, so that its caches stay warm and its writes queue without a lock. */
   #ordinaryThreadFor(profile: string): Thread | undefined {
     return this.#ordinary.length > 0 ? this.#ordinary[crc32(profile) % this.#ordinary.length] : undefined;
   }
 
-  /** When all threads are busy, a profile waits behind its own work rather than behind another's. */
+  /**
+   * Picks a free thread. When all are busy, it prefers one that is working for the same profile, so that other profiles
+   * are not delayed.
+   */
   #heavyThreadFor(profile: string): Thread | undefined {
     const leastBusyFirst = this.#heavy.toSorted((a, b) => a.requests.size - b.requests.size);
     const isFreeOrOwn = ({ requests }: Thread) => requests.size === 0 || [...requests.values()].includes(profile);
@@ -88,19 +97,20 @@ export class ThreadPool {
   }
 
   async #answerOn(thread: Thread, call: Call, visit: Visit, outgoing: ServerResponse): Promise<Response> {
-    if (visit.signal.aborted) throw new DocketError('cancelled', 'The client hung up');
+    if (visit.signal.aborted) throw new DocketError('cancelled', 'The client disconnected');
     assertThreadHasRoom(thread.requests.size, this.#config.server);
-    const work = ++this.#lastWork;
-    const cancel = () => thread.cancel(work);
-    const release = () => thread.requests.delete(work);
+    const taskId = ++this.#lastTaskId;
+    const cancel = () => thread.cancel(taskId);
+    const release = () => thread.requests.delete(taskId);
     visit.thread = thread.name;
-    thread.requests.set(work, call.caller.profile);
+    thread.requests.set(taskId, call.caller.profile);
     visit.signal.addEventListener('abort', cancel);
 
-    // A large body has its memory to itself, so it can be moved. A small one may share it, and is copied out.
+    // A large body has its own ArrayBuffer, which can be transferred. A small one may be in Node's shared pool, so it
+    // is copied.
     const body = call.body && (call.body.length > HEAVY_BODY ? call.body : new Uint8Array(call.body));
     const { status, headers, isStream, bytes, code, cause } = await thread
-      .call('answer', [work, { ...call, body } as Call, traceHeaders()], body && [body.buffer as ArrayBuffer])
+      .call('answer', [taskId, { ...call, body } as Call, traceHeaders()], body && [body.buffer as ArrayBuffer])
       .catch((error) => {
         release();
         throw error;
@@ -110,26 +120,31 @@ export class ThreadPool {
       release();
       return new Response(bytes, { status, headers });
     }
-    // The stream may never be read, as for a HEAD request, so it ends with the response.
+    // The stream may never be read, as for a HEAD request, so it is released when the response closes.
     const end = () => {
       release();
       cancel();
     };
     if (visit.signal.aborted) end();
     else outgoing.once('close', end);
-    return new Response(streamFrom(thread, work, visit, outgoing), { status, headers });
+    return new Response(streamFrom(thread, taskId, visit, outgoing), { status, headers });
   }
 }
 
-function streamFrom(thread: Thread, work: number, visit: Visit, outgoing: ServerResponse): ReadableStream<Uint8Array> {
+function streamFrom(
+  thread: Thread,
+  taskId: number,
+  visit: Visit,
+  outgoing: ServerResponse,
+): ReadableStream<Uint8Array> {
   const next = async () => {
     try {
-      const { bytes, code, cause } = await thread.call('read', [work]);
+      const { bytes, code, cause } = await thread.call('read', [taskId]);
       Object.assign(visit, { code, cause });
       return bytes;
     } catch (error) {
-      // The status has been sent, so only a broken connection can tell the client that the answer is not whole.
-      noteProblem(visit, error);
+      // The status has been sent, so breaking the connection is the only way to signal an incomplete response.
+      recordProblem(visit, error);
       outgoing.destroy();
       return undefined;
     }

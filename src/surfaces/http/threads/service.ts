@@ -5,7 +5,7 @@ import { scheduleJobs } from '../../../jobs/index.ts';
 import { answerCall, type Call, type CallVisit, routeOf } from '../calls.ts';
 import type { Log } from '../observation.ts';
 import { OverloadGuard } from '../overload.ts';
-import { causeFor, noteProblem, problemResponse } from '../problems.ts';
+import { causeFor, problemResponse, recordProblem } from '../problems.ts';
 
 export interface ToThread {
   id: number;
@@ -16,28 +16,34 @@ export interface ToThread {
 export type FromThread =
   { id: number; result: unknown } | { id: number; code: ErrorCode; message: string } | { log: Record<string, unknown> };
 
-/** A piece of an answer, with what the request's log line should say of its failure. */
-interface Piece extends Pick<CallVisit, 'code' | 'cause'> {
+/** A chunk of a response's body, with the error code and cause to log if the request failed. */
+interface BodyChunk extends Pick<CallVisit, 'code' | 'cause'> {
   bytes: Uint8Array<ArrayBuffer> | undefined;
 }
 
-interface Head extends Piece {
+interface ResponseHead extends BodyChunk {
   status: number;
   headers: [string, string][];
-  /** The body is not in `bytes`, and has to be fetched with `read`. */
+  /** Whether the body is a stream, which must be fetched with `read` and is not in `bytes`. */
   isStream: boolean;
 }
 
 interface Stream {
   reader: ReadableStreamDefaultReader<Uint8Array>;
-  leastBytes: number;
+  minBytes: number;
   visit: CallVisit;
 }
 
-/** How many bytes of a stream are gathered into one message. An event goes at once, and an export's short lines together. */
+/**
+ * The minimum size of one message of a stream, by content type. Events are sent immediately, and an export's short
+ * lines are batched.
+ */
 const MIN_BYTES: Record<string, number> = { 'text/event-stream': 1, 'application/x-ndjson': 64 * 1024 };
 
-/** What a worker thread does for the main thread. The main thread numbers each piece of work, so that it can cancel it. */
+/**
+ * The methods that the main thread calls on a worker thread. The main thread gives each task an id, so that it can
+ * cancel the task.
+ */
 export class Service {
   readonly #core: Core;
   readonly #log: Log;
@@ -54,27 +60,30 @@ export class Service {
   /** Returns once the thread has opened the store. */
   ready(): void {}
 
-  async answer(work: number, call: Call, trace: IncomingHttpHeaders): Promise<Head> {
-    const visit: CallVisit = { requestId: call.caller.requestId, signal: this.#begin(work) };
+  async answer(taskId: number, call: Call, trace: IncomingHttpHeaders): Promise<ResponseHead> {
+    const visit: CallVisit = { requestId: call.caller.requestId, signal: this.#begin(taskId) };
     const response = await this.#core.tracing
       .run(() => this.#admit(call, visit), trace)
-      .catch((error) => problemResponse(noteProblem(visit, error)));
+      .catch((error) => problemResponse(recordProblem(visit, error)));
     const { status, body, headers } = response;
-    const leastBytes = MIN_BYTES[headers.get('content-type') ?? ''];
-    const isStream = body !== null && leastBytes !== undefined;
-    if (isStream) this.#streams.set(work, { reader: body.getReader(), leastBytes, visit });
-    else this.#running.delete(work);
+    const minBytes = MIN_BYTES[headers.get('content-type') ?? ''];
+    const isStream = body !== null && minBytes !== undefined;
+    if (isStream) this.#streams.set(taskId, { reader: body.getReader(), minBytes, visit });
+    else this.#running.delete(taskId);
     const bytes = body && !isStream ? new Uint8Array(await response.arrayBuffer()) : undefined;
     return { status, headers: [...headers], isStream, bytes, code: visit.code, cause: visit.cause };
   }
 
-  /** Gives the next piece of a stream, which has no bytes at the end. Reading only on request makes a slow client slow the export. */
-  async read(work: number): Promise<Piece> {
-    const stream = this.#streams.get(work);
+  /**
+   * Returns the next chunk of a stream, or one without bytes at the end. Chunks are read on demand, so that a slow
+   * client slows the export down.
+   */
+  async read(taskId: number): Promise<BodyChunk> {
+    const stream = this.#streams.get(taskId);
     if (!stream) throw new Error('The stream has been lost');
     const chunks: Uint8Array[] = [];
     let length = 0;
-    while (length < stream.leastBytes) {
+    while (length < stream.minBytes) {
       const { value } = await stream.reader.read();
       if (!value) break;
       chunks.push(value);
@@ -84,19 +93,19 @@ export class Service {
     return { bytes: length > 0 ? new Uint8Array(Buffer.concat(chunks)) : undefined, code, cause };
   }
 
-  /** Runs every profile's jobs as they fall due, until it is cancelled. */
-  runJobs(work: number): Promise<void> {
+  /** Runs every profile's jobs as they become due, until the task is cancelled. */
+  runJobs(taskId: number): Promise<void> {
     return scheduleJobs(this.#core, {
-      signal: this.#begin(work),
+      signal: this.#begin(taskId),
       onReceipt: ({ job, status }, profile) => status === 'failed' && this.#log({ job, status, profile }),
       onError: (error) => this.#log({ job: 'scheduler', code: error.code, cause: causeFor(error) }),
     });
   }
 
-  async cancel(work: number): Promise<void> {
-    const [running, stream] = [this.#running.get(work), this.#streams.get(work)];
-    this.#running.delete(work);
-    this.#streams.delete(work);
+  async cancel(taskId: number): Promise<void> {
+    const [running, stream] = [this.#running.get(taskId), this.#streams.get(taskId)];
+    this.#running.delete(taskId);
+    this.#streams.delete(taskId);
     running?.abort();
     await stream?.reader.cancel();
   }
@@ -105,13 +114,15 @@ export class Service {
     return closeCore(this.#core);
   }
 
-  #begin(work: number): AbortSignal {
+  #begin(taskId: number): AbortSignal {
     const controller = new AbortController();
-    this.#running.set(work, controller);
+    this.#running.set(taskId, controller);
     return controller.signal;
   }
 
-  /** Each thread has its own queues for the store, which the main thread's check cannot see. */
+  /**
+   * Checks for overload and handles the call. The check is repeated here because each thread has its own store queues.
+   */
   async #admit(call: Call, visit: CallVisit): Promise<Response> {
     this.#overload.assertStoreHasRoom();
     if (call.kind === 'mcp' || !routeOf(call.operation).operation.readOnly)

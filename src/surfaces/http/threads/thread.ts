@@ -14,10 +14,13 @@ interface Running {
   pending: Map<number, { resolve(result: never): void; reject(error: Error): void }>;
 }
 
-/** The main thread's handle on one worker thread. The worker starts with the first call, and again after it has died. */
+/**
+ * The main thread's handle to one worker thread. The worker starts on the first call, and restarts on the next call if
+ * it dies.
+ */
 export class Thread {
   readonly name: string;
-  /** The profile of each request that the thread is answering, by the request's number. */
+  /** The profile of each request that the thread is handling, by task id. */
   readonly requests = new Map<number, string>();
   failures = 0;
   readonly #seed: CoreSeed;
@@ -50,12 +53,15 @@ export class Thread {
     });
   }
 
-  /** Asks the thread to end the work of that number. A thread that has died has none. */
-  cancel(work: number): void {
-    if (this.isRunning) this.call('cancel', [work]).catch(() => {});
+  /** Cancels a task. A thread that is not running has no tasks, so it is not started for this. */
+  cancel(taskId: number): void {
+    if (this.isRunning) this.call('cancel', [taskId]).catch(() => {});
   }
 
-  /** The thread is not terminated, so that it can finish what it is still sending, such as spans. */
+  /**
+   * Closes the worker's store and waits for it to exit. The worker is not terminated, so that it can finish sending its
+   * spans.
+   */
   async close(): Promise<void> {
     if (!this.#running) return;
     const { exited } = this.#running;

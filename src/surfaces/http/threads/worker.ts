@@ -1,4 +1,4 @@
-// The entry point of the server's worker threads. Each opens the store for itself.
+// The entry point of the server's worker threads. Each thread opens its own connection to the store.
 import { parentPort, workerData } from 'node:worker_threads';
 import { toDocketError } from '../../../base/index.ts';
 import { reopenCore } from '../../../core.ts';
@@ -8,7 +8,7 @@ const send = (message: FromThread, transfer: ArrayBuffer[] = []) => parentPort?.
 
 let opening: Promise<Service> | undefined;
 
-/** A store that cannot be opened fails the calls that wait for it, and the next call tries again. */
+/** Opens the store once. If that fails, the waiting calls fail and the next call tries again. */
 function open(): Promise<Service> {
   opening ??= reopenCore(workerData).then(
     (core) => new Service(core, (log) => send({ log })),

@@ -1,7 +1,7 @@
 import type { GlobalOptions } from './output.ts';
 
-/** Which store and whose data, from the flags or else the environment. */
-export const placeOf = ({ home, profile }: GlobalOptions) => ({
+/** Returns the store and the profile to use, from the flags or else from the environment. */
+export const storeSelectionOf = ({ home, profile }: GlobalOptions) => ({
   home,
   database: process.env.DOCKET_DATABASE_URL || undefined,
   keys: process.env.DOCKET_KEYS || undefined,

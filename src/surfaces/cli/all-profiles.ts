@@ -2,13 +2,16 @@ import type { DocketClient } from '../../index.ts';
 import { inEveryProfile, withClient } from './client.ts';
 import { type GlobalOptions, print } from './output.ts';
 
-export interface AcrossOptions extends GlobalOptions {
+export interface AllProfilesOptions extends GlobalOptions {
   allProfiles?: boolean;
 }
 
-/** Prints what `read` gives for the profile, or with --all-profiles for each. Where it gives undefined, that profile is left out. */
-export async function printAcross<Result extends object>(
-  options: AcrossOptions,
+/**
+ * Prints the result of `read` for the profile, or for every profile with --all-profiles. A profile whose result is
+ * undefined is skipped.
+ */
+export async function printForProfiles<Result extends object>(
+  options: AllProfilesOptions,
   read: (client: DocketClient) => Promise<Result | undefined>,
   describe: (result: Result) => string[],
 ): Promise<Result[]> {

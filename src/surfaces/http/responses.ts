@@ -17,23 +17,26 @@ import type { Problem } from './problems.ts';
 export const json = (value: unknown, status = 200, headers: Record<string, string> = {}): Response =>
   new Response(JSON.stringify(value), { status, headers: { 'content-type': 'application/json', ...headers } });
 
-/** Writes JSON straight to the client. A `Response` would wrap it in a web stream, which costs a tenth of a small request. */
+/**
+ * Writes JSON directly to the socket. A `Response` would wrap it in a web stream, which takes a tenth of a small
+ * request's time.
+ */
 export function sendJson(response: ServerResponse, value: unknown, status: number): Response {
   const body = Buffer.from(JSON.stringify(value) ?? '');
   response.writeHead(status, { 'content-type': 'application/json', 'content-length': body.length }).end(body);
   return RESPONSE_ALREADY_SENT;
 }
 
-/** The routes that answer with something other than their operation's output as JSON. */
-interface Presentation {
+/** Describes the response of a route that does not simply return its operation's output as JSON. */
+interface CustomResponse {
   mediaType: string;
   schema?: z.ZodType;
-  /** Besides the route's own. */
+  /** The statuses that the route can return in addition to its usual one, with their descriptions. */
   statuses?: Record<number, string>;
   answer(result: never, ifNoneMatch: string | undefined): Response | Promise<Response>;
 }
 
-const LINES = 'application/x-ndjson';
+const JSON_LINES = 'application/x-ndjson';
 
 function download(
   body: string,
@@ -49,50 +52,51 @@ function download(
   });
 }
 
-export const PRESENTATIONS: Record<string, Presentation> = {
+export const CUSTOM_RESPONSES: Record<string, CustomResponse> = {
   'sessions.export': {
     mediaType: 'application/json',
     schema: exportedPackSchema.omit({ document: true }),
-    statuses: { 200: 'The session is unchanged, so this is the pack that existed' },
+    statuses: { 200: 'The session is unchanged, so the existing pack is returned' },
     answer: (pack: ExportedPack) =>
       json(withoutDocument(pack), pack.created ? 201 : 200, { location: `/v1/context-packs/${pack.id}` }),
   },
   'documents.add': {
     mediaType: 'application/json',
     schema: addedSchema,
-    statuses: { 200: 'The document had this text already' },
+    statuses: { 200: 'The document already has this text' },
     answer: (document: AddedDocument) => json(document, document.created ? 201 : 200),
   },
   'packs.get': {
     mediaType: 'application/json',
     schema: packDocumentSchema,
-    statuses: { 304: 'It matches If-None-Match' },
-    answer: ({ document, hash }: Pack, known) =>
-      download(JSON.stringify(document), 'application/json', packFileName(document), hash, known),
+    statuses: { 304: 'The content matches If-None-Match' },
+    answer: ({ document, hash }: Pack, ifNoneMatch) =>
+      download(JSON.stringify(document), 'application/json', packFileName(document), hash, ifNoneMatch),
   },
   'memory.export': {
-    mediaType: LINES,
-    statuses: { 304: 'It matches If-None-Match' },
-    answer: (lines: string, known) => download(lines, LINES, 'memory.jsonl', sha256(lines), known),
+    mediaType: JSON_LINES,
+    statuses: { 304: 'The content matches If-None-Match' },
+    answer: (lines: string, ifNoneMatch) => download(lines, JSON_LINES, 'memory.jsonl', sha256(lines), ifNoneMatch),
   },
   'lineage.export': {
-    mediaType: LINES,
+    mediaType: JSON_LINES,
     answer: (lines: AsyncIterable<string>) =>
       new Response(Readable.toWeb(Readable.from(lines, { objectMode: false })) as ReadableStream, {
-        headers: { 'content-type': LINES, 'content-disposition': 'attachment; filename="export.jsonl"' },
+        headers: { 'content-type': JSON_LINES, 'content-disposition': 'attachment; filename="export.jsonl"' },
       }),
   },
   'ledger.export': {
-    mediaType: LINES,
+    mediaType: JSON_LINES,
     async answer(lines: AsyncGenerator<string>) {
-      // Its header is made first, so that a failure there still gets a status. That header commits to all that follows.
+      // The header line is read before the response starts, so that a failure still gets an error status. The header
+      // commits to all later lines, so its hash can be the ETag.
       const { value: header = '' } = await lines.next();
       const all = async function* () {
         yield Buffer.from(header);
         for await (const line of lines) yield Buffer.from(line);
       };
       const headers = {
-        'content-type': LINES,
+        'content-type': JSON_LINES,
         'content-disposition': 'attachment; filename="ledger.jsonl"',
         etag: `"${sha256(header)}"`,
       };
@@ -101,7 +105,10 @@ export const PRESENTATIONS: Record<string, Presentation> = {
   },
 };
 
-/** Until the first text, a failure is an ordinary answer with its status. After that it is an `error` event. */
+/**
+ * Streams an operation as server-sent events. A failure before the first text becomes a normal error response, and a
+ * later failure becomes an `error` event.
+ */
 export function eventStream(
   start: (onText: Live['onText']) => Promise<unknown>,
   describe: (error: unknown) => Problem,
