@@ -27,7 +27,7 @@ test('context prints the text on stdout and one summary on stderr, and writes no
   expect((await docket(['packet', 'show', id])).stdout).toBe(stdout);
   expect((await docket(['packet', 'show', id, '--receipt'])).stdout).toMatch(/\.env +forbidden_path/);
   expect((await docket(['packet', 'why', id, 'src/größe.ts'])).stdout).toMatch(
-    /not in the packet \(no_match\).*afresh/s,
+    /not in the packet \(no_match\).*applied again/s,
   );
   await docket(['context', 'size', '--task-id', 'sizes']);
   expect((await docket(['packet', 'diff', id, 'last'])).stdout).toMatch(
