@@ -30,7 +30,12 @@ describe.skipIf(!HAS_PTY)('on a terminal', () => {
   it('passphrase echoes nothing, and stops at the first Ctrl-C', async () => {
     const world = await setUpFolders([]);
     const typed = `${password()}\r`;
-    const { code, screen } = await onTerminal(world, ['passphrase'], ['new passphrase:', typed], ['Once more:', typed]);
+    const { code, screen } = await onTerminal(
+      world,
+      ['passphrase'],
+      ['new passphrase:', typed],
+      ['Repeat the new passphrase:', typed],
+    );
     expect([code, screen.includes(password())]).toEqual([0, false]);
     expect((await onTerminal(world, ['passphrase'], ['current passphrase:', CTRL_C])).code).toBe(130);
   });
