@@ -4,9 +4,9 @@ import { type Caller, nameSchema, toDocketError, validate } from '../../base/ind
 import type { ProjectFiles } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
 import { Interceptor, routeOf } from '../../interception/index.ts';
-import { decoded, headerOf } from '../http/gatekeeper.ts';
-import { assertParsable, mostValuesIn, readBody } from '../http/limits.ts';
-import type { Visit } from '../http/observation.ts';
+import { decodeHeader, headerOf } from '../http/gatekeeper.ts';
+import { assertParsable, maxValuesFor, readBody } from '../http/limits.ts';
+import type { RequestState } from '../http/observation.ts';
 import { decodedBody } from './compression.ts';
 import { forwardReply } from './forward-reply.ts';
 import type { WireEvent } from './framing/framing.ts';
@@ -16,7 +16,7 @@ import { Upstreams, type UpstreamTarget } from './upstream.ts';
 export interface RelayRequest {
   request: IncomingMessage;
   response: ServerResponse;
-  visit: Visit;
+  visit: RequestState;
   caller: Caller;
   target: UpstreamTarget;
 }
@@ -56,10 +56,10 @@ export class Gateway {
 
     const [path = '', query] = target.path.split('?');
     const route = routeOf(path, given);
-    const session = decoded(headerOf(request, 'docket-session'));
+    const session = decodeHeader(headerOf(request, 'docket-session'));
     const { body, packetId, sessionId, report, reply } = await this.#interceptor.admit<WireEvent['original']>(caller, {
       route,
-      readBody: async () => assertParsable(await decodedBody(headers, given, maxBodyBytes), mostValuesIn(maxBodyBytes)),
+      readBody: async () => assertParsable(await decodedBody(headers, given, maxBodyBytes), maxValuesFor(maxBodyBytes)),
       destination: { model: target.name, host: target.base.host, remote: target.remote },
       session: session === undefined ? undefined : validate(nameSchema, session, { what: 'Docket-Session' }),
       isSigned: String(target.headers.authorization).startsWith('AWS4-'),

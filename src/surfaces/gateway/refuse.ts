@@ -2,8 +2,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { DocketError, toDocketError } from '../../base/index.ts';
 import { type GatewayRefusal, protocolForErrors } from '../../interception/index.ts';
 import { redact } from '../../redact/index.ts';
-import type { Visit } from '../http/observation.ts';
-import { causeFor } from '../http/problems.ts';
+import type { RequestState } from '../http/observation.ts';
+import { loggableCause } from '../http/problems.ts';
 
 const STATUSES: Partial<Record<DocketError['code'], number>> = {
   unauthorized: 401,
@@ -35,9 +35,9 @@ export function assertNoWebSocket({ headers }: IncomingMessage): void {
 }
 
 /** Responds with an error in the format that the client's provider uses. */
-export function refuse(request: IncomingMessage, response: ServerResponse, visit: Visit, thrown: unknown): void {
+export function refuse(request: IncomingMessage, response: ServerResponse, visit: RequestState, thrown: unknown): void {
   const error = toDocketError(thrown);
-  const cause = causeFor(error);
+  const cause = loggableCause(error);
   Object.assign(visit, { code: error.code, cause });
   if (response.writableEnded) return;
   if (response.headersSent) {

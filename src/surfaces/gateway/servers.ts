@@ -4,10 +4,10 @@ import type { ProjectFiles } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
 import { routeOf } from '../../interception/index.ts';
 import { keyHeadersOf } from '../../models/index.ts';
-import { bearerOf, type Gatekeeper, headerOf } from '../http/gatekeeper.ts';
-import { assertOwnSite } from '../http/limits.ts';
-import { type Listening, listen } from '../http/listen.ts';
-import { type Log, Observer, type Visit } from '../http/observation.ts';
+import { bearerOf, headerOf, type RequestAuthorizer } from '../http/gatekeeper.ts';
+import { assertSameSite } from '../http/limits.ts';
+import { listen, type RunningServer } from '../http/listen.ts';
+import { type Log, RequestLogger, type RequestState } from '../http/observation.ts';
 import { inRequestSpan } from '../http/request-span.ts';
 import { Gateway } from './gateway.ts';
 import { refuse } from './refuse.ts';
@@ -51,19 +51,19 @@ export function startGateway(
   core: Core,
   { upstream, port, files, nextCaller }: StandaloneGatewayOptions,
   log: Log,
-): Promise<Listening> {
+): Promise<RunningServer> {
   const gateway = new Gateway(core, files);
-  const observer = new Observer(log, core.ledger.clock);
+  const observer = new RequestLogger(log, core.ledger.clock);
   return listen({ port, http2: true }, (request, response) => {
     const visit = observer.begin(request, response);
     return inRequestSpan(core.tracing, request, response, visit, () => relay(request, response, visit));
   });
 
-  async function relay(request: IncomingMessage, response: ServerResponse, visit: Visit): Promise<void> {
+  async function relay(request: IncomingMessage, response: ServerResponse, visit: RequestState): Promise<void> {
     const path = request.url ?? '';
     visit.route = routeNameOf(path);
     try {
-      assertOwnSite(request, []);
+      assertSameSite(request, []);
       assertSafePath(path);
       const target = {
         name: upstream.host,
@@ -86,12 +86,12 @@ export function startGateway(
 }
 
 /** Returns the handler for /gateway/MODEL/… in `docket serve`. */
-export function mountGateway(core: Core, gatekeeper: Gatekeeper) {
+export function mountGateway(core: Core, gatekeeper: RequestAuthorizer) {
   const gateway = new Gateway(core);
-  return async (request: IncomingMessage, response: ServerResponse, visit: Visit): Promise<void> => {
+  return async (request: IncomingMessage, response: ServerResponse, visit: RequestState): Promise<void> => {
     visit.route = '/gateway/:model/*';
     try {
-      assertOwnSite(request, core.config.server.hosts);
+      assertSameSite(request, core.config.server.hosts);
       const [, name = '', path = ''] = /^\/gateway\/([^/?]+)(.*)$/.exec(request.url ?? '') ?? [];
       const model = Object.hasOwn(core.config.models, name)
         ? resolveModel(name, { ...core.config, roles: {} })

@@ -6,10 +6,10 @@ import { assertRole, DocketError, groupBy, once, SECOND } from '../../base/index
 import type { Core } from '../../core.ts';
 import { answerCall, type Call } from './calls.ts';
 import { consoleFile } from './console-files.ts';
-import { cookieName, type Gatekeeper, headerOf } from './gatekeeper.ts';
-import { assertOwnSite, parseBody, readBody } from './limits.ts';
+import { cookieName, headerOf, type RequestAuthorizer } from './gatekeeper.ts';
+import { assertSameSite, parseBody, readBody } from './limits.ts';
 import type { Metrics } from './metrics.ts';
-import type { Visit } from './observation.ts';
+import type { RequestState } from './observation.ts';
 import { openApiDocument } from './openapi.ts';
 import { problemResponse, recordProblem } from './problems.ts';
 import { json, sendJson } from './responses.ts';
@@ -17,13 +17,18 @@ import { allRoutes, type Route, takesBody } from './routes.ts';
 import type { ThreadPool } from './threads/pool.ts';
 
 interface Env {
-  Bindings: { incoming: IncomingMessage; outgoing: ServerResponse; visit: Visit };
+  Bindings: { incoming: IncomingMessage; outgoing: ServerResponse; visit: RequestState };
 }
 
 const MAX_SIGN_IN_BYTES = 1024;
 
 /** Creates the server's routes: health checks, metrics, sign-in, one route for each operation, MCP and the console. */
-export function createApp(core: Core, gatekeeper: Gatekeeper, metrics: Metrics, threads?: ThreadPool): Hono<Env> {
+export function createApp(
+  core: Core,
+  gatekeeper: RequestAuthorizer,
+  metrics: Metrics,
+  threads?: ThreadPool,
+): Hono<Env> {
   const { config, ledger } = core;
   const routes = allRoutes();
   const app = new Hono<Env>();
@@ -35,7 +40,7 @@ export function createApp(core: Core, gatekeeper: Gatekeeper, metrics: Metrics, 
   ) =>
     app.on(method, path, (context) => {
       context.env.visit.route = `${method} ${path}`;
-      if (!anyHost) assertOwnSite(context.env.incoming, config.server.hosts);
+      if (!anyHost) assertSameSite(context.env.incoming, config.server.hosts);
       return handle(context);
     });
   app.onError((error, { env }) => problemResponse(recordProblem(env.visit, error)));
@@ -128,7 +133,7 @@ function withCookie(request: IncomingMessage, value: string, maxAge: number): Re
 /** Authenticates the request and checks its role and the server's load, and only then reads its body. */
 async function readCall(
   { env: { incoming, visit }, req }: Context<Env>,
-  gatekeeper: Gatekeeper,
+  gatekeeper: RequestAuthorizer,
   route: Route,
   maxBodyBytes: number,
 ): Promise<Call> {

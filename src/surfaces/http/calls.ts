@@ -1,8 +1,8 @@
 import { type Caller, DocketError, isRecord, memoize, tryParseJson } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
 import { jsonSchemaOf } from './json-schema.ts';
-import { mostValuesIn, parseBody } from './limits.ts';
-import type { Visit } from './observation.ts';
+import { maxValuesFor, parseBody } from './limits.ts';
+import type { RequestState } from './observation.ts';
 import { recordProblem } from './problems.ts';
 import { CUSTOM_RESPONSES, eventStream, json } from './responses.ts';
 import { allRoutes, type Route } from './routes.ts';
@@ -32,7 +32,7 @@ interface McpCall {
 /** A request that has been authenticated and read, but not parsed. It is plain data, so any thread can answer it. */
 export type Call = OperationCall | McpCall;
 
-export type CallVisit = Pick<Visit, 'requestId' | 'signal' | 'code' | 'cause'>;
+export type CallState = Pick<RequestState, 'requestId' | 'signal' | 'code' | 'cause'>;
 
 /**
  * The limit on JSON values in an MCP message. It is low because the MCP library validates the whole message first, and
@@ -61,12 +61,12 @@ type JsonResponder = (value: unknown, status: number) => Response;
 export const answerCall = (
   core: Core,
   call: Call,
-  visit: CallVisit,
+  visit: CallState,
   respond: JsonResponder = json,
 ): Promise<Response> =>
   call.kind === 'mcp' ? answerMcpCall(core, call, visit) : answerOperation(core, call, visit, respond);
 
-async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall, visit: CallVisit) {
+async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall, visit: CallState) {
   const message = parseBody(bufferOver(body), MAX_MCP_VALUES);
   const { answerMcp } = await import('../mcp/http.ts');
   return answerMcp(core, caller, url, new Headers(headers), message, visit.signal, (thrown) => {
@@ -78,7 +78,7 @@ async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall
 async function answerOperation(
   core: Core,
   call: OperationCall,
-  visit: CallVisit,
+  visit: CallState,
   respond: JsonResponder,
 ): Promise<Response> {
   const { operation, status } = routeOf(call.operation);
@@ -99,7 +99,7 @@ function inputOf({ operation, body, query, parameters, idempotencyKey }: Operati
   const fields = fieldsOf(operation);
   const given = body
     ? body.length > 0
-      ? parseBody(bufferOver(body), mostValuesIn(maxBodyBytes))
+      ? parseBody(bufferOver(body), maxValuesFor(maxBodyBytes))
       : {}
     : Object.fromEntries(
         Object.entries(query).map(([name, text]) => [name, coerceParameter(fields[name]?.type, text)]),

@@ -4,7 +4,7 @@ import { Authenticator, callerOf, type KeyRow } from '../../access/index.ts';
 import { type Caller, DocketError } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
 import { RateLimit } from './limits.ts';
-import type { Visit } from './observation.ts';
+import type { RequestState } from './observation.ts';
 import { OverloadGuard } from './overload.ts';
 
 const FAILURES_PER_MINUTE = 600;
@@ -22,7 +22,7 @@ export const cookieName = ({ headers }: IncomingMessage): string =>
   `docket${/:(\d+)$/.exec(headers.host ?? '')?.[1] ?? ''}`;
 
 /** Authenticates requests, and applies the rate limits and overload checks. */
-export class Gatekeeper {
+export class RequestAuthorizer {
   readonly overload: OverloadGuard;
   readonly #authenticator: Authenticator;
   readonly #requests: RateLimit;
@@ -39,7 +39,7 @@ export class Gatekeeper {
    * Awaits an authentication attempt and counts it if it fails. A client that keeps sending bad keys gets 429 for them,
    * while valid keys from its address still work.
    */
-  async countingFailures<Result>(visit: Visit, attempt: Promise<Result>): Promise<Result> {
+  async countingFailures<Result>(visit: RequestState, attempt: Promise<Result>): Promise<Result> {
     try {
       return await attempt;
     } catch (error) {
@@ -48,7 +48,7 @@ export class Gatekeeper {
     }
   }
 
-  async keyOf(request: IncomingMessage, visit: Visit, key = bearerOf(request)): Promise<KeyRow> {
+  async keyOf(request: IncomingMessage, visit: RequestState, key = bearerOf(request)): Promise<KeyRow> {
     const ticket = key || request.headers.authorization ? undefined : ticketOf(request);
     // Browsers send Origin with every request that changes data, and `assertOwnSite` has checked it if it is present.
     if (ticket && request.method !== 'GET' && request.headers.origin === undefined)
@@ -61,18 +61,18 @@ export class Gatekeeper {
     return row;
   }
 
-  async callerOf(request: IncomingMessage, visit: Visit, surface: string, key?: string): Promise<Caller> {
+  async callerOf(request: IncomingMessage, visit: RequestState, surface: string, key?: string): Promise<Caller> {
     // The overload check comes first, because checking a key also uses the store.
     this.overload.assertStoreHasRoom();
     const row = await this.keyOf(request, visit, key);
-    const caller = callerOf(row, decoded(headerOf(request, 'docket-profile')), originOf(request, visit, surface));
+    const caller = callerOf(row, decodeHeader(headerOf(request, 'docket-profile')), originOf(request, visit, surface));
     visit.profile = caller.profile;
     this.#requests.take(`${row.id} ${caller.profile}`);
     return caller;
   }
 
   /** Signs in with a key, and returns the ticket to store in the console's cookie. */
-  async signIn(request: IncomingMessage, visit: Visit, key: string): Promise<string> {
+  async signIn(request: IncomingMessage, visit: RequestState, key: string): Promise<string> {
     const { row, ticket } = await this.countingFailures(
       visit,
       this.#authenticator.signIn(key, originOf(request, visit, 'http')),
@@ -81,7 +81,7 @@ export class Gatekeeper {
     return ticket;
   }
 
-  signOut(request: IncomingMessage, visit: Visit): Promise<void> {
+  signOut(request: IncomingMessage, visit: RequestState): Promise<void> {
     return this.#authenticator.signOut(ticketOf(request) ?? '', originOf(request, visit, 'http'));
   }
 }
@@ -89,13 +89,13 @@ export class Gatekeeper {
 const ticketOf = (request: IncomingMessage): string | undefined =>
   parseCookies(request.headers.cookie ?? '')[cookieName(request)];
 
-function originOf({ headers }: IncomingMessage, { requestId, route, client }: Visit, surface: string) {
+function originOf({ headers }: IncomingMessage, { requestId, route, client }: RequestState, surface: string) {
   const userAgent = headers['user-agent']?.slice(0, MAX_USER_AGENT_LENGTH) ?? '';
   return { requestId, surface, metadata: { route, client, userAgent } };
 }
 
 /** Decodes a header that is percent-encoded or raw UTF-8. */
-export function decoded(header: string | undefined): string | undefined {
+export function decodeHeader(header: string | undefined): string | undefined {
   try {
     return header === undefined ? undefined : decodeURIComponent(Buffer.from(header, 'latin1').toString());
   } catch {

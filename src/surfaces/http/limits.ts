@@ -39,7 +39,7 @@ export class RateLimit {
  * Rejects unknown host names and cross-origin requests. A page on another site can make a browser call a local server,
  * either directly or through DNS rebinding.
  */
-export function assertOwnSite({ headers }: IncomingMessage, hosts: readonly string[]): void {
+export function assertSameSite({ headers }: IncomingMessage, hosts: readonly string[]): void {
   const { host = String(headers[':authority'] ?? ''), origin } = headers;
   const hostname = /^(\[[^\]]*\]|[^:]*)/.exec(host.toLowerCase())?.[1] ?? '';
   if (
@@ -89,7 +89,7 @@ export function readBody(request: IncomingMessage, maxBytes: number): Promise<Bu
  * Returns the maximum number of JSON values in a body. A byte limit is not enough, because a parsed value can take
  * thirty times its size in memory.
  */
-export const mostValuesIn = (maxBytes: number): number =>
+export const maxValuesFor = (maxBytes: number): number =>
   Math.max(1, Math.floor(maxBytes / BYTES_PER_MILLION_VALUES)) * 1_000_000;
 
 export function parseBody(bytes: Buffer, maxValues: number): unknown {

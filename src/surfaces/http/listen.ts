@@ -6,7 +6,7 @@ import { acceptHttp2 } from './plain-http2.ts';
 import type { Problem } from './problems.ts';
 import { answerUnreadableRequests } from './unreadable-requests.ts';
 
-export interface Listening {
+export interface RunningServer {
   url: string;
   /** Stops accepting requests, and waits for the running ones to finish. */
   close(): Promise<void>;
@@ -31,7 +31,7 @@ export async function listen(
   { host = '127.0.0.1', port, http2 }: Address,
   handle: (request: IncomingMessage, response: ServerResponse) => Promise<unknown>,
   onUnreadable?: (problem: Problem) => void,
-): Promise<Listening> {
+): Promise<RunningServer> {
   const running = new Set<Promise<unknown>>();
   const answer = (request: IncomingMessage, response: ServerResponse) => {
     if (!server.listening && request.httpVersionMajor === 1) response.setHeader('connection', 'close');

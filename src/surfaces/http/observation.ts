@@ -5,7 +5,7 @@ import type { Metrics } from './metrics.ts';
 import type { Problem } from './problems.ts';
 
 /** The facts about one request that are logged when it ends. They never include its content. */
-export interface Visit {
+export interface RequestState {
   requestId: string;
   /** The route's pattern. The path is never logged, because it can contain anything. */
   route: string;
@@ -37,7 +37,7 @@ export type Log = (line: Record<string, unknown>) => void;
 const CLIENT_CLOSED = 499;
 
 /** Logs each request when it ends, and counts it in the server's metrics if there are any. */
-export class Observer {
+export class RequestLogger {
   readonly #log: Log;
   readonly #clock: Clock;
   readonly #metrics: Metrics | undefined;
@@ -48,12 +48,12 @@ export class Observer {
     this.#metrics = metrics;
   }
 
-  begin(request: IncomingMessage, response: ServerResponse): Visit {
+  begin(request: IncomingMessage, response: ServerResponse): RequestState {
     const given = request.headers['x-request-id'];
     const requestId =
       typeof given === 'string' && /^[\w.:-]{1,64}$/.test(given) && redact(given).text === given ? given : newId();
     const hungUp = new AbortController();
-    const visit: Visit = {
+    const visit: RequestState = {
       requestId,
       route: 'unknown',
       client: request.socket.remoteAddress ?? '',

@@ -75,7 +75,7 @@ export function problemResponse(problem: Problem): Response {
  * Returns the message to log for an internal or storage error. Other messages are not logged, because they can quote
  * the request.
  */
-export const causeFor = (error: DocketError): string | undefined =>
+export const loggableCause = (error: DocketError): string | undefined =>
   genericMessageFor(error) ? redact(error.message).text : undefined;
 
 /** Returns the problem document for an error, and saves the error's code and cause for the request's log line. */
@@ -84,6 +84,6 @@ export function recordProblem(
   thrown: unknown,
 ): Problem {
   const error = toDocketError(thrown);
-  Object.assign(visit, { code: error.code, cause: causeFor(error) });
+  Object.assign(visit, { code: error.code, cause: loggableCause(error) });
   return problemOf(error, visit.requestId);
 }

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { inSpan, type Tracing } from '../../base/index.ts';
-import type { Visit } from './observation.ts';
+import type { RequestState } from './observation.ts';
 
 /** Health checks, metrics and static files are not traced, because they would crowd out the useful traces. */
 const UNTRACED = /^\/(healthz|readyz|metrics|openapi\.json|assets\/.*|)$/;
@@ -10,7 +10,7 @@ export function inRequestSpan(
   tracing: Tracing,
   { url = '', method = '', headers }: IncomingMessage,
   response: ServerResponse,
-  visit: Visit,
+  visit: RequestState,
   answer: () => Promise<unknown>,
 ): Promise<unknown> {
   if (UNTRACED.test(url)) return answer();

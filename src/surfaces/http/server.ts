@@ -3,10 +3,10 @@ import { getRequestListener } from '@hono/node-server';
 import type { Core } from '../../core.ts';
 import { mountGateway } from '../gateway/servers.ts';
 import { createApp } from './app.ts';
-import { Gatekeeper } from './gatekeeper.ts';
-import { type Address, type Listening, listen } from './listen.ts';
+import { RequestAuthorizer } from './gatekeeper.ts';
+import { type Address, listen, type RunningServer } from './listen.ts';
 import { Metrics } from './metrics.ts';
-import { type Log, Observer, type Visit } from './observation.ts';
+import { type Log, RequestLogger, type RequestState } from './observation.ts';
 import { inRequestSpan } from './request-span.ts';
 import type { ThreadPool } from './threads/pool.ts';
 
@@ -17,13 +17,13 @@ const COMMON_HEADERS = new Map([
 ]);
 
 /** Starts the HTTP server. Without `threads`, the calling thread handles every request. */
-export function startServer(core: Core, address: Address, log: Log, threads?: ThreadPool): Promise<Listening> {
+export function startServer(core: Core, address: Address, log: Log, threads?: ThreadPool): Promise<RunningServer> {
   const metrics = new Metrics();
-  const observer = new Observer(log, core.ledger.clock, metrics);
-  const gatekeeper = new Gatekeeper(core);
+  const observer = new RequestLogger(log, core.ledger.clock, metrics);
+  const gatekeeper = new RequestAuthorizer(core);
   const app = createApp(core, gatekeeper, metrics, threads);
   const relay = mountGateway(core, gatekeeper);
-  const visits = new WeakMap<object, Visit>();
+  const visits = new WeakMap<object, RequestState>();
   const answer = getRequestListener(
     (request, { incoming, outgoing }) =>
       app.fetch(request, {

@@ -4,7 +4,7 @@ import { basename, resolve } from 'node:path';
 import { createKey, keysApi, SIGN_IN_LIFETIME } from '../../../access/index.ts';
 import { callerFactory, isLoopback, isoTime } from '../../../base/index.ts';
 import type { Core } from '../../../core.ts';
-import type { Listening } from '../../http/listen.ts';
+import type { RunningServer } from '../../http/listen.ts';
 import type { Log } from '../../http/observation.ts';
 import { startServer } from '../../http/server.ts';
 import { ThreadPool } from '../../http/threads/pool.ts';
@@ -30,7 +30,7 @@ export function announce({ json }: GlobalOptions, url: string, line: string): vo
 
 /** Runs a server until Ctrl-C or SIGTERM, and then waits for running requests to finish. */
 export function untilStopped(
-  start: () => Promise<Listening>,
+  start: () => Promise<RunningServer>,
   backgroundWork?: (signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   return interruptibly(async (signal) => {

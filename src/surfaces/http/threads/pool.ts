@@ -5,9 +5,9 @@ import { DocketError, SECOND, toDocketError, traceHeaders } from '../../../base/
 import type { CoreSeed } from '../../../core.ts';
 import type { Call } from '../calls.ts';
 import type { ThreadStatistics } from '../metrics.ts';
-import type { Log, Visit } from '../observation.ts';
+import type { Log, RequestState } from '../observation.ts';
 import { assertThreadHasRoom } from '../overload.ts';
-import { causeFor, recordProblem } from '../problems.ts';
+import { loggableCause, recordProblem } from '../problems.ts';
 import { HEAVY_BODY, isHeavy } from './heavy-calls.ts';
 import { Thread } from './thread.ts';
 
@@ -44,7 +44,7 @@ export class ThreadPool {
   }
 
   /** Handles a call on a worker thread. Returns undefined if the main thread should handle it. */
-  answer(call: Call, visit: Visit, outgoing: ServerResponse): Promise<Response> | undefined {
+  answer(call: Call, visit: RequestState, outgoing: ServerResponse): Promise<Response> | undefined {
     const { profile } = call.caller;
     const thread = isHeavy(call, this.#config) ? this.#heavyThreadFor(profile) : this.#ordinaryThreadFor(profile);
     return thread && this.#answerOn(thread, call, visit, outgoing);
@@ -57,7 +57,7 @@ export class ThreadPool {
     while (!signal.aborted) {
       await this.#jobs.call('runJobs', [taskId]).catch((thrown) => {
         const error = toDocketError(thrown);
-        this.#log({ job: 'scheduler', code: error.code, cause: causeFor(error) });
+        this.#log({ job: 'scheduler', code: error.code, cause: loggableCause(error) });
       });
       await sleep(PAUSE_BEFORE_RESTART, undefined, { signal }).catch(() => {});
     }
@@ -96,7 +96,7 @@ export class ThreadPool {
     return leastBusyFirst.find(isFreeOrOwn) ?? leastBusyFirst[0];
   }
 
-  async #answerOn(thread: Thread, call: Call, visit: Visit, outgoing: ServerResponse): Promise<Response> {
+  async #answerOn(thread: Thread, call: Call, visit: RequestState, outgoing: ServerResponse): Promise<Response> {
     if (visit.signal.aborted) throw new DocketError('cancelled', 'The client disconnected');
     assertThreadHasRoom(thread.requests.size, this.#config.server);
     const taskId = ++this.#lastTaskId;
@@ -134,7 +134,7 @@ export class ThreadPool {
 function streamFrom(
   thread: Thread,
   taskId: number,
-  visit: Visit,
+  visit: RequestState,
   outgoing: ServerResponse,
 ): ReadableStream<Uint8Array> {
   const next = async () => {

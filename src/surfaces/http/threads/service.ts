@@ -2,10 +2,10 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { ErrorCode } from '../../../base/index.ts';
 import { type Core, closeCore } from '../../../core.ts';
 import { scheduleJobs } from '../../../jobs/index.ts';
-import { answerCall, type Call, type CallVisit, routeOf } from '../calls.ts';
+import { answerCall, type Call, type CallState, routeOf } from '../calls.ts';
 import type { Log } from '../observation.ts';
 import { OverloadGuard } from '../overload.ts';
-import { causeFor, problemResponse, recordProblem } from '../problems.ts';
+import { loggableCause, problemResponse, recordProblem } from '../problems.ts';
 
 export interface ToThread {
   id: number;
@@ -17,7 +17,7 @@ export type FromThread =
   { id: number; result: unknown } | { id: number; code: ErrorCode; message: string } | { log: Record<string, unknown> };
 
 /** A chunk of a response's body, with the error code and cause to log if the request failed. */
-interface BodyChunk extends Pick<CallVisit, 'code' | 'cause'> {
+interface BodyChunk extends Pick<CallState, 'code' | 'cause'> {
   bytes: Uint8Array<ArrayBuffer> | undefined;
 }
 
@@ -31,7 +31,7 @@ interface ResponseHead extends BodyChunk {
 interface Stream {
   reader: ReadableStreamDefaultReader<Uint8Array>;
   minBytes: number;
-  visit: CallVisit;
+  visit: CallState;
 }
 
 /**
@@ -61,7 +61,7 @@ export class Service {
   ready(): void {}
 
   async answer(taskId: number, call: Call, trace: IncomingHttpHeaders): Promise<ResponseHead> {
-    const visit: CallVisit = { requestId: call.caller.requestId, signal: this.#begin(taskId) };
+    const visit: CallState = { requestId: call.caller.requestId, signal: this.#begin(taskId) };
     const response = await this.#core.tracing
       .run(() => this.#admit(call, visit), trace)
       .catch((error) => problemResponse(recordProblem(visit, error)));
@@ -98,7 +98,7 @@ export class Service {
     return scheduleJobs(this.#core, {
       signal: this.#begin(taskId),
       onReceipt: ({ job, status }, profile) => status === 'failed' && this.#log({ job, status, profile }),
-      onError: (error) => this.#log({ job: 'scheduler', code: error.code, cause: causeFor(error) }),
+      onError: (error) => this.#log({ job: 'scheduler', code: error.code, cause: loggableCause(error) }),
     });
   }
 
@@ -123,7 +123,7 @@ export class Service {
   /**
    * Checks for overload and handles the call. The check is repeated here because each thread has its own store queues.
    */
-  async #admit(call: Call, visit: CallVisit): Promise<Response> {
+  async #admit(call: Call, visit: CallState): Promise<Response> {
     this.#overload.assertStoreHasRoom();
     if (call.kind === 'mcp' || !routeOf(call.operation).operation.readOnly)
       this.#overload.assertMayWrite(call.caller.profile);

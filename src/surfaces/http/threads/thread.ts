@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { DocketError, messageOf } from '../../../base/index.ts';
 import type { CoreSeed } from '../../../core.ts';
 import type { Log } from '../observation.ts';
-import { causeFor } from '../problems.ts';
+import { loggableCause } from '../problems.ts';
 import type { FromThread, Service, ToThread } from './service.ts';
 
 type Result<Method extends keyof Service> = Awaited<ReturnType<Service[Method]>>;
@@ -94,7 +94,7 @@ export class Thread {
       for (const { reject } of pending.values()) reject(error);
       if (this.#isClosing) return;
       this.failures++;
-      this.#log({ thread: this.name, code: error.code, cause: causeFor(error) });
+      this.#log({ thread: this.name, code: error.code, cause: loggableCause(error) });
     });
     return { worker, exited, pending };
   }
