@@ -4,7 +4,7 @@ import { type Caller, nameSchema, toDocketError, validate } from '../../base/ind
 import type { ProjectFiles } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
 import { Interceptor, routeOf } from '../../interception/index.ts';
-import { decodeHeader, headerOf } from '../http/gatekeeper.ts';
+import { decodeHeader, headerOf } from '../http/authorizer.ts';
 import { assertParsable, maxValuesFor, readBody } from '../http/limits.ts';
 import type { RequestState } from '../http/observation.ts';
 import { decodedBody } from './compression.ts';
@@ -16,7 +16,7 @@ import { Upstreams, type UpstreamTarget } from './upstream.ts';
 export interface RelayRequest {
   request: IncomingMessage;
   response: ServerResponse;
-  visit: RequestState;
+  state: RequestState;
   caller: Caller;
   target: UpstreamTarget;
 }
@@ -43,10 +43,10 @@ export class Gateway {
     });
   }
 
-  async relay({ request, response, visit, caller, target }: RelayRequest): Promise<void> {
+  async relay({ request, response, state, caller, target }: RelayRequest): Promise<void> {
     assertNoWebSocket(request);
     const { headers, method = 'GET' } = request;
-    const { signal } = visit;
+    const { signal } = state;
     const { maxBodyBytes } = this.#core.config.server;
     const given = await readBody(request, maxBodyBytes);
     if (given.length === 0) {
@@ -65,10 +65,10 @@ export class Gateway {
       isSigned: String(target.headers.authorization).startsWith('AWS4-'),
       keys: keysOf(target, query),
     });
-    Object.assign(visit, report);
+    Object.assign(state, report);
     // The log line is written when the response closes, so the count must be set before that.
     response.prependOnceListener('close', () => {
-      if (reply.stoppedCalls > 0) visit.stopped = reply.stoppedCalls;
+      if (reply.stoppedCalls > 0) state.stopped = reply.stoppedCalls;
     });
     response.setHeader('docket-packet', packetId);
     if (sessionId) response.setHeader('docket-session', sessionId);

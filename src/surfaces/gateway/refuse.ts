@@ -35,10 +35,10 @@ export function assertNoWebSocket({ headers }: IncomingMessage): void {
 }
 
 /** Responds with an error in the format that the client's provider uses. */
-export function refuse(request: IncomingMessage, response: ServerResponse, visit: RequestState, thrown: unknown): void {
+export function refuse(request: IncomingMessage, response: ServerResponse, state: RequestState, thrown: unknown): void {
   const error = toDocketError(thrown);
   const cause = loggableCause(error);
-  Object.assign(visit, { code: error.code, cause });
+  Object.assign(state, { code: error.code, cause });
   if (response.writableEnded) return;
   if (response.headersSent) {
     // Closing the connection keeps the client from taking a partial reply for a complete one. Data that was already

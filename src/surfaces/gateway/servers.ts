@@ -4,7 +4,7 @@ import type { ProjectFiles } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
 import { routeOf } from '../../interception/index.ts';
 import { keyHeadersOf } from '../../models/index.ts';
-import { bearerOf, headerOf, type RequestAuthorizer } from '../http/gatekeeper.ts';
+import { bearerOf, headerOf, type RequestAuthorizer } from '../http/authorizer.ts';
 import { assertSameSite } from '../http/limits.ts';
 import { listen, type RunningServer } from '../http/listen.ts';
 import { type Log, RequestLogger, type RequestState } from '../http/observation.ts';
@@ -55,13 +55,13 @@ export function startGateway(
   const gateway = new Gateway(core, files);
   const observer = new RequestLogger(log, core.ledger.clock);
   return listen({ port, http2: true }, (request, response) => {
-    const visit = observer.begin(request, response);
-    return inRequestSpan(core.tracing, request, response, visit, () => relay(request, response, visit));
+    const state = observer.begin(request, response);
+    return inRequestSpan(core.tracing, request, response, state, () => relay(request, response, state));
   });
 
-  async function relay(request: IncomingMessage, response: ServerResponse, visit: RequestState): Promise<void> {
+  async function relay(request: IncomingMessage, response: ServerResponse, state: RequestState): Promise<void> {
     const path = request.url ?? '';
-    visit.route = routeNameOf(path);
+    state.route = routeNameOf(path);
     try {
       assertSameSite(request, []);
       assertSafePath(path);
@@ -75,21 +75,21 @@ export function startGateway(
       await gateway.relay({
         request,
         response,
-        visit,
-        caller: { ...nextCaller(), requestId: visit.requestId },
+        state,
+        caller: { ...nextCaller(), requestId: state.requestId },
         target,
       });
     } catch (error) {
-      refuse(request, response, visit, error);
+      refuse(request, response, state, error);
     }
   }
 }
 
 /** Returns the handler for /gateway/MODEL/… in `docket serve`. */
-export function mountGateway(core: Core, gatekeeper: RequestAuthorizer) {
+export function mountGateway(core: Core, authorizer: RequestAuthorizer) {
   const gateway = new Gateway(core);
-  return async (request: IncomingMessage, response: ServerResponse, visit: RequestState): Promise<void> => {
-    visit.route = '/gateway/:model/*';
+  return async (request: IncomingMessage, response: ServerResponse, state: RequestState): Promise<void> => {
+    state.route = '/gateway/:model/*';
     try {
       assertSameSite(request, core.config.server.hosts);
       const [, name = '', path = ''] = /^\/gateway\/([^/?]+)(.*)$/.exec(request.url ?? '') ?? [];
@@ -102,9 +102,9 @@ export function mountGateway(core: Core, gatekeeper: RequestAuthorizer) {
         throw new DocketError('unauthorized', 'The request has no Docket key', {
           hint: 'Send it in the header Docket-Key.',
         });
-      const holder = await gatekeeper.callerOf(request, visit, 'gateway', key);
+      const holder = await authorizer.callerOf(request, state, 'gateway', key);
       assertRole(holder, { name: 'The gateway', role: 'agent' });
-      gatekeeper.overload.assertMayWrite(holder.profile);
+      authorizer.overload.assertMayWrite(holder.profile);
       if (!model?.api) throw new DocketError('not_found', 'Config has no model of that name');
       assertSafePath(path);
 
@@ -125,9 +125,9 @@ export function mountGateway(core: Core, gatekeeper: RequestAuthorizer) {
         remote: model.remote,
         headers,
       };
-      await gateway.relay({ request, response, visit, caller: { ...holder, role: 'agent', remote: true }, target });
+      await gateway.relay({ request, response, state, caller: { ...holder, role: 'agent', remote: true }, target });
     } catch (error) {
-      refuse(request, response, visit, error);
+      refuse(request, response, state, error);
     }
   };
 }

@@ -4,9 +4,9 @@ import { serialize as serializeCookie } from 'hono/utils/cookie';
 import { SIGN_IN_LIFETIME } from '../../access/index.ts';
 import { assertRole, DocketError, groupBy, once, SECOND } from '../../base/index.ts';
 import type { Core } from '../../core.ts';
+import { cookieName, headerOf, type RequestAuthorizer } from './authorizer.ts';
 import { answerCall, type Call } from './calls.ts';
 import { consoleFile } from './console-files.ts';
-import { cookieName, headerOf, type RequestAuthorizer } from './gatekeeper.ts';
 import { assertSameSite, parseBody, readBody } from './limits.ts';
 import type { Metrics } from './metrics.ts';
 import type { RequestState } from './observation.ts';
@@ -17,7 +17,7 @@ import { allRoutes, type Route, takesBody } from './routes.ts';
 import type { ThreadPool } from './threads/pool.ts';
 
 interface Env {
-  Bindings: { incoming: IncomingMessage; outgoing: ServerResponse; visit: RequestState };
+  Bindings: { incoming: IncomingMessage; outgoing: ServerResponse; state: RequestState };
 }
 
 const MAX_SIGN_IN_BYTES = 1024;
@@ -25,7 +25,7 @@ const MAX_SIGN_IN_BYTES = 1024;
 /** Creates the server's routes: health checks, metrics, sign-in, one route for each operation, MCP and the console. */
 export function createApp(
   core: Core,
-  gatekeeper: RequestAuthorizer,
+  authorizer: RequestAuthorizer,
   metrics: Metrics,
   threads?: ThreadPool,
 ): Hono<Env> {
@@ -39,11 +39,11 @@ export function createApp(
     { anyHost = false } = {},
   ) =>
     app.on(method, path, (context) => {
-      context.env.visit.route = `${method} ${path}`;
+      context.env.state.route = `${method} ${path}`;
       if (!anyHost) assertSameSite(context.env.incoming, config.server.hosts);
       return handle(context);
     });
-  app.onError((error, { env }) => problemResponse(recordProblem(env.visit, error)));
+  app.onError((error, { env }) => problemResponse(recordProblem(env.state, error)));
 
   // Health checks accept any Host header, because a platform may use its own name for the machine.
   on('GET', '/healthz', () => json({ status: 'ok' }), { anyHost: true });
@@ -55,34 +55,34 @@ export function createApp(
   );
   const document = once(() => openApiDocument(routes));
   on('GET', '/openapi.json', () => json(document()));
-  on('GET', '/metrics', async ({ env: { incoming, visit } }) => {
-    const key = await gatekeeper.keyOf(incoming, visit);
+  on('GET', '/metrics', async ({ env: { incoming, state } }) => {
+    const key = await authorizer.keyOf(incoming, state);
     if (key.role === 'agent') throw new DocketError('forbidden', "An agent's key cannot read metrics");
     return new Response(await metrics.scrape(ledger, key, threads?.statistics()), {
       headers: { 'content-type': 'text/plain; version=0.0.4' },
     });
   });
 
-  on('POST', '/v1/sign-in', async ({ env: { incoming, visit } }) => {
+  on('POST', '/v1/sign-in', async ({ env: { incoming, state } }) => {
     const { key } = Object(parseBody(await readBody(incoming, MAX_SIGN_IN_BYTES), MAX_SIGN_IN_BYTES));
-    const ticket = await gatekeeper.signIn(incoming, visit, typeof key === 'string' ? key.trim() : '');
+    const ticket = await authorizer.signIn(incoming, state, typeof key === 'string' ? key.trim() : '');
     return withCookie(incoming, ticket, SIGN_IN_LIFETIME / SECOND);
   });
-  on('DELETE', '/v1/sign-in', async ({ env: { incoming, visit } }) => {
-    await gatekeeper.signOut(incoming, visit);
+  on('DELETE', '/v1/sign-in', async ({ env: { incoming, state } }) => {
+    await authorizer.signOut(incoming, state);
     return withCookie(incoming, '', 0);
   });
 
-  const answer = (call: Call, { visit, outgoing }: Env['Bindings']) =>
-    gatekeeper.overload.withBodyInMemory(
+  const answer = (call: Call, { state, outgoing }: Env['Bindings']) =>
+    authorizer.overload.withBodyInMemory(
       call.body?.length ?? 0,
       () =>
-        threads?.answer(call, visit, outgoing) ??
-        answerCall(core, call, visit, (value, status) => sendJson(outgoing, value, status)),
+        threads?.answer(call, state, outgoing) ??
+        answerCall(core, call, state, (value, status) => sendJson(outgoing, value, status)),
     );
   for (const route of routes) {
     on(route.method, route.path, async (context) =>
-      answer(await readCall(context, gatekeeper, route, config.server.maxBodyBytes), context.env),
+      answer(await readCall(context, authorizer, route, config.server.maxBodyBytes), context.env),
     );
   }
   for (const [path, own] of groupBy(routes, (route) => route.path)) {
@@ -93,8 +93,8 @@ export function createApp(
   }
 
   on('POST', '/mcp', async ({ env, req }) => {
-    const caller = await gatekeeper.callerOf(env.incoming, env.visit, 'mcp');
-    gatekeeper.overload.assertMayWrite(caller.profile);
+    const caller = await authorizer.callerOf(env.incoming, env.state, 'mcp');
+    authorizer.overload.assertMayWrite(caller.profile);
     const body = await readBody(env.incoming, config.server.maxBodyBytes);
     return answer({ kind: 'mcp', caller, body, url: req.url, headers: [...req.raw.headers] }, env);
   });
@@ -132,15 +132,15 @@ function withCookie(request: IncomingMessage, value: string, maxAge: number): Re
 
 /** Authenticates the request and checks its role and the server's load, and only then reads its body. */
 async function readCall(
-  { env: { incoming, visit }, req }: Context<Env>,
-  gatekeeper: RequestAuthorizer,
+  { env: { incoming, state }, req }: Context<Env>,
+  authorizer: RequestAuthorizer,
   route: Route,
   maxBodyBytes: number,
 ): Promise<Call> {
   const { operation } = route;
-  const caller = await gatekeeper.callerOf(incoming, visit, 'http');
+  const caller = await authorizer.callerOf(incoming, state, 'http');
   assertRole(caller, operation);
-  if (!operation.readOnly) gatekeeper.overload.assertMayWrite(caller.profile);
+  if (!operation.readOnly) authorizer.overload.assertMayWrite(caller.profile);
   return {
     kind: 'operation',
     caller,

@@ -61,16 +61,16 @@ type JsonResponder = (value: unknown, status: number) => Response;
 export const answerCall = (
   core: Core,
   call: Call,
-  visit: CallState,
+  state: CallState,
   respond: JsonResponder = json,
 ): Promise<Response> =>
-  call.kind === 'mcp' ? answerMcpCall(core, call, visit) : answerOperation(core, call, visit, respond);
+  call.kind === 'mcp' ? answerMcpCall(core, call, state) : answerOperation(core, call, state, respond);
 
-async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall, visit: CallState) {
+async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall, state: CallState) {
   const message = parseBody(bufferOver(body), MAX_MCP_VALUES);
   const { answerMcp } = await import('../mcp/http.ts');
-  return answerMcp(core, caller, url, new Headers(headers), message, visit.signal, (thrown) => {
-    const { code, detail, hint } = recordProblem(visit, thrown);
+  return answerMcp(core, caller, url, new Headers(headers), message, state.signal, (thrown) => {
+    const { code, detail, hint } = recordProblem(state, thrown);
     return { code, message: detail, hint };
   });
 }
@@ -78,17 +78,17 @@ async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall
 async function answerOperation(
   core: Core,
   call: OperationCall,
-  visit: CallState,
+  state: CallState,
   respond: JsonResponder,
 ): Promise<Response> {
   const { operation, status } = routeOf(call.operation);
   const input = inputOf(call, core.config.server.maxBodyBytes);
-  const live = { signal: visit.signal, grantSecret: call.grantSecret };
+  const live = { signal: state.signal, grantSecret: call.grantSecret };
   const run = core.runAs(call.caller);
   if (operation.streams && call.wantsEvents) {
     return eventStream(
       (onText) => run(operation, input, { ...live, onText }),
-      (error) => recordProblem(visit, error),
+      (error) => recordProblem(state, error),
     );
   }
   const result = await run(operation, input, live);

@@ -53,7 +53,7 @@ export class RequestLogger {
     const requestId =
       typeof given === 'string' && /^[\w.:-]{1,64}$/.test(given) && redact(given).text === given ? given : newId();
     const hungUp = new AbortController();
-    const visit: RequestState = {
+    const state: RequestState = {
       requestId,
       route: 'unknown',
       client: request.socket.remoteAddress ?? '',
@@ -65,11 +65,11 @@ export class RequestLogger {
       if (!response.writableFinished) hungUp.abort();
       const milliseconds = Math.round((performance.now() - startedAt) * 10) / 10;
       const status = response.headersSent ? response.statusCode : CLIENT_CLOSED;
-      const { signal: _, ...known } = visit;
-      this.#metrics?.requestEnded(visit.route, status, milliseconds / SECOND);
+      const { signal: _, ...known } = state;
+      this.#metrics?.requestEnded(state.route, status, milliseconds / SECOND);
       this.#log({ time: isoTime(this.#clock()), method: request.method, status, milliseconds, ...known });
     });
-    return visit;
+    return state;
   }
 
   /** Logs a request that could not be parsed, and so has no route and no duration. */

@@ -80,10 +80,10 @@ export const loggableCause = (error: DocketError): string | undefined =>
 
 /** Returns the problem document for an error, and saves the error's code and cause for the request's log line. */
 export function recordProblem(
-  visit: { requestId: string; code?: string | undefined; cause?: string | undefined },
+  state: { requestId: string; code?: string | undefined; cause?: string | undefined },
   thrown: unknown,
 ): Problem {
   const error = toDocketError(thrown);
-  Object.assign(visit, { code: error.code, cause: loggableCause(error) });
-  return problemOf(error, visit.requestId);
+  Object.assign(state, { code: error.code, cause: loggableCause(error) });
+  return problemOf(error, state.requestId);
 }

@@ -10,22 +10,22 @@ export function inRequestSpan(
   tracing: Tracing,
   { url = '', method = '', headers }: IncomingMessage,
   response: ServerResponse,
-  visit: RequestState,
+  state: RequestState,
   answer: () => Promise<unknown>,
 ): Promise<unknown> {
   if (UNTRACED.test(url)) return answer();
-  const attributes = { 'http.request.method': method, 'docket.request.id': visit.requestId };
+  const attributes = { 'http.request.method': method, 'docket.request.id': state.requestId };
   const traced = () =>
     inSpan({ name: method, kind: 'SERVER', attributes }, async (span) => {
       await answer();
-      const route = visit.route.replace(/^[A-Z]+ /, '');
+      const route = state.route.replace(/^[A-Z]+ /, '');
       span.rename(`${method} ${route}`);
       span.set({
         'http.route': route,
         'http.response.status_code': response.statusCode,
-        'docket.profile': visit.profile,
+        'docket.profile': state.profile,
       });
-      if (response.statusCode >= 500) span.fail(visit.code ?? String(response.statusCode));
+      if (response.statusCode >= 500) span.fail(state.code ?? String(response.statusCode));
     });
   return tracing.run(traced, headers);
 }

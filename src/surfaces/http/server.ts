@@ -3,7 +3,7 @@ import { getRequestListener } from '@hono/node-server';
 import type { Core } from '../../core.ts';
 import { mountGateway } from '../gateway/servers.ts';
 import { createApp } from './app.ts';
-import { RequestAuthorizer } from './gatekeeper.ts';
+import { RequestAuthorizer } from './authorizer.ts';
 import { type Address, listen, type RunningServer } from './listen.ts';
 import { Metrics } from './metrics.ts';
 import { type Log, RequestLogger, type RequestState } from './observation.ts';
@@ -20,26 +20,26 @@ const COMMON_HEADERS = new Map([
 export function startServer(core: Core, address: Address, log: Log, threads?: ThreadPool): Promise<RunningServer> {
   const metrics = new Metrics();
   const observer = new RequestLogger(log, core.ledger.clock, metrics);
-  const gatekeeper = new RequestAuthorizer(core);
-  const app = createApp(core, gatekeeper, metrics, threads);
-  const relay = mountGateway(core, gatekeeper);
-  const visits = new WeakMap<object, RequestState>();
+  const authorizer = new RequestAuthorizer(core);
+  const app = createApp(core, authorizer, metrics, threads);
+  const relay = mountGateway(core, authorizer);
+  const states = new WeakMap<object, RequestState>();
   const answer = getRequestListener(
     (request, { incoming, outgoing }) =>
       app.fetch(request, {
         incoming: incoming as IncomingMessage,
         outgoing: outgoing as ServerResponse,
-        visit: visits.get(incoming),
+        state: states.get(incoming),
       }),
     { overrideGlobalObjects: false },
   );
 
   const handle = async (request: IncomingMessage, response: ServerResponse) => {
-    const visit = observer.begin(request, response);
-    const traced = (work: () => Promise<unknown>) => inRequestSpan(core.tracing, request, response, visit, work);
-    if (request.url?.startsWith('/gateway/')) return traced(() => relay(request, response, visit));
-    visits.set(request, visit);
-    response.setHeaders(COMMON_HEADERS).setHeader('x-request-id', visit.requestId);
+    const state = observer.begin(request, response);
+    const traced = (work: () => Promise<unknown>) => inRequestSpan(core.tracing, request, response, state, work);
+    if (request.url?.startsWith('/gateway/')) return traced(() => relay(request, response, state));
+    states.set(request, state);
+    response.setHeaders(COMMON_HEADERS).setHeader('x-request-id', state.requestId);
     await traced(() => answer(request, response));
   };
   return listen(address, handle, (problem) => observer.unreadable(problem));

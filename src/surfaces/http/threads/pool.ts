@@ -44,10 +44,10 @@ export class ThreadPool {
   }
 
   /** Handles a call on a worker thread. Returns undefined if the main thread should handle it. */
-  answer(call: Call, visit: RequestState, outgoing: ServerResponse): Promise<Response> | undefined {
+  answer(call: Call, state: RequestState, outgoing: ServerResponse): Promise<Response> | undefined {
     const { profile } = call.caller;
     const thread = isHeavy(call, this.#config) ? this.#heavyThreadFor(profile) : this.#ordinaryThreadFor(profile);
-    return thread && this.#answerOn(thread, call, visit, outgoing);
+    return thread && this.#answerOn(thread, call, state, outgoing);
   }
 
   /** Runs the scheduler until the signal aborts, and starts it again if its thread fails. */
@@ -96,15 +96,15 @@ export class ThreadPool {
     return leastBusyFirst.find(isFreeOrOwn) ?? leastBusyFirst[0];
   }
 
-  async #answerOn(thread: Thread, call: Call, visit: RequestState, outgoing: ServerResponse): Promise<Response> {
-    if (visit.signal.aborted) throw new DocketError('cancelled', 'The client disconnected');
+  async #answerOn(thread: Thread, call: Call, state: RequestState, outgoing: ServerResponse): Promise<Response> {
+    if (state.signal.aborted) throw new DocketError('cancelled', 'The client disconnected');
     assertThreadHasRoom(thread.requests.size, this.#config.server);
     const taskId = ++this.#lastTaskId;
     const cancel = () => thread.cancel(taskId);
     const release = () => thread.requests.delete(taskId);
-    visit.thread = thread.name;
+    state.thread = thread.name;
     thread.requests.set(taskId, call.caller.profile);
-    visit.signal.addEventListener('abort', cancel);
+    state.signal.addEventListener('abort', cancel);
 
     // A large body has its own ArrayBuffer, which can be transferred. A small one may be in Node's shared pool, so it
     // is copied.
@@ -115,7 +115,7 @@ export class ThreadPool {
         release();
         throw error;
       });
-    Object.assign(visit, { code, cause });
+    Object.assign(state, { code, cause });
     if (!isStream) {
       release();
       return new Response(bytes, { status, headers });
@@ -125,26 +125,26 @@ export class ThreadPool {
       release();
       cancel();
     };
-    if (visit.signal.aborted) end();
+    if (state.signal.aborted) end();
     else outgoing.once('close', end);
-    return new Response(streamFrom(thread, taskId, visit, outgoing), { status, headers });
+    return new Response(streamFrom(thread, taskId, state, outgoing), { status, headers });
   }
 }
 
 function streamFrom(
   thread: Thread,
   taskId: number,
-  visit: RequestState,
+  state: RequestState,
   outgoing: ServerResponse,
 ): ReadableStream<Uint8Array> {
   const next = async () => {
     try {
       const { bytes, code, cause } = await thread.call('read', [taskId]);
-      Object.assign(visit, { code, cause });
+      Object.assign(state, { code, cause });
       return bytes;
     } catch (error) {
       // The status has been sent, so breaking the connection is the only way to signal an incomplete response.
-      recordProblem(visit, error);
+      recordProblem(state, error);
       outgoing.destroy();
       return undefined;
     }

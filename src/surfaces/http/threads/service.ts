@@ -31,7 +31,7 @@ interface ResponseHead extends BodyChunk {
 interface Stream {
   reader: ReadableStreamDefaultReader<Uint8Array>;
   minBytes: number;
-  visit: CallState;
+  state: CallState;
 }
 
 /**
@@ -61,17 +61,17 @@ export class Service {
   ready(): void {}
 
   async answer(taskId: number, call: Call, trace: IncomingHttpHeaders): Promise<ResponseHead> {
-    const visit: CallState = { requestId: call.caller.requestId, signal: this.#begin(taskId) };
+    const state: CallState = { requestId: call.caller.requestId, signal: this.#begin(taskId) };
     const response = await this.#core.tracing
-      .run(() => this.#admit(call, visit), trace)
-      .catch((error) => problemResponse(recordProblem(visit, error)));
+      .run(() => this.#admit(call, state), trace)
+      .catch((error) => problemResponse(recordProblem(state, error)));
     const { status, body, headers } = response;
     const minBytes = MIN_BYTES[headers.get('content-type') ?? ''];
     const isStream = body !== null && minBytes !== undefined;
-    if (isStream) this.#streams.set(taskId, { reader: body.getReader(), minBytes, visit });
+    if (isStream) this.#streams.set(taskId, { reader: body.getReader(), minBytes, state });
     else this.#running.delete(taskId);
     const bytes = body && !isStream ? new Uint8Array(await response.arrayBuffer()) : undefined;
-    return { status, headers: [...headers], isStream, bytes, code: visit.code, cause: visit.cause };
+    return { status, headers: [...headers], isStream, bytes, code: state.code, cause: state.cause };
   }
 
   /**
@@ -89,7 +89,7 @@ export class Service {
       chunks.push(value);
       length += value.length;
     }
-    const { code, cause } = stream.visit;
+    const { code, cause } = stream.state;
     return { bytes: length > 0 ? new Uint8Array(Buffer.concat(chunks)) : undefined, code, cause };
   }
 
@@ -123,10 +123,10 @@ export class Service {
   /**
    * Checks for overload and handles the call. The check is repeated here because each thread has its own store queues.
    */
-  async #admit(call: Call, visit: CallState): Promise<Response> {
+  async #admit(call: Call, state: CallState): Promise<Response> {
     this.#overload.assertStoreHasRoom();
     if (call.kind === 'mcp' || !routeOf(call.operation).operation.readOnly)
       this.#overload.assertMayWrite(call.caller.profile);
-    return answerCall(this.#core, call, visit);
+    return answerCall(this.#core, call, state);
   }
 }

@@ -39,50 +39,50 @@ export class RequestAuthorizer {
    * Awaits an authentication attempt and counts it if it fails. A client that keeps sending bad keys gets 429 for them,
    * while valid keys from its address still work.
    */
-  async countingFailures<Result>(visit: RequestState, attempt: Promise<Result>): Promise<Result> {
+  async countingFailures<Result>(state: RequestState, attempt: Promise<Result>): Promise<Result> {
     try {
       return await attempt;
     } catch (error) {
-      if (error instanceof DocketError && error.code === 'unauthorized') this.#failures.take(visit.client);
+      if (error instanceof DocketError && error.code === 'unauthorized') this.#failures.take(state.client);
       throw error;
     }
   }
 
-  async keyOf(request: IncomingMessage, visit: RequestState, key = bearerOf(request)): Promise<KeyRow> {
+  async keyOf(request: IncomingMessage, state: RequestState, key = bearerOf(request)): Promise<KeyRow> {
     const ticket = key || request.headers.authorization ? undefined : ticketOf(request);
     // Browsers send Origin with every request that changes data, and `assertOwnSite` has checked it if it is present.
     if (ticket && request.method !== 'GET' && request.headers.origin === undefined)
       throw new DocketError('forbidden', 'A request that changes data with a cookie needs an Origin header');
     const row = await this.countingFailures(
-      visit,
+      state,
       ticket ? this.#authenticator.byTicket(ticket) : this.#authenticator.byKey(key),
     );
-    visit.keyId = row.id;
+    state.keyId = row.id;
     return row;
   }
 
-  async callerOf(request: IncomingMessage, visit: RequestState, surface: string, key?: string): Promise<Caller> {
+  async callerOf(request: IncomingMessage, state: RequestState, surface: string, key?: string): Promise<Caller> {
     // The overload check comes first, because checking a key also uses the store.
     this.overload.assertStoreHasRoom();
-    const row = await this.keyOf(request, visit, key);
-    const caller = callerOf(row, decodeHeader(headerOf(request, 'docket-profile')), originOf(request, visit, surface));
-    visit.profile = caller.profile;
+    const row = await this.keyOf(request, state, key);
+    const caller = callerOf(row, decodeHeader(headerOf(request, 'docket-profile')), originOf(request, state, surface));
+    state.profile = caller.profile;
     this.#requests.take(`${row.id} ${caller.profile}`);
     return caller;
   }
 
   /** Signs in with a key, and returns the ticket to store in the console's cookie. */
-  async signIn(request: IncomingMessage, visit: RequestState, key: string): Promise<string> {
+  async signIn(request: IncomingMessage, state: RequestState, key: string): Promise<string> {
     const { row, ticket } = await this.countingFailures(
-      visit,
-      this.#authenticator.signIn(key, originOf(request, visit, 'http')),
+      state,
+      this.#authenticator.signIn(key, originOf(request, state, 'http')),
     );
-    visit.keyId = row.id;
+    state.keyId = row.id;
     return ticket;
   }
 
-  signOut(request: IncomingMessage, visit: RequestState): Promise<void> {
-    return this.#authenticator.signOut(ticketOf(request) ?? '', originOf(request, visit, 'http'));
+  signOut(request: IncomingMessage, state: RequestState): Promise<void> {
+    return this.#authenticator.signOut(ticketOf(request) ?? '', originOf(request, state, 'http'));
   }
 }
 
