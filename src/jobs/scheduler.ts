@@ -12,6 +12,8 @@ export interface ScheduleOptions {
   onReceipt?: (receipt: JobReceipt, profile: string) => void;
   /** Called for an error that could not be stored in a receipt. The next round tries again. */
   onError?: (error: DocketError) => void;
+  /** Returns the milliseconds to pause after a profile whose jobs took `workedMs`. @internal */
+  pauseAfter?: (workedMs: number) => number;
 }
 
 /**
@@ -65,8 +67,11 @@ export class Scheduler {
     const start = Math.floor(Math.random() * profiles.length);
     for (const profile of [...profiles.slice(start), ...profiles.slice(0, start)]) {
       if (this.#options.signal.aborted) return;
+      const startedAt = performance.now();
       // One profile's damaged ledger must not stop the others' jobs.
       await this.#visit(services, profile).catch(this.#report);
+      const pause = this.#options.pauseAfter?.(performance.now() - startedAt);
+      if (pause) await sleep(pause, undefined, { signal: this.#options.signal }).catch(() => {});
     }
     this.#lastRoundAt = now;
     if (isFull) this.#lastFullRoundAt = now;

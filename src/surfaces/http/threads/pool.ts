@@ -9,6 +9,7 @@ import type { Log, RequestState } from '../observation.ts';
 import { assertThreadHasRoom } from '../overload.ts';
 import { loggableCause, recordProblem } from '../problems.ts';
 import { HEAVY_BODY, isHeavy } from './heavy-calls.ts';
+import { watchLoad } from './job-pacing.ts';
 import { Thread } from './thread.ts';
 
 /**
@@ -54,8 +55,9 @@ export class ThreadPool {
   async runJobs(signal: AbortSignal): Promise<void> {
     const taskId = ++this.#lastTaskId;
     signal.addEventListener('abort', () => this.#jobs.cancel(taskId));
+    const busy = watchLoad(signal);
     while (!signal.aborted) {
-      await this.#jobs.call('runJobs', [taskId]).catch((thrown) => {
+      await this.#jobs.call('runJobs', [taskId, busy]).catch((thrown) => {
         const error = toDocketError(thrown);
         this.#log({ job: 'scheduler', code: error.code, cause: loggableCause(error) });
       });

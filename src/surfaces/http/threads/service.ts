@@ -6,6 +6,7 @@ import { answerCall, type Call, type CallState, routeOf } from '../calls.ts';
 import type { Log } from '../observation.ts';
 import { OverloadGuard } from '../overload.ts';
 import { loggableCause, problemResponse, recordProblem } from '../problems.ts';
+import { type BusyFlag, pauseAfter } from './job-pacing.ts';
 
 export interface ToThread {
   id: number;
@@ -94,9 +95,10 @@ export class Service {
   }
 
   /** Runs every profile's jobs as they become due, until the task is cancelled. */
-  runJobs(taskId: number): Promise<void> {
+  runJobs(taskId: number, busy: BusyFlag): Promise<void> {
     return scheduleJobs(this.#core, {
       signal: this.#begin(taskId),
+      pauseAfter: (workedMs) => pauseAfter(busy, workedMs),
       onReceipt: ({ job, status }, profile) => status === 'failed' && this.#log({ job, status, profile }),
       onError: (error) => this.#log({ job: 'scheduler', code: error.code, cause: loggableCause(error) }),
     });

@@ -1,0 +1,29 @@
+// The scheduler has a thread of its own, but it shares the cores and the database with requests. After a start it may have
+// thousands of profiles to visit, so it slows down while the server is busy. The two threads share one flag for that.
+import { SECOND } from '../../../base/index.ts';
+
+/** The server counts as busy while its main thread works for more than this share of the time. */
+const BUSY_UTILIZATION = 0.5;
+const SAMPLE_INTERVAL_MS = 250;
+/** While the server is busy, the scheduler pauses this many times as long as it has worked, up to a limit. */
+const PAUSE_FACTOR = 9;
+const MAX_PAUSE_MS = 5 * SECOND;
+
+export type BusyFlag = Int32Array;
+
+/** Returns a flag that other threads can read, which says whether this thread is busy. It is updated until the signal aborts. */
+export function watchLoad(signal: AbortSignal): BusyFlag {
+  const flag = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  let last = performance.eventLoopUtilization();
+  const timer = setInterval(() => {
+    const now = performance.eventLoopUtilization();
+    Atomics.store(flag, 0, Number(performance.eventLoopUtilization(now, last).utilization > BUSY_UTILIZATION));
+    last = now;
+  }, SAMPLE_INTERVAL_MS).unref();
+  signal.addEventListener('abort', () => clearInterval(timer));
+  return flag;
+}
+
+/** Returns the milliseconds to pause after working for `workedMs`. */
+export const pauseAfter = (flag: BusyFlag, workedMs: number): number =>
+  Atomics.load(flag, 0) === 1 ? Math.min(workedMs * PAUSE_FACTOR, MAX_PAUSE_MS) : 0;
