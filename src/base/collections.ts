@@ -58,7 +58,7 @@ export function* batches<Item>(items: readonly Item[], size: number): Generator<
 
 /**
  * Caches a function's results, and empties the cache when it is full. This runs for every word of a repository, where
- * lru-cache's bookkeeping takes at threshold 1.6 times as long as a plain Map.
+ * lru-cache's bookkeeping takes at least 1.6 times as long as a plain Map.
  */
 export function memoize<Key, Value extends {}>(compute: (key: Key) => Value, capacity: number): (key: Key) => Value {
   const known = new Map<Key, Value>();

@@ -1,5 +1,6 @@
-// Zod checks every element of a list before its length, and keeps an issue for each bad one. A few megabytes of bad elements
-// would take gigabytes that way. So a large input is first walked along its schema, up to the first problem in a list.
+// Zod checks every element of a list before its length, and keeps an issue for each invalid one. A few megabytes of
+// invalid elements would therefore take gigabytes of memory. So a large input is first checked here against its schema,
+// and the check stops at the first problem in a list.
 import type * as z from 'zod';
 import { safeParse } from 'zod';
 import { isRecord } from './collections.ts';

@@ -9,7 +9,10 @@ interface CachedProject<State> {
 }
 
 const MAX_PROJECTS = 4;
-/** A write through a memory map raises no watch event, so even an unchanged project is listed again after this time. */
+/**
+ * A cached project expires after this time even if it seems unchanged, because a write through a memory map raises no
+ * watch event.
+ */
 const MAX_AGE_MS = 60_000;
 
 /** Caches each project's computed state until something in the project changes. */

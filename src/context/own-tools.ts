@@ -2,8 +2,8 @@
 import { isRecord, tryParseJson } from '../base/index.ts';
 
 /**
- * These results consist of Docket's fixed words and ids, so another tool with the same name cannot pass its own text as
- * one.
+ * Matches the result of a tool that changes memory. It allows only Docket's fixed wording and ids, so another tool with
+ * the same name cannot pass off its own text as such a result.
  */
 const OUTCOME =
   /^\{"commitId":"[0-9a-f]{24}","status":"[a-z]{9,11}","note":"(?:Stored\.|Memory says that already\.|Not stored yet: it waits for the owner, who approves it with `docket memory promote [0-9a-f]+`\.|Forgotten: \d+ items? and \d+ messages? will not be recalled again\.)"\}$/;

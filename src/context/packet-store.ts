@@ -177,7 +177,10 @@ export async function readManifests(
   return { manifests, damaged };
 }
 
-/** Returns undefined for a damaged packet if the view marks damage. Any other view fails on it. */
+/**
+ * Reads a packet's manifest. If the packet is damaged, returns undefined when the view is set to mark damaged data, and
+ * throws otherwise.
+ */
 export const readManifestUnlessDamaged = (view: View, id: string) =>
   readManifest(view, id).catch((error) =>
     marksDamage(view) && ['invalid_packet', 'storage_error'].includes(error.code) ? undefined : Promise.reject(error),

@@ -91,8 +91,8 @@ const ALIASES = new Map([
 ]);
 
 /**
- * The schema of a task, which also accepts snake_case and the short names. Unknown keys keep their spelling, so that
- * the error shows them as typed.
+ * The schema of a task. It also accepts keys in snake_case and the keys in `ALIASES`. Unknown keys keep their spelling,
+ * so that the error shows them as typed.
  */
 export const taskInputSchema = z.preprocess((input: TaskInput, context) => {
   if (!isRecord(input)) return input;

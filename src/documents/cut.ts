@@ -11,7 +11,10 @@ export interface NewPassage {
   text: string;
 }
 
-/** About 400 tokens: enough for a rule with its exceptions, and small enough for several to fit a packet. */
+/**
+ * A passage has at most about 400 tokens: enough for a rule with its exceptions, and few enough for several passages to
+ * fit in a packet.
+ */
 const MAX_PASSAGE_LENGTH = 1800;
 const MAX_HEADING_LENGTH = 160;
 const PAGE_BREAK = '\n\f\n';
@@ -21,7 +24,7 @@ const TABLE_HEAD = /^\|.*\n\|[-:| ]+\n/;
 export function cutDocument(pages: readonly string[], format: DocumentFormat, redact: Redactor): NewPassage[] {
   const masked = format === 'pdf' ? maskPages(pages, redact) : [{ page: null, text: redact(pages.join('')).text }];
   const cuts: NewPassage[] = [];
-  // The open headings carry over from one page to the next.
+  // This list holds the headings that enclose the current text, outermost first. It carries over from page to page.
   let open: { level: number; name: string }[] = [];
   for (const { page, text } of masked) {
     const lines = text.split('\n');

@@ -30,7 +30,8 @@ export function documentSource(services: Pick<DocumentServices, 'ledger' | 'conf
       });
       if (found.length === 0) return [];
       const wordOf = new Map(splitWords(text).flatMap((word) => termsOfWord(word).map((term) => [term, word])));
-      // A passage that this task may not see must not make the others look weak.
+      // The best score is taken only from passages that the task may see, so that a hidden passage cannot make the
+      // others fall below the threshold.
       const best = found.find(({ localOnly }) => task.local || !localOnly)?.score ?? 0;
       const isWeak = ({ score }: FoundPassage) => !task.fill && score < best * MIN_SHARE_OF_BEST;
       return {

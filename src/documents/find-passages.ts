@@ -56,7 +56,8 @@ export async function findPassages(
 ): Promise<FoundPassage[]> {
   const own = use.caller.profile;
   const profiles: string[] = [];
-  // Only the embedder is worth a round trip to avoid. A search by words ends after its first statement if there is nothing.
+  // Checking for documents costs a round trip, so it is done only when it could save running the embedder. A keyword
+  // search over no documents ends after one statement anyway.
   for (const profile of [own, ...inheritedBy(own, config)])
     if (!semantic || (await ledger.readTogether(profile, hasDocuments))) profiles.push(profile);
   if (profiles.length === 0) return [];
@@ -82,7 +83,7 @@ export async function findPassages(
         return passage ? [{ ...passage, profile, hits: own, terms, score: largest(own, ({ score }) => score) }] : [];
       });
     });
-    // The floor cannot judge a damaged passage, so it is kept.
+    // A damaged passage is always kept, because its relevance cannot be judged without its text.
     const relevant = found.filter((match) => [match.heading, match.text].includes(DAMAGED) || isRelevantMatch(match));
     const visible = profile === own ? relevant : await ledger.read(own, (view) => withoutOverridden(view, relevant));
     matches.push(...onCommonScale(question, visible));
@@ -107,7 +108,7 @@ async function withoutOverridden(view: View, inherited: readonly RankedPassage[]
 
 /**
  * Rescales one profile's scores so that profiles can be compared, since BM25 depends on each profile's own counts. The
- * best match gets the largest number of words that any of the profile's matches shares with the question.
+ * top score becomes the largest number of words that any of the profile's matches shares with the question.
  */
 function onCommonScale(question: Question, matches: readonly RankedPassage[]): RankedPassage[] {
   const best = largest(matches, ({ score }) => score) || 1;

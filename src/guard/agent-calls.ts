@@ -63,7 +63,8 @@ export async function assessAgentCall(
       restrictedFiles: () =>
         [...files.restricted('forbidden'), ...files.restricted('localOnly')].filter(({ path }) => mayShow(path)),
     });
-  // The rater's callbacks cannot wait for git, so a first pass collects the deleted folders to ask git about.
+  // Rating is synchronous and cannot wait for git. So a first pass collects the folders that the call would delete, and
+  // git is then asked about them.
   const deleted = new Set<string>();
   let assessment = await rate((path) => {
     deleted.add(path);

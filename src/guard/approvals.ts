@@ -73,8 +73,8 @@ export async function expireApprovals(journal: Journal): Promise<void> {
 }
 
 /**
- * Finds an unexpired approval for an action. One at a lower level does not count if the action's level has since been
- * raised.
+ * Finds an unexpired approval for an action. An approval does not count if the action now has a higher level than the
+ * one it was requested at.
  */
 async function findUnexpired(
   journal: Journal,

@@ -38,7 +38,10 @@ export type Pattern = z.infer<typeof patternSchema>;
 
 /** The action that triggers a pattern. Its `action` text has already been redacted. */
 export interface Trigger {
-  /** Erasing any of these packets also erases the pattern. They are needed if it belongs to no run or session. */
+  /**
+   * The ids of the packets whose erasure also erases the pattern. A pattern that belongs to no run or session needs
+   * them in order to be erased.
+   */
   packets?: readonly string[];
   action: string;
   runId: string | null;

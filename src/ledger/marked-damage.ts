@@ -1,5 +1,5 @@
-// Reading a text that was tampered with is normally an error. A list for people can mark the text instead, so that its
-// other rows stay readable.
+// Reading a text that was tampered with is normally an error. A list that is shown to a person can mark the text as
+// damaged instead, so that the other rows stay readable.
 import * as z from 'zod';
 import { DocketError } from '../base/index.ts';
 import { DAMAGED } from './damage.ts';
@@ -11,7 +11,10 @@ export const damageShape = {
   markDamaged: z.boolean().optional().describe(`Gives "${DAMAGED}" for a text that was changed, instead of failing`),
 };
 
-/** The extra field of a page whose rows are ledger entries. A damaged entry has no fields left to make a row from. */
+/**
+ * The field in which a page of ledger entries lists the damaged ones. They are listed separately, because a damaged
+ * entry has no readable fields from which to build a row.
+ */
 export const damagedEntriesShape = {
   damagedEntries: z
     .array(z.int())

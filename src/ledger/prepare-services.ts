@@ -2,8 +2,8 @@ import { compress } from './compression.ts';
 import type { ProfileServices } from './profile-services.ts';
 
 /**
- * Redacts and compresses a large write's texts before the write takes its lock, which on SQLite stops every other writer.
- * The profileServices that it returns gives the same results as `profileServices`, and has them ready for these texts.
+ * Redacts and compresses a large write's texts before the write takes its lock, which on SQLite stops every other
+ * writer. Returns services that behave like `profileServices`, but have the results for these texts cached.
  */
 export function prepareServices(
   profileServices: ProfileServices,

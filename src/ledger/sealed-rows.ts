@@ -50,7 +50,7 @@ export class SealedRows {
     }
   }
 
-  /** Reads rows with the same statement that `update` begins with, so that one read ahead serves both. */
+  /** Reads the rows that match. It uses the same statement as the start of `update`, so one `ReadAhead` serves both. */
   async find<Table extends Exclude<SealedTable, 'payloads'>>(
     table: Table,
     filter: RowFilter<Table>,

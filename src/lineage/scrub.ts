@@ -4,7 +4,7 @@ import { purgeIndex } from '../search/index.ts';
 
 export interface ScrubServices {
   ledger: Ledger;
-  /** Set inside `withOneScrub`. An erasure then calls this function instead of scrubbing at once. */
+  /** `withOneScrub` sets this function. An erasure then calls it instead of scrubbing at once. */
   deferScrub?: (() => void) | undefined;
 }
 

@@ -42,7 +42,7 @@ function validityOf(value: MemoryValue, { now, zone }: LocalTime): string {
 export function headingsOf(revisions: readonly LiveRevision[], moment: LocalTime): (revision: LiveRevision) => string {
   const hours = new Map<LiveRevision, string>();
   for (const sameDay of groupBy(revisions, ({ value }) => localDateOf(timeOf(value), moment.zone)).values())
-    for (const [revision, hour] of hoursOf(sameDay, moment.zone)) hours.set(revision, hour);
+    for (const [revision, hour] of timeLabelsOf(sameDay, moment.zone)) hours.set(revision, hour);
   return (revision) => {
     const { title, key, provenance } = revision.value;
     const { actor, trust } = provenance;
@@ -56,7 +56,7 @@ export function headingsOf(revisions: readonly LiveRevision[], moment: LocalTime
  * Builds the time labels for one day's items. Items from different commits in the same minute are numbered. Items that
  * one commit wrote together have no order.
  */
-function hoursOf(sameDay: readonly LiveRevision[], zone: TimeZone): [LiveRevision, string][] {
+function timeLabelsOf(sameDay: readonly LiveRevision[], zone: TimeZone): [LiveRevision, string][] {
   const inOrder = sameDay.toSorted((a, b) => timeOf(a.value) - timeOf(b.value) || a.id - b.id);
   const momentOf = ({ value }: LiveRevision) =>
     `${timeOf(value)} ${value.provenance.commitId} ${value.provenance.derivedFrom[0]}`;

@@ -52,7 +52,8 @@ export function memorySource(ledger: Ledger, config: Config, semantic: Semantic 
       const { profile } = caller;
       const text = shortenQuery([task.summary, task.target, ...task.files].filter(Boolean).join('\n'));
       const readZone = () => ledger.readTogether(profile, zoneOf);
-      // Most tasks need the user's time zone only to date the results, so it is then read together with them.
+      // The user's time zone is read first only if the task may mention a time. Otherwise it is needed only to date the
+      // results, so it is read together with them.
       const firstZone = maySpeakOfTime(text) ? await readZone() : undefined;
       const asked = await readQuestion(text, { now, zone: firstZone ?? 0, inProject: project !== undefined });
       const question = withRelatedWords(asked);

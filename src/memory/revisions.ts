@@ -8,7 +8,9 @@ export type RevisionRow = Tables['memory_revisions'];
 
 type Label = Pick<MemoryValue, 'title' | 'tags' | 'key' | 'metadata'>;
 
-/** A value as it is stored. All that a person wrote is in payloads, which this refers to by id. */
+/**
+ * A value as it is stored. Every text that a person wrote is kept in a payload, and the value holds the payload's id.
+ */
 export interface StoredValue extends Omit<MemoryValue, 'content' | keyof Label> {
   content: number;
   label: number | null;
@@ -83,7 +85,10 @@ const withoutTexts = ({ content: _, label: __, ...rest }: StoredValue): MemoryVa
   erased: true,
 });
 
-/** Stores the texts of the values, and returns a function that returns each value's state. */
+/**
+ * Stores the values' texts as payloads. Returns a function that serializes a value, with payload ids in place of its
+ * texts.
+ */
 export async function dehydrate(
   view: View,
   values: readonly MemoryValue[],

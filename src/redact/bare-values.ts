@@ -115,8 +115,8 @@ function layoutOf(text: string, name: TextRange, word: Literal): LineLayout {
 }
 
 /**
- * Reads three or more words that fill the line. After `NAME=x1`, such words are more likely the command that receives
- * the variable.
+ * Reads a passphrase of three or more words that fill the line. Words after an assignment such as `NAME=x1` are not
+ * read, because they are more likely the command that receives the variable.
  */
 function readPassphrase(text: string, first: Literal, { startsLine, isTight }: LineLayout): Literal | undefined {
   const more = startsLine ? matchAt(MORE_WORDS, text, first.end)?.[0] : undefined;

@@ -54,8 +54,9 @@ const LABEL = /^[\p{Lu}\p{Lo}][\p{Ll}\p{Lo}]*(?:$|\s)/u;
 const OWN_VALUE = /^(?:value|default)$/i;
 
 /**
- * Checks whether a member is a secret. A mapping under a singular name holds settings, and `secrets` lists the names of
- * secrets as often as their values.
+ * Checks whether a member of a collection is a secret. Under a singular name such as `password`, most keys are settings
+ * and do not count. Under `secrets`, a value must look like a credential, because such lists often hold only the names
+ * of secrets.
  */
 function isSecretMember({ key, value, isNested }: CollectionMember, lastWord: string, meaning: NameMeaning): boolean {
   const isPassword = lastWord === 'passwords' && !isNested;

@@ -6,7 +6,8 @@ import type { Detection, Detector } from './types.ts';
 /** Matches the escape character, and the ways that programs, JSON, `cat -v` and syslog write it. */
 const ESCAPE = anyOf(raw`[\x1b␛]`, raw`\\{1,8}(?:u001[bB]|u\{1[bB]\}|x1[bB]|0?33|[eE])`, raw`\^\[`, '#033');
 /**
- * Cursor movements must have a number here, so that an unfinished `ESC[` cannot swallow the first letter of a token.
+ * Matches what follows the escape character. A cursor movement must include a number, so that an unfinished `ESC[`
+ * cannot swallow the first letter of a token.
  */
 const COMMAND = anyOf(raw`\[(?:\d{0,3}[;:]){0,16}\d{0,3}[mK]`, raw`\[\??\d{1,4}(?:;\d{1,4})?[A-HJhl]`, raw`\(B`);
 const CODES = new RegExp(`(?:${ESCAPE}${COMMAND}){1,32}`, 'g');

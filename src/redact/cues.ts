@@ -82,7 +82,10 @@ interface Filter {
   /** For each trigram, its index in `wordLists`, or 0 if no keyword starts with it. */
   listNumbers: Uint16Array;
   wordLists: Keyword[][];
-  /** For each list and code, bit N is set if a word of the list allows that code N places after the trigram. */
+  /**
+   * A bit mask for each word list and character code. Bit N is set if some keyword in the list allows that character at
+   * position N after the trigram.
+   */
   followers: Uint8Array;
 }
 
@@ -105,7 +108,10 @@ function buildFilter(byTrigram: Map<number, Keyword[]>): Filter {
   return { listNumbers, wordLists, followers };
 }
 
-/** Fills `hits` and returns how many entries it wrote. The pair after the last holds the block's final trigram. */
+/**
+ * Fills `hits` and returns how many entries it wrote. The block's final trigram is stored in the pair after the last
+ * hit, so that the scan of the next block can continue from it.
+ */
 function scanBlock({ listNumbers, followers }: Filter, length: number, before: number): number {
   let [trigram, filled] = [before, 0];
   for (let at = 0; at < length; at++) {

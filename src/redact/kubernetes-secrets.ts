@@ -15,7 +15,7 @@ const SECRET_KIND = sticky(IS_SECRET);
 const OPEN_BRACE = sticky(raw`${optional(QUOTE)}:${BLANKS}\{(?!\{)`);
 const ENCODED_PEM = /^LS0tLS1CRUdJTi/;
 
-/** A mapping that is still being read. `kind` may come before or after the data. */
+/** A Kubernetes resource that is still being read. Its data keys are collected, because `kind` may come after them. */
 interface Resource {
   isSecret: boolean;
   dataKeys: TextRange[];

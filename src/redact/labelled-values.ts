@@ -10,7 +10,10 @@ const LINES_BETWEEN = `(?:${BLANKS}${LINE_BREAK}){1,3}${BLANKS}`;
 const REST_OF_LABEL = sticky(raw`((?: [^\n\\:=;{}]{1,120})?):${anyOf(LINES_BETWEEN, '[ \t]{1,40}')}`);
 /** Matches the column gap or cell border between a name and its value in a table. */
 const COLUMN_GAP = sticky(anyOf(raw`\x60?${BLANKS}[|│]${BLANKS}`, '[ \t]{2,80}', raw`\\t`, '\t'));
-/** The line after a name could also hold the next name of a list in code, so only a hexadecimal value counts there. */
+/**
+ * Matches the gap between a file's name and its content on a later line. The content must be hexadecimal, because in
+ * code the next line could hold the next name of a list.
+ */
 const TO_FILE_CONTENT = sticky(raw`${LINES_BETWEEN}(?=[\da-f]{32})`);
 const ENDS_LINE = sticky(raw`${optional(QUOTE)}${BLANKS}(?:$|[|│]|${LINE_BREAK})`);
 const AFTER_CAT = behind(raw`\b(?:cat|type) \S{0,200}`);
@@ -26,7 +29,7 @@ function readLoneValue(text: string, at: number): Literal | undefined {
 }
 
 export function readLabelledValue(text: string, at: number, name: TextRange): Literal | undefined {
-  // In a list of checksums, the name is a file name.
+  // A name after a slash is part of a path, as in a list of checksums. It counts only if a command prints that file.
   if (text[name.start - 1] === '/' && !isAt(AFTER_CAT, text, name.start)) return undefined;
   const [label, words = ''] = matchAt(REST_OF_LABEL, text, at) ?? [];
   if (label) return describesSecret(words.replace(/\(.*\)/, '')) ? undefined : readLoneValue(text, at + label.length);

@@ -44,7 +44,8 @@ function findPrefixes(text: string): Omission[] {
   for (const opener of LINE_OPENERS) {
     for (let at = text.indexOf(opener); at >= 0; at = text.indexOf(opener, at + 1)) readAt(at + opener.length);
   }
-  // A Windows path in one prefix can hold what looks like an escaped line break.
+  // Overlapping prefixes are dropped. They arise when a Windows path in a prefix contains `\n`, which looks like an
+  // escaped line break.
   let readUntil = 0;
   return prefixes
     .sort((a, b) => a.start - b.start)
@@ -61,8 +62,8 @@ export const withAndWithoutLinePrefixes =
   (text) => {
     const prefixes = findPrefixes(text);
     if (prefixes.length === 0) return detect(text);
-    // The padding before a line number looks like indentation, so a YAML block would seem to run to the end of the
-    // text.
-    const asItIs = detect(text).filter(({ start }) => !LINE_NUMBER.test(text.slice(start, start + 10)));
-    return asItIs.concat(detectWithout(prefixes, text, detect));
+    // Detections that start at a line number are dropped. The number's padding looks like indentation, so a YAML block
+    // would seem to run to the end of the text.
+    const withPrefixes = detect(text).filter(({ start }) => !LINE_NUMBER.test(text.slice(start, start + 10)));
+    return withPrefixes.concat(detectWithout(prefixes, text, detect));
   };

@@ -31,8 +31,8 @@ const MAX_ASCII_PREFIX = 10;
 type GroupReader = (text: string, name: TextRange, meaning: NameMeaning) => DetectionGroup | undefined;
 
 /**
- * Wraps a reader so that it starts inside at most `maxDepth` groups that it has already read, which keeps the scan
- * linear.
+ * Wraps a reader so that it skips a name that lies inside `maxDepth` groups which it has already read. This keeps the
+ * scan linear for deeply nested collections.
  */
 function limitNesting(read: GroupReader, maxDepth: number): GroupReader {
   const ends: number[] = Array(maxDepth).fill(0);

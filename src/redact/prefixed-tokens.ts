@@ -20,7 +20,8 @@ const PUBLIC_PREFIXES = setOf(`
 export function findPrefixedTokens(text: string): Detection[] {
   const detections: Detection[] = [];
   for (let index = text.indexOf('_'); index >= 0; index = text.indexOf('_', index + 1)) {
-    // Spaces and most punctuation sort before the digits, so sampling three characters rules out most names in code.
+    // This quick test rules out most names in code. It samples three characters of the would-be random part, and fails
+    // if one is a space or punctuation with a lower character code than the digits.
     const lowestCode = Math.min(
       text.charCodeAt(index + 10),
       text.charCodeAt(index + 20),

@@ -45,7 +45,7 @@ export function readProseValue(text: string, at: number, name: TextRange): Liter
   if (!word) return undefined;
   const value = literalAt(start, word);
   if (!link) {
-    // In a list of checksums, the name is a file name.
+    // A name after a slash is part of a path, as in a list of checksums.
     if (text[name.start - 1] === '/') return undefined;
     const isMarked = isAt(AFTER_USE, text, name.start)
       ? looksLikeSecret(word)

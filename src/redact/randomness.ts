@@ -41,8 +41,8 @@ const ONE_CASE_RUN = /[a-z\d]{16,96}|[A-Z\d]{16,96}/g;
 const INNER_DIGITS = /[A-Za-z]\d+(?=[A-Za-z])/g;
 
 /**
- * Checks for digits scattered through a long word, which people do not write. Letters of one case alone are often
- * pronounceable by chance.
+ * Checks for digits scattered through a long word, which people do not write. This catches random tokens in a single
+ * case, whose letters are often pronounceable by chance.
  */
 export function hasScatteredDigits(text: string): boolean {
   const runs = text.slice(-SAMPLE_LENGTH).match(ONE_CASE_RUN) ?? [];

@@ -133,7 +133,10 @@ function meaningOfWord(word: string, qualifier: string, isVariable: boolean): Na
     : undefined;
 }
 
-/** These words mark a random value as a credential only where they end the name, as in `sonar.login` or `WEATHER_API`. */
+/**
+ * Checks for a word that suggests a credential only at the end of a name, as in `sonar.login` or `WEATHER_API`. The
+ * value must also look random.
+ */
 const isCredentialEnding = (word: string, qualifier: string): boolean =>
   word === 'api' || word === 'login' || SERVICES.has(word) || SERVICES.has(qualifier + word);
 

@@ -18,7 +18,10 @@ const MIN_ISSUED_LENGTH = 8;
 const TOKEN_ALPHABET = /^[\w+/=.:~%|,!@#$*?&^-]+$/;
 /** A wallet's recovery phrase has 12 to 24 short words. */
 const RECOVERY_PHRASE = /^[a-z]{3,8}(?: [a-z]{3,8}){11,23}$/;
-/** Matches the code between two strings, which was misread as a string because the name was at the end of the first. */
+/**
+ * Matches code that lies between two string literals. Such code is misread as a quoted value when the first literal
+ * ends in a secret's name.
+ */
 const CODE_BETWEEN_STRINGS =
   /^\s|^[,;)\]}](?:\s|$)|^[+.,].{0,200}[+.,(]\s?$|^\)[.;,)]|^["'] ?[+.&].{1,200}[+.&] ?["']$/;
 const REGULAR_EXPRESSION = /\[(?:\^|a-z|A-Z|0-9)|\\[wdsS][+*{]|\(\?[:=!<P]|\(\.[*+]/;
@@ -33,8 +36,8 @@ const isNoiseWithSpaces = (value: string): boolean =>
 const SYNTAX = /\\|a-z|A-Z|0-9|\(\?:|abcd|1234|\$\{\w+\}|\{\{ /;
 
 /**
- * Checks for so many different symbols and so few repeats that any resemblance to code or a dummy value is chance, as
- * in WordPress salts.
+ * Checks whether a value is a long run of random characters, such as a WordPress salt. Such a value has so many
+ * different symbols that it can resemble code or a dummy value by chance.
  */
 function isDenseNoise(value: string): boolean {
   if (value.length < 48 || value.length > 128 || SYNTAX.test(value) || /[^ -~]/.test(value)) return false;

@@ -7,13 +7,16 @@ import { isLookupKey, isSecretValue } from './secret-values.ts';
 import type { Detection, DetectionGroup, TextRange } from './types.ts';
 
 const COLUMN_CHARACTER = raw`[\w\s,."\x60[\]\\]`;
-/** Programs split a statement over several strings. */
+/**
+ * Matches the space between SQL words. It includes quotes and `+`, because programs split a statement over several
+ * strings.
+ */
 const SPACE = `${anyOf(raw`[\s"+]`, ESCAPED_LINE_BREAK, QUOTE)}{0,80}`;
 const LATER_COLUMNS = sticky(raw`(${COLUMN_CHARACTER}{0,2000})\)${SPACE}VALUES?${SPACE}\(`, 'i');
 const ENDS_COLUMN = sticky(raw`(?:${QUOTE}|\])?(?:\s|${ESCAPED_LINE_BREAK}){0,40}[,)]`);
 const EARLIER_COLUMNS = behind(raw`\((${COLUMN_CHARACTER}{0,2000})`);
 const NEXT_ROW = sticky(raw`${SPACE},${SPACE}\(`);
-/** The argument of a hash function is still the password. */
+/** Matches what may precede a string value. It includes a call such as `md5(`, whose argument is still the password. */
 const STRING_LEAD = sticky(raw`(?:(?:crypt|md5|sha\d{0,3}|password)\( ?)?[NE]?`, 'i');
 const ESCAPED_SPACE = /\\+[nrt]/g;
 

@@ -81,8 +81,8 @@ export function readTableSecrets(text: string, name: TextRange): DetectionGroup 
 
   const headings = cells.map((cell) => cell.text);
   const meanings = headings.map(meaningOf);
-  // A plain word counts only in a table of accounts. Lists in code and prose have a space after each comma, and
-  // documentation has words under any heading.
+  // A plain word counts as a secret only in a table of accounts, because tables in documentation have words under any
+  // heading. A line that is indented or has a space after a comma is taken for code or prose.
   const listsAccounts =
     !/^\s|, /.test(line) && headings.some((heading, index) => !meanings[index] && ACCOUNT_HEADING.test(heading));
   const detections: Detection[] = [];

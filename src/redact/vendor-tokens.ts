@@ -21,7 +21,10 @@ function bodyOf(format: VendorFormat): RegExp {
   return body;
 }
 
-/** Only these shapes are checked for words, since a short run of random capitals can read as one. */
+/**
+ * Matches token bodies that are shaped like identifiers. Only these may be dismissed as words, because a short run of
+ * random capitals can look like a word by chance.
+ */
 const IDENTIFIER = /^(?:[a-z\d]*[_.-][a-z\d_.-]*|[A-Z]*[_-][A-Z_-]*|(?=.*[a-z])\D*)$/;
 
 const FILLER = /x{8}|X{8}|0{12}/g;
@@ -33,10 +36,10 @@ const HEAD_LENGTH = 24;
  */
 function isGenerated(body: string): boolean {
   const head = body.slice(0, HEAD_LENGTH);
-  const isWritten = readsAsWords(head) && readsAsWords(body) && IDENTIFIER.test(body.slice(0, 200));
-  const unfilled = body.replace(FILLER, '');
-  const isFilled = unfilled.length < body.length && !looksRandom(unfilled);
-  return isVaried(body) && !isWritten && !isFilled;
+  const isWords = readsAsWords(head) && readsAsWords(body) && IDENTIFIER.test(body.slice(0, 200));
+  const withoutFiller = body.replace(FILLER, '');
+  const isFiller = withoutFiller.length < body.length && !looksRandom(withoutFiller);
+  return isVaried(body) && !isWords && !isFiller;
 }
 
 function findVendorTokens(text: string, cues: readonly Cue[]): Detection[] {

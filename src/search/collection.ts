@@ -6,7 +6,7 @@ import { passagesOf } from './passages.ts';
 import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, tokensOf, visitVector } from './term-vector.ts';
 
 export interface Searchable {
-  /** The id by which the text's source knows it, such as the id of a message's row. */
+  /** The id of the record that the text belongs to, such as the id of a message's row. */
   owner: number;
   text: string;
   /** Words that are indexed with every passage of the text, such as a title or a speaker. */

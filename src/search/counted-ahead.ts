@@ -11,8 +11,8 @@ export interface CountedPassage extends PassageRange {
 }
 
 /**
- * The counted passages by collection, and then by text. A large write has its own `ProfileKit`, so its counts are freed
- * when it ends.
+ * The counted passages by collection, and then by text. A large write has its own `ProfileServices`, so its counts are
+ * freed when it ends.
  */
 const counted = new WeakMap<ProfileServices, Map<string, Map<string, CountedPassage[]>>>();
 

@@ -42,7 +42,7 @@ export interface PreparedMessage {
 }
 
 /** The call that a tool result answers is looked for among this many earlier messages. */
-const CALLS_WITHIN = 50;
+const CALL_LOOKBACK = 50;
 
 async function lastMessageId(view: View): Promise<number> {
   const last = () => messagesOf(view).clearSelect().select('id').orderBy('id', 'desc').limit(sql.lit(1));
@@ -98,7 +98,10 @@ export async function repeatsUnanswered(
   return unanswered?.content === question.content;
 }
 
-/** Stores messages. Without `indexed`, no packet recalls them, but people can search them through `unrecalled.ts`. */
+/**
+ * Stores messages. If `indexed` is false, packets never recall them, but a person's search still finds them through
+ * `unrecalled.ts`.
+ */
 export async function storeMessages(
   journal: Journal,
   session: SessionRow,
@@ -177,7 +180,7 @@ async function claimKey(
     return void (await journal.rows.insert('append_keys', [
       { profile, session_id: session.id, key_hash, request_hash, seq },
     ]));
-  // The hash is 0 after an erasure, which clears it because it could confirm a guess at the text.
+  // An erasure sets the stored hash to 0, because the hash could confirm a guess at the erased text.
   if (earlier.request_hash !== request_hash && earlier.request_hash !== 0) {
     throw new DocketError('conflict', 'That idempotency key was used for other messages', {
       hint: 'Give each append a key of its own.',
@@ -243,7 +246,7 @@ async function earlierCalls(journal: Journal, { id }: SessionRow): Promise<Map<s
   const rows = await messagesOf(journal)
     .where('session_id', '=', id)
     .orderBy('number', 'desc')
-    .limit(CALLS_WITHIN)
+    .limit(CALL_LOOKBACK)
     .execute();
   const replies = await readMessages(journal, rows.filter(({ role }) => role === 'assistant').reverse());
   return new Map(replies.flatMap(({ toolCalls }) => toolCalls.map(({ id, name }) => [id, name])));

@@ -116,8 +116,8 @@ export const sessionScope = (id: string): string => `session ${id}`;
 const MAX_TITLE_LENGTH = 200;
 
 /**
- * Reads the prompt before a reply that may be a generated title, since the two may be appended separately. Only a short
- * reply can be a title, so others cost no read.
+ * Reads the prompt that precedes a reply, if the reply may be a generated title. The prompt may have been stored by an
+ * earlier append. Only a short reply can be a title, so nothing is read for a longer one.
  */
 async function promptBefore(view: View, first: Message | undefined): Promise<Message[]> {
   if (first?.role !== 'assistant' || first.content.length > MAX_TITLE_LENGTH || first.toolCalls.length > 0) return [];

@@ -51,8 +51,9 @@ function fingerprintOf(message: RedactedMessage): Fingerprint {
 }
 
 /**
- * Computes an erasure mark. A `text` mark is a cheap first filter. An `anywhere` mark matches the text in any history.
- * The marks `last of` and `first of` match a message that ends or starts a sequence of neighbours.
+ * Computes an erasure mark, a keyed hash by which an erased message is recognised. A `text` mark is a cheap first
+ * filter. An `anywhere` mark matches the text in any history. The marks `last of` and `first of` match a message that
+ * ends or starts a sequence of neighbours.
  */
 const markOf = (
   { profileServices }: View,
@@ -147,28 +148,30 @@ export async function findResent<Item>(
     const openings = at < 0 || isNew ? [] : [2, NEIGHBOURS + 1].map((length) => turns.slice(at, at + length));
     return {
       ...one,
-      byPlace: [
+      neighbourMarks: [
         ...(at < 0 ? [] : markOfSequence(view, 'last of', endingAt(turns, at))),
         ...openings.flatMap((run) => markOfSequence(view, 'first of', run)),
       ],
-      byText: isNew ? [] : one.pieces.map((piece) => markOf(view, 'anywhere', piece)),
+      anywhereMarks: isNew ? [] : one.pieces.map((piece) => markOf(view, 'anywhere', piece)),
     };
   });
   const found: ErasureMarks = await findMarks(
     view,
-    candidates.flatMap(({ byPlace, byText }) => [...byPlace, ...byText]),
+    candidates.flatMap(({ neighbourMarks, anywhereMarks }) => [...neighbourMarks, ...anywhereMarks]),
   );
-  const matches = candidates.flatMap(({ item, message, byPlace, byText }) => {
-    const isInPlace = byPlace.some((mark) => found.has(mark));
-    return isInPlace || byText.some((mark) => found.has(mark)) ? { item, text: message.content, isInPlace } : [];
+  const matches = candidates.flatMap(({ item, message, neighbourMarks, anywhereMarks }) => {
+    const hasSameNeighbours = neighbourMarks.some((mark) => found.has(mark));
+    return hasSameNeighbours || anywhereMarks.some((mark) => found.has(mark))
+      ? { item, text: message.content, hasSameNeighbours }
+      : [];
   });
   // A text that the user has written again since its erasure belongs to later histories, and must stay in them.
   const sessionsByText = await sessionsContaining(
     view,
     matches.map(({ text }) => text).filter((text) => text.trim() !== ''),
   );
-  const isWrittenAgain = ({ text, isInPlace }: (typeof matches)[number]) =>
-    sessionsByText.get(text)?.some(({ session_id }) => !isInPlace || session_id === sessionId);
+  const isWrittenAgain = ({ text, hasSameNeighbours }: (typeof matches)[number]) =>
+    sessionsByText.get(text)?.some(({ session_id }) => !hasSameNeighbours || session_id === sessionId);
   return new Set(matches.filter((match) => !isWrittenAgain(match)).map(({ item }) => item));
 }
 

@@ -31,7 +31,8 @@ export interface FullText {
   ): CompiledQuery;
   remove(db: Database, profile: string, keys: readonly number[]): Promise<void>;
   /**
-   * Records, in an erasure's transaction, that a purge and a scrub are due, so that they still happen after a crash.
+   * Records that a purge and a scrub are due. It runs in the erasure's transaction, so that both still happen after a
+   * crash.
    */
   noteErasure(db: Database): Promise<void>;
   isScrubDue(db: Database): Promise<boolean>;

@@ -7,8 +7,9 @@ const expressionOf = (groups: FullTextQuery['oneOfEach']): string =>
   groups.map((tokens) => `(${tokens.join(' | ')})`).join(' & ');
 
 /**
- * Builds the `from` and `where` of a full-text query. Citus routes it to one shard only if it tests the profile. That
- * test uses another collation than the column's, so that the planner uses the GIN index and not the primary key.
+ * Builds the `from` and `where` of a full-text query. Citus routes a query to one shard only if it filters by profile.
+ * That filter uses a different collation from the column's, so that the planner chooses the GIN index and not the
+ * primary key.
  */
 const matching = (profile: string, expression: string) =>
   sql`search_documents where profile = ${profile} collate "C" and tokens @@ ${expression}::tsquery`;
@@ -43,7 +44,8 @@ export const postgresFullText = (isDistributed: () => boolean): FullText => ({
     ),
 
   changeCounts(db, profile, changes) {
-    // Citus sends the rows of an insert from a select through a temporary file, but routes a list of values directly.
+    // On Citus the rows are listed as values, which it routes directly. It would send the rows of an `insert … select`
+    // through a temporary file.
     if (isDistributed()) {
       const rows = changes.map(([term, change]) => sql`(${profile}, ${term}, ${change})`);
       const insert = sql`insert into search_counts (profile, term, count) values ${sql.join(rows)} ${ADD_TO_COUNT}`;

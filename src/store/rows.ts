@@ -67,8 +67,9 @@ export async function selectIn<Key, Row>(keys: Iterable<Key>, select: (keys: Key
 }
 
 /**
- * Reads the profile's rows whose column has one of the values, and whose other columns are as in `equal`. The statement is built once for each length of the list,
- * and short lists are padded to a few lengths, so that the database can prepare them too.
+ * Reads the profile's rows in which `column` has one of the values and the other columns match `equal`. One statement
+ * is built for each list length. Short lists are padded to a few fixed lengths, so that the database can reuse its
+ * prepared statements.
  */
 export function selectByValues<
   Table extends Exclude<keyof Tables, 'store_meta'>,
@@ -159,7 +160,7 @@ export const newestFirst = <Query extends Pageable<Query>>(
 /** Reads a binary column as bytes. In a SQLite store that was tampered with, the column may hold a text or a number. */
 export const bytesIn = (column: Buffer): Buffer => (Buffer.isBuffer(column) ? column : Buffer.from(String(column)));
 
-/** Matches a column that holds an id, by the whole value or by the start of an id, such as the short form that lists show. */
+/** Builds the SQL condition that a column equals `given`, or starts with it if `given` is a shortened id. */
 export const matchesIdPrefix = (column: string, given: string) =>
   /^[0-9a-f]{4,23}$/.test(given)
     ? sql<boolean>`${sql.ref(column)} between ${given} and ${given.padEnd(24, 'f')}`

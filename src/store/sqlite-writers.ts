@@ -32,7 +32,9 @@ export class SqliteWriters {
     }
   }
 
-  /** Repeats a transaction that found the lock taken. Only the first in line polls, however many wait. */
+  /**
+   * Repeats a transaction that found the write lock taken. Waiting writers form a queue, and only the first one polls.
+   */
   async retrying<Result>(transaction: () => Promise<Result>): Promise<Result> {
     try {
       return await transaction();

@@ -7,7 +7,7 @@ import { NO_BUDGET } from './origin.ts';
 
 export function PacketRow({ packet, before }: { packet: PacketSummary; before?: ReactNode }) {
   const { id, summary, taskType, actor, createdAt, redactions, sentInClear, privacy, tokens, maxTokens } = packet;
-  // A request that was recorded as sent stores its own size as its budget, so it gets no gauge.
+  // A packet that records another program's request has its own size as its budget, so it gets no gauge.
   const hasRoom = maxTokens > tokens && maxTokens < NO_BUDGET;
   const after = (
     <>

@@ -25,8 +25,8 @@ export function describeFolding({ turns, messages, digestTokens, results }: NonN
 }
 
 /**
- * Explains why the packet stopped, which words had no match, and what was compacted. A request that was recorded as
- * sent involved no selection, so only its compaction is shown.
+ * Explains why nothing more was added to the packet, which words had no match, and what was compacted. Docket selects
+ * nothing for another program's request, so only its compaction is shown.
  */
 export function Selection({ packet: { receipt } }: { packet: Packet }) {
   const { adopted, unmatched = [], folded } = receipt;

@@ -30,7 +30,7 @@ export function Listing({ text, firstLine = 1 }: { text: string; firstLine?: num
         {shown.map(({ line, at }) => (
           <div key={at} className="line">
             <span className="line-number" data-number={at} />
-            {/* A browser leaves an empty line out of a copy unless it has a break. */}
+            {/* An empty line needs a <br>, or the browser leaves it out of copied text. */}
             <span className="line-text">{line ? annotate(line) : <br />}</span>
           </div>
         ))}

@@ -18,13 +18,14 @@ import { type HookWithStore, withStore } from './with-store.ts';
 const MAX_REASONS = 3;
 
 /**
- * Answers for a call that the guard objects to or that contains a placeholder. The outcome is recorded on the ledger
- * first.
+ * Decides the hook's answer for a tool call that the guard objects to or that contains a placeholder. The outcome is
+ * recorded on the ledger first.
  */
 export const decide = (given: Hook, event: BeforeTool): Promise<HookAnswer> =>
   withStore(given, event, async (hook) => {
     const objection = await objectionTo(hook, event);
-    // Restoring comes first, so that a call which restoring stops does not use up an approval.
+    // Placeholders are restored before the guard is asked, so that a call that is denied over a placeholder does not
+    // use up an approval.
     const restored = objection?.assessment.level === 'block' ? NO_OPINION : await restore(hook, event);
     if (restored.kind === 'deny' || !objection) return restored;
     const ruling = await askGuard(hook, event, objection);

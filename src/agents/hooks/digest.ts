@@ -51,8 +51,8 @@ async function buildDigest(hook: HookWithStore): Promise<HookAnswer> {
   const trimmed = sessions.map((summary, at) => ({
     ...summary,
     decided: summary.decided.filter(isNoRule),
-    // A later session may have finished what an older one left open, and the older one's last reply would only repeat
-    // its open items.
+    // Only the newest session keeps its open items, because a later session may have finished those of an older one.
+    // The older session's last reply is dropped with them, since it would repeat them.
     ...(at > 0 && summary.open.length > 0 && { open: [], outcome: null }),
   }));
   const summaries = fitSummaries(trimmed, room).map((summary) =>

@@ -10,7 +10,8 @@ export const INSTRUCTIONS = `## Docket
 - Call \`search_memory\` before you assume a convention, and \`propose_commit\` when you learn a lasting fact or decision.
 - Never write a \`[REDACTED:…]\` placeholder into a file.`;
 
-// With hooks, a placeholder that is written back to its own file is restored, and dropping it would lose the secret.
+// This version of the instructions is installed together with the hooks. A hook restores a placeholder that is written
+// back to its own file, so the agent must keep the placeholder or the secret would be lost.
 const WITH_HOOKS = INSTRUCTIONS.replace(
   /- Never write .*/,
   '- A `[REDACTED:…]` placeholder stands for a secret. Keep it as it is when you rewrite its file, and never copy it elsewhere. An edit may not find old text that holds one, so match only the text beside it, or write the whole file. Change such a file with your editing tools, not with a shell command.',
@@ -46,13 +47,14 @@ export function instructionParts(agent: string, candidates: readonly string[], f
   const existing = candidates.filter((path) => existsSync(path));
   const [chosen = fallback, ...others] = existing;
   const remove = (text: string) => {
-    const isServed = BLOCK.exec(text)?.[1]?.split(', ').includes(agent) ?? true;
-    return isServed ? withAgents(text, (agents) => agents.filter((name) => name !== agent)) : text;
+    const isAgentListed = BLOCK.exec(text)?.[1]?.split(', ').includes(agent) ?? true;
+    return isAgentListed ? withAgents(text, (agents) => agents.filter((name) => name !== agent)) : text;
   };
   const add = (text: string) => withAgents(text, (agents) => [...agents, agent]);
   return [
     { path: chosen, purpose: 'instructions', add, remove },
-    // CLAUDE.md is often a link to AGENTS.md.
+    // Links to the chosen file are skipped, or the new block would be removed again. CLAUDE.md often links to
+    // AGENTS.md.
     ...others
       .filter((path) => realpathSync(path) !== realpathSync(chosen))
       .map((path): FilePart => ({ path, purpose: 'instructions', add: remove, remove })),

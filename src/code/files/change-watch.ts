@@ -1,7 +1,7 @@
 import { type FSWatcher, statfsSync, statSync, watch } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-/** Is told about every file and folder that a listing depends on, just before it is read. */
+/** An observer that is told about each file and folder that a listing depends on, just before the listing reads it. */
 export interface ListingObserver {
   /** Reports a folder whose entries are listed. This also covers the files directly in it. */
   folder(absolute: string): void;

@@ -6,7 +6,10 @@ import { accepts, declared, derivedFrom, entitiesOf, fittingUsage, type Resoluti
 import type { ResolverContext } from './resolver-context.ts';
 import { bindsName } from './scopes.ts';
 
-/** Whether two entities are the same thing. With open types, every file that declares a type adds to the same type. */
+/**
+ * Whether two entities are the same thing. In a language where a type can be reopened, as in Ruby, its declarations in
+ * different files count as one type.
+ */
 export function isSame(a: Entity, b: Entity): boolean {
   if (a.declaration === b.declaration) return true;
   const { openTypes, reach } = a.code.language.names;
@@ -155,8 +158,8 @@ export class Members {
   }
 
   /**
-   * Resolves a member of an outside name, which may be one of the project's packages or a type that the project
-   * extends.
+   * Resolves a member of a name that the project does not declare. That name may still be one of the project's
+   * packages, or a library type that the project extends.
    */
   async #ofOutside(
     receiver: Resolution & { is: 'outside' },

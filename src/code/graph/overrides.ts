@@ -30,7 +30,8 @@ export async function matchOverride(
     // Different parameters may mean an overload, or the same types written differently, so the match is uncertain.
     return !overloads || own.join() === inherited.join() || hasOverrideKeyword(candidate) ? 'certain' : 'byName';
   }
-  // An anonymous class or a computed base hides what is inherited, so it is enough that the file names the owner.
+  // The bases of an anonymous class, or of a class with a computed base, are unknown. Its method counts as a possible
+  // override if its file mentions the type that declares the target.
   const ownerName = owners.some(({ declaration }) => isType(declaration.kind)) && ownerNameOf(target);
   if (!isMethod || !ownerName || !candidate.code.tokens().texts.includes(ownerName)) return undefined;
   if (holder.is === 'unknown') return 'byName';

@@ -37,8 +37,8 @@ export class Packages {
   }
 
   /**
-   * Finds the files that declare the package and may contain the name. If a Java file has that name, only it is
-   * returned.
+   * Finds the files that declare the package and may contain the name. If the package has files named after it, as Java
+   * requires for a public class, only those files are returned.
    */
   filesMentioning(packageName: string, name: string, { family }: Language): string[] {
     const isInPackage = (path: string) => {

@@ -12,7 +12,8 @@ function componentLanguage(name: string, expressionsIn: (markup: string) => Span
     extensions: name,
     grammar: (text) => (/\blang=["']?[jt]sx\b/.test(text) ? 'tsx' : 'typescript'),
     checksEdits: false,
-    // Markup can use a component's options and names that a framework imports for it.
+    // A name in the markup may have no visible declaration, because it can come from the component's options or from a
+    // framework's automatic imports.
     names: { ...typescript.names, hiddenReceivers: true },
     syntax: {
       ...typescript.syntax,

@@ -138,7 +138,7 @@ export interface NameRules {
   separateFunctions?: boolean;
   /** Naming a function calls it, with or without parentheses. */
   bareCalls?: boolean;
-  /** In a call, `name = value` labels an argument, and the grammar has no node for that. */
+  /** True if `name = value` in a call labels an argument, and the grammar has no node type for such a label. */
   labelsArguments?: boolean;
   /** Calling a capitalised name constructs that type. */
   constructsByCall?: boolean;

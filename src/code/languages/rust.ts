@@ -6,7 +6,10 @@ import { binds, blank, declares, forTypes, pick, select, wholeNode } from './rul
 
 const STARTS_ITEM = /^\s*(\/\/|#\[|(pub|use|mod|fn|impl|struct|enum|trait|type|const|async|unsafe)\b)/;
 
-/** Blanks out a macro call such as `cfg_net! { … }` around items. The grammar would read its body as bare tokens. */
+/**
+ * Blanks out the first and last lines of a macro call such as `cfg_net! { … }`, so that the items inside it are parsed.
+ * The grammar would otherwise read them as bare tokens.
+ */
 function unwrapItemMacros(text: string): string {
   const lines = text.split('\n');
   const opened = new Map<string, number>();

@@ -3,7 +3,9 @@ import { roleOf } from '../ranking/file-role.ts';
 
 const SUPPORT_FOLDER =
   /(?:^|\/)(?:\.[^/]+|(?:[\w-]+[-_.])?(?:tests?|testing|fixtures?|mocks?|bench(?:es|marks?)?|examples?|samples?|playgrounds?|fuzz|generated)|tests?[-_][\w-]+|[\w-]+-test(?:ing)?-[\w-]+|[a-z]\w*Test|testFixtures|jmh|template-[\w-]+|vendor|third_party|buildSrc|build-logic)\//;
-/** Matches only at the top level. Deeper down these are ordinary package names, as `tools` is in an agent's source. */
+/**
+ * Matches tooling folders at the top level only. Deeper in a project, a name such as `tools` is an ordinary package.
+ */
 const TOOLING_FOLDER = /^(?:scripts?|tools|build|ci|hack|contrib|docs?|website|perf[\w-]*)\//;
 const TOOLING_FILE =
   /(?:^|\/)(?:[^/]+\.config\.\w+|[^/]+\.gradle\.kts|setup\.py|noxfile\.py|build\.rs|(?:package|module)-info\.java|tests?\.rs)$/;

@@ -39,7 +39,8 @@ export async function findTarget(
   const filesMentioning = (word: string) =>
     workspace.graph.filesMentioning(word).filter((other) => !path || endsWithPath(other, path));
   const paths = filesMentioning(name);
-  // A member's file nearly always mentions its class, which avoids parsing every file with a name such as `get`.
+  // Files that also mention the member's class are tried first. This avoids parsing every file that contains a common
+  // name such as `get`.
   const withOwner = new Set(names.length > 1 ? filesMentioning(names.at(-2) ?? '') : []);
   const isMatch = (definition: Definition) => matchesQualifiedName(definition, names);
   const likely = await definitionsIn(
@@ -167,8 +168,8 @@ export function matchesQualifiedName({ file, symbol }: Definition, names: readon
 }
 
 /**
- * Finds definitions whose name differs only by case or by a letter or two. It searches the files named after the name
- * or its class, and those that share a word with the name.
+ * Finds definitions whose name differs only by case or by a letter or two. It searches the files whose path resembles
+ * the name or its class, and the files that share a word with the name.
  */
 export async function findSimilarNames(workspace: Workspace, names: readonly string[]): Promise<Definition[]> {
   const { diffChars } = await import('diff');

@@ -20,7 +20,8 @@ export function claimLineRange(file: SourceFile, range: LineRange, { request, no
   const length = `${file.path} has ${plural(file.lines.length, 'line')}`;
   if (range.start > last) throw new DocketError('invalid_input', `${length}, so there is no line ${range.start}`);
   if (range.end > last && Number.isFinite(range.end)) notes.push(`${length}, so the range ends there.`);
-  // A multi-line secret has its placeholder on its first line. Without that line, the others would silently be missing.
+  // A multi-line secret has its placeholder on its first line. A range that starts inside the secret is extended to
+  // that line, or the rest of the secret's lines would be missing with no explanation.
   const masked = file.maskedLines(request.redact);
   let { start } = range;
   while (start > 1 && masked[start - 1] === undefined) start--;

@@ -53,7 +53,8 @@ export async function buildInParts(
       if (!reader.signal.aborted) trimmer.remember(packet);
       return packet;
     } catch (error) {
-      // Only the finished text shows how much the other sources require, such as the memory blocks.
+      // The tokens that other sources require, such as memory blocks, are known only after a build has exceeded the
+      // budget. The next attempt reserves room for them.
       const needed = error instanceof DocketError && error.details?.needed;
       const { requiredTokens } = trimmer;
       if (typeof needed !== 'number' || requiredTokens <= 0 || attempt === MAX_ATTEMPTS) throw error;
@@ -95,7 +96,8 @@ class OfferTrimmer {
       if (!file || start === undefined || end === undefined) continue;
       const lines = file.lines();
       const shown = lines.slice(start - 1, end).filter((line) => line !== undefined);
-      // A pointer or a signature can have a file's path and lines without showing them.
+      // Lines count as sent only if the packet has their exact text, because a pointer or a signature can name a range
+      // of lines without showing it.
       if (parts[part]?.body === shown.join('\n')) this.#reader.sent.add(file.key, lines, { start, end });
     }
   }

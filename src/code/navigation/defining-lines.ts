@@ -9,8 +9,8 @@ const USE_HEAD = /(?:\.|\bnew\s+)$/;
 const MEMBER_TAIL = /^\s*[?!]?\s*(?:[:=(<;,{]|$)/;
 
 /**
- * Whether a file's text seems to define the name, which avoids parsing files that only use it. A language's own hint
- * only covers what other files can import, so members need a second test.
+ * Whether a file's text seems to define the name. This avoids parsing files that only use it. A language's
+ * `definitionHint` matches only what other files can import, so members need a second test.
  */
 export function mayDefine(file: SourceFile, name: string): boolean {
   if (hasDefiningLine(file, name)) return true;

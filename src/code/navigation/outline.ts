@@ -61,7 +61,7 @@ const depthOf = ({ parent }: CodeSymbol): number => (parent ? depthOf(parent) + 
 
 function describeItem(item: OutlineItem, at: number, items: readonly OutlineItem[]): string {
   const { name, kind, startLine, endLine, depth, signature } = item;
-  // The members of a type that is written on one line all have that line as their signature.
+  // When a type is written on one line, all its members have that line as their signature. It is shown only once.
   const isRepeat = items[at - 1]?.signature === signature;
   const label = signature.includes(name) && !isRepeat ? signature.replace(/\s*\{$/, '') : `${kind} ${name}`;
   return `${'  '.repeat(depth)}${describeLines(startLine, endLine)} ${label}`;

@@ -30,8 +30,8 @@ export interface DraftPage<Result> {
   unmatched?: string[];
 }
 
-/** The page's limit already bounds its size, so its packet gets the largest possible budget and is never cut. */
-const NO_BUDGET = 10_000_000;
+/** The page's limit already bounds its size, so its packet gets a budget that is large enough never to cut it. */
+const PAGE_BUDGET = 10_000_000;
 /** Ranking reads as many files as the budget can use, so the project is opened with the default budget. */
 const RANKING_BUDGET = 8000;
 
@@ -71,14 +71,15 @@ export async function recordPage<Result>(
         ? openCode({ ...request, task: { ...request.task, maxTokens: RANKING_BUDGET } }, request.project, offerPage)
         : [],
   };
-  const fields = { ...task, maxTokens: NO_BUDGET, maxItems: 1, memory: false, recall: false };
+  const fields = { ...task, maxTokens: PAGE_BUDGET, maxItems: 1, memory: false, recall: false };
   const { id, text, receipt } = await buildPacket({ config, ledger, sources: [source] }, caller, fields);
   if (result === undefined) throw new DocketError('internal_error', 'The packet was built without its page');
   return { ...result, notes: receipt.notes, packetId: id, text };
 }
 
 /**
- * Takes a page from the items found so far. They must extend at least one item past the page, unless there are no more.
+ * Takes a page from the items found so far. If more items exist, `found` must include at least one beyond the page,
+ * which shows that there is a next page.
  */
 export function pageOf<Item>(found: readonly Item[], { limit, cursor }: PageQuery): Page<Item> {
   const start = cursor ?? 0;

@@ -25,7 +25,7 @@ const CHARACTERS_PER_TOKEN = 4;
 /** The minimum worth of a lead at the usual budget. A larger budget lowers it, since tokens are then cheaper. */
 const MIN_WORTH = 0.0015;
 const USUAL_BUDGET = 8000;
-/** For a question, a lead must also reach this share of the best lead's probability. */
+/** To answer a question, a lead must also reach this share of the best lead's probability. */
 const MIN_SHARE_OF_BEST = 0.08;
 /** The share of the budget that a question may use. When many places match equally well, more of them do not help. */
 const SHARE_OF_BUDGET = { question: 0.7, lookup: 0.3 };

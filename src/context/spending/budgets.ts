@@ -63,15 +63,15 @@ export async function statesOf(
 }
 
 /**
- * Refuses a call whose input does not fit what is left of a budget. A free call is allowed even if a money budget is
- * used up.
+ * Refuses a call whose input does not fit in what is left of a budget. A call that costs nothing is allowed even if a
+ * money budget is used up.
  */
 export function assertAffordable(states: readonly BudgetState[], needs: { tokens: number; cost: number }, now: number) {
-  const isPassed = ({ unit, limit, spent }: BudgetState) =>
+  const isExceeded = ({ unit, limit, spent }: BudgetState) =>
     unit === 'tokens'
       ? spent + needs.tokens > limit
       : needs.cost > 0 && fromMoney(spent) + needs.cost > fromMoney(limit);
-  const [budget] = states.filter(isPassed).sort((a, b) => Date.parse(b.resetsAt) - Date.parse(a.resetsAt));
+  const [budget] = states.filter(isExceeded).sort((a, b) => Date.parse(b.resetsAt) - Date.parse(a.resetsAt));
   if (!budget) return;
   const { of, name, per, unit, limit, spent, resetsAt } = budget;
   const [format, needed] =

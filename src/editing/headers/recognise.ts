@@ -53,7 +53,7 @@ export function recognise(
   pairUp((line, text) => (isDistinctive(line) ? asOutdated(line, text) : undefined));
   const distinctive = template.filter(isDistinctive).length;
   const found = pairs.filter(Boolean).length;
-  // A licence may only be changed under the template's own copyright line. Otherwise it is someone else's.
+  // The licence may be changed only if the comment has the template's copyright line. Otherwise it is someone else's.
   const isOwn = template.some((line, index) => pairs[index] && COPYRIGHT.test(line));
   const namesFile = template.some((line, index) => pairs[index] && /\{(file|path)\}/.test(line));
   if (found * 2 < distinctive && !isOwn && !namesFile) return undefined;

@@ -41,13 +41,14 @@ export type Execution = { input?: string } & (
 const OVERWRITES = verdict(6, 'overwrites a file that git could not bring back', 'discards-work');
 const MAX_PATH_LENGTH = 4096;
 /**
- * This verdict does not mark the output as secret, because a filter that the rater does not understand should lead to a
- * confirmation, not a block.
+ * The verdict for a call that might reach a forbidden file. It does not mark the output as secret, because a file
+ * filter that the guard does not understand should lead to a confirmation, not a block.
  */
 const MAY_READ_FORBIDDEN = verdict(6, 'may read a forbidden path', 'forbidden-path');
 
 /**
- * One command, function call or file operation, on which a rule records what it would do. Nothing is actually executed.
+ * A command, function call or file operation that is being rated. Rules call its methods to record what it would do.
+ * Nothing is actually executed.
  */
 export class RatedCall {
   subject: string;
@@ -119,8 +120,8 @@ export class RatedCall {
   }
 
   /**
-   * Checks whether a folder is safe to delete. Once the action has written any file, the disk is no guide, since it may
-   * have moved something there.
+   * Checks whether a folder is safe to delete. The answer is no once the action has written any file, because the
+   * action may have moved something into the folder that is not yet there on disk.
    */
   #isDisposable(absolute: string): boolean {
     const { context, contents } = this.scope.analysis;

@@ -73,7 +73,7 @@ export class ReplyReview implements Reviewer {
 
   async reviewText(given: string): Promise<string> {
     const { text, outcomes } = this.#context.restorer.inText(given);
-    // A stream may repeat its text whole at the end, which needs no second entry.
+    // A stream may repeat its whole text at the end, so each restored placeholder is recorded on the ledger only once.
     const fresh = outcomes.filter(({ placeholder }) => !this.#restoredInText.has(placeholder.fingerprint));
     for (const { placeholder } of fresh) this.#restoredInText.add(placeholder.fingerprint);
     await this.#record(fresh);

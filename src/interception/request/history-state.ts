@@ -1,5 +1,6 @@
 /**
- * Caches the state that was reached in reading a conversation's history, so that its next request is read from there.
+ * Caches how far each conversation's history has been read, so that only the new items of its next request have to be
+ * read.
  */
 import { Lru } from '../../base/index.ts';
 import { KnownSecrets } from '../secrets/known-secrets.ts';

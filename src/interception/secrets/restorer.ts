@@ -69,7 +69,7 @@ interface MarkedPlaceholder {
 const lineStartOf = (text: string, at: number): string =>
   text.slice(text.lastIndexOf('\n', at) + 1, at).replace(/[\s"']/g, '');
 
-/** Finds placeholders, including a bare `[REDACTED]`, to which a model may shorten one. */
+/** Finds placeholders. A bare `[REDACTED]` counts too, because a model may shorten a placeholder to that. */
 const placeholdersIn = (text: string): Finding[] =>
   Array.from(text.matchAll(/\[REDACTED\]/g), ({ 0: word, index }) => ({
     kind: 'unnamed',

@@ -129,7 +129,7 @@ async function rollbacksIn(view: View): Promise<(id: string) => { rolledBackBy?:
     .filter(({ status }) => status === 'committed')
     .sort((a, b) => (b.decided_seq ?? 0) - (a.decided_seq ?? 0));
   const undoneBy = new Map<string | null, string>();
-  // The newest comes first, so it is known by then whether a rollback was itself undone.
+  // Rollbacks are visited newest first, so a rollback that was itself undone is already known and can be skipped.
   for (const { id, reverts_id } of rollbacks) if (!undoneBy.has(id)) undoneBy.set(reverts_id, id);
   return (id) => (undoneBy.has(id) ? { rolledBackBy: undoneBy.get(id) } : {});
 }

@@ -24,7 +24,7 @@ export interface CommitProposal {
   message: string;
   changes: MemoryChange[];
   trust: Trust;
-  /** The lowest confidence that the edits of each target stated. */
+  /** For each block or item, the lowest confidence that any of its edits stated. */
   confidence?: ReadonlyMap<string, number>;
   skipped?: Skip[];
   /** The messages that repeated what an existing item already says. */
@@ -33,7 +33,10 @@ export interface CommitProposal {
   masker?: Masker;
   packetId?: string | undefined;
   revertsId?: string;
-  /** This is set if Docket's own learner proposes the commit. The learner has seen nothing but its packets. */
+  /**
+   * True if Docket's own learning workflow proposes the commit. Its model has seen only Docket's packets, so `trust`
+   * covers everything that could have influenced it.
+   */
   isLearned?: boolean;
   /** This makes the commit wait for review, whatever the gates find. */
   held?: boolean;

@@ -1,7 +1,10 @@
 import { behind, eachMatch, isAt, matchAt, raw, sticky } from '../patterns.ts';
 import type { Detection } from '../types.ts';
 
-/** Many scripts write vowels as combining marks, and some need joiners inside a word. */
+/**
+ * The characters that count as letters. Many writing systems use combining marks for vowels, and some need joiners
+ * inside a word.
+ */
 const LETTER = raw`\p{L}\p{M}\p{Join_Control}`;
 const DOMAIN = new RegExp(
   raw`@(?:[${LETTER}\p{Nd}-]{1,63}\.){1,8}(?:[xX][nN]--[A-Za-z\d-]{1,59}|[${LETTER}]{2,24})`,

@@ -8,7 +8,10 @@ interface Scheme {
   validator: `${string}.${string}`;
   /** A layout that is distinctive enough to count anywhere. */
   layout?: string;
-  /** One in ten numbers passes a check digit by chance, so plain digits count only after one of these labels. */
+  /**
+   * The labels that must precede a number written as plain digits, because one in ten numbers passes a check digit by
+   * chance.
+   */
   labels?: string;
 }
 

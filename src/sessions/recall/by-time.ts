@@ -10,13 +10,13 @@ const MAX_MESSAGES = 300;
 const NEARBY = 10 * DAY;
 const MAX_READ_LENGTH = 2000;
 
-/** Returns the messages of the period, and the user's from the days around it. The latest come first. */
+/** Returns the messages that were sent in the period, and the user's messages from the days around it. */
 export async function messagesAround(
   view: View,
   { since, until }: TimeRange,
   scopes: readonly string[],
 ): Promise<RecalledMessage[]> {
-  const said = (role: 'user' | 'assistant', from: number, to: number, order: 'asc' | 'desc' = 'desc') =>
+  const rowsBetween = (role: 'user' | 'assistant', from: number, to: number, order: 'asc' | 'desc' = 'desc') =>
     messagesOf(view)
       .where('created_at', '>=', from)
       .where('created_at', '<', to)
@@ -26,12 +26,12 @@ export async function messagesAround(
       .limit(MAX_MESSAGES)
       .execute();
   const rows = [
-    ...(await said('user', since, until)),
-    ...(await said('assistant', since, until)),
-    ...(await said('user', since - NEARBY, since)),
-    ...(await said('user', until, until + NEARBY, 'asc')),
+    ...(await rowsBetween('user', since, until)),
+    ...(await rowsBetween('assistant', since, until)),
+    ...(await rowsBetween('user', since - NEARBY, since)),
+    ...(await rowsBetween('user', until, until + NEARBY, 'asc')),
   ];
-  // Only what a search could find is recalled, so the index says which messages are in scope.
+  // Only messages that a search could find may be recalled, so the search index decides which ones are in scope.
   const recallable = await spokenMessages(view).ownersIn(
     rows.map(({ id }) => id),
     scopes,

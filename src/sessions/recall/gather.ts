@@ -13,7 +13,7 @@ export interface RecalledMessage {
   message: Message;
   /** The message's matching passages, best first. A message that is only the neighbour of a match has none. */
   hits: Hit[];
-  /** Why the message should not be taken at its word, if there is a reason. */
+  /** A warning that the message may be unreliable, or undefined if there is none. */
   caveat: string | undefined;
   /** Whether the message was sent in the period that the question names, or mentions that period. */
   isInPeriod?: boolean;
@@ -32,7 +32,7 @@ export interface RecallOptions {
  * included.
  */
 const SHARE_WITH_NEIGHBOURS = 0.25;
-const CLOSE_PER_MATCH = 0.5;
+const SEMANTIC_HITS_PER_MATCH = 0.5;
 
 /** Returns the matching messages, best first, followed by their neighbours. */
 export async function gatherMessages(
@@ -41,11 +41,11 @@ export async function gatherMessages(
   query: string,
   reach: RecallOptions,
 ): Promise<RecalledMessage[]> {
-  const closeLimit = Math.ceil(reach.limit * CLOSE_PER_MATCH);
+  const semanticLimit = Math.ceil(reach.limit * SEMANTIC_HITS_PER_MATCH);
   const hits: Hit[] = [];
   for (const collection of collections) {
     const matches = await search(collection, [query, ...otherForms(query)].join(' '), reach);
-    hits.push(...((await reach.widen?.(collection, matches, { ...reach, limit: closeLimit })) ?? matches));
+    hits.push(...((await reach.widen?.(collection, matches, { ...reach, limit: semanticLimit })) ?? matches));
   }
   const byOwner = groupBy(
     hits.sort((a, b) => b.score - a.score),
@@ -60,7 +60,7 @@ export async function gatherMessages(
   const closest = hits
     .filter(({ similarity }) => similarity !== undefined)
     .sort((a, b) => (b.similarity ?? 0) - (a.similarity ?? 0))
-    .slice(0, closeLimit * SHARE_WITH_NEIGHBOURS)
+    .slice(0, semanticLimit * SHARE_WITH_NEIGHBOURS)
     .flatMap(({ owner }) => rows.get(owner) ?? []);
   const best = reach.turns > 0 ? [...matched.slice(0, reach.limit * SHARE_WITH_NEIGHBOURS), ...closest] : [];
   const neighbours = [...groupBy(best, (row) => row.session_id)].map(([sessionId, own]) => {

@@ -33,8 +33,8 @@ const LEXICAL: RankedPassage['signals'] = {
 
 const EMBEDDING = {
   /**
-   * The passage's closeness to the question. The other signals are the best closeness in its message, in nearby turns
-   * and in its session.
+   * The weight of the passage's own similarity to the question. The other weights apply to the best similarity in its
+   * message, in nearby turns and in its session.
    */
   own: 0.9,
   message: 0.9,

@@ -22,7 +22,8 @@ export const cursor: LogFormat = {
     if (!first) return undefined;
     const name = basename(path, '.jsonl');
     if (basename(dirname(path)) === 'subagents') return { id: basename(dirname(dirname(path))), part: name };
-    // The lines contain no conversation id. A copy under another name is identified by that name and its first message.
+    // The lines contain no conversation id, so the file's name is used. A renamed copy is identified by a hash of its
+    // name and its first message.
     const isOwnName =
       /^[\da-f-]{36}$/.test(name) || basename(dirname(path)) === name || path.includes('agent-transcripts');
     return { id: isOwnName ? name : sha256(name + JSON.stringify(first)) };

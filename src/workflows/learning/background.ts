@@ -9,8 +9,8 @@ import { learn, learnFrom } from './learn.ts';
 /** One run of the job handles at most this many sessions, to finish well within its lease. The next run continues. */
 const SESSIONS_PER_RUN = 10;
 /**
- * If a model invents all its facts, it may do better on a retry. After this many tries, the session is assumed to have
- * no facts.
+ * The number of tries before a session is assumed to have no facts. A model that invented all its facts may do better
+ * on a retry.
  */
 const TRIES_FOR_A_FACT = 2;
 

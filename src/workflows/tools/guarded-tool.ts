@@ -14,8 +14,8 @@ export interface PreparedCall extends Pick<AuthorizationRequest, 'preview' | 'ex
 /** A tool in the form that the guard can check. Built-in tools are written this way, and custom tools are converted. */
 export interface GuardedTool<Input extends z.ZodType = z.ZodType> extends Omit<Tool<Input>, 'run' | 'risk'> {
   /**
-   * True if the tool itself checks its input against the user's words. The guard then ignores any external text that
-   * the model has seen.
+   * True if the tool itself checks that its input comes from what the user said. The guard then does not raise the
+   * call's risk because the model has seen external text.
    */
   tracesInput?: boolean;
   /** Describes what a call would do, without any side effect. */

@@ -45,7 +45,10 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
  */
 export const defineTool = <Input extends z.ZodType>(tool: Tool<Input>): Tool<Input> => tool;
 
-/** The names are listed here, so that validating custom tools does not load the built-in tools and the guard. */
+/**
+ * The names of the built-in tools. They are listed here so that validating custom tools does not load the built-in
+ * tools and the guard.
+ */
 export const BUILT_IN_NAMES = [
   'read_file',
   'write_file',

@@ -30,7 +30,7 @@ function transfer(call: RatedCall, args: Arguments, kind: 'copy' | 'move' | 'lin
     if (kind === 'move' && targetLocation === 'stream') call.touch('delete-tree', source);
     else if (kind === 'move')
       call.touch(location === 'project' || location === 'temporary' ? 'write' : 'delete', source);
-    // A later write to the link changes its source.
+    // Creating a link counts as a write to its source, because a later write to the link would change the source.
     if (kind === 'link') call.touch('write', source.replace(/^(\.\.\/)+(?=\w)/, ''));
     const inside = `${target.replace(/\/$/, '')}/${posix.basename(source)}`;
     call.write(isFolder ? inside : target, content, isFolder ? 'edit' : mode);

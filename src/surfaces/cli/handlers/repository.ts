@@ -38,7 +38,7 @@ export async function fixDocstrings(options: FixOptions, paths: string[]): Promi
 }
 
 export async function fixHeaders(options: FixOptions, paths: string[]): Promise<void> {
-  // Shells differ in how a line break is typed.
+  // A literal `\n` in the template stands for a line break, because shells differ in how a real one is typed.
   const template = options.template?.replaceAll(String.raw`\n`, '\n');
   reportChanges(
     options,
