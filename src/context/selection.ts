@@ -38,8 +38,8 @@ export class Selection {
   }
 
   /**
-   * Estimates the cost of adding a candidate. One that is next to a chosen candidate shares its frame, and one between
-   * two saves a frame.
+   * Estimates the cost of adding a candidate. A candidate next to a chosen one shares its frame. A candidate between
+   * two chosen ones joins them, which saves a frame.
    */
   costOf(candidate: Candidate): Cost {
     const { group, followers = [] } = candidate;

@@ -11,7 +11,7 @@ export interface ProfileServices {
   readonly sealKey: Buffer;
   /** Masks secrets, and makes the text well-formed so that it can be hashed and stored. */
   readonly redact: Redactor;
-  /** The stored form of texts that were compressed before their write began. */
+  /** Maps each text that was compressed before its write began to the bytes to store. */
   readonly compressed?: ReadonlyMap<string, Buffer>;
   /** Builds a redactor like `redact` that also applies further rules, such as a project's. */
   redactorWith(rules: readonly RedactionRules[]): Promise<Redactor>;

@@ -9,7 +9,7 @@ const MAX_STEPS = 50;
 /** A fact that is found only through its old wording ranks a little below one that matches directly. */
 const OLD_WORDING = 0.9;
 
-/** Finds the current facts that have replaced the superseded matches. Their scores are a share of `best`. */
+/** Finds the current facts that have replaced the superseded matches. Their scores are scaled relative to `best`. */
 export async function successorsOf(view: View, superseded: readonly ItemMatch[], best: number): Promise<ItemMatch[]> {
   const top = Math.max(...superseded.map(({ score }) => score));
   const found = new Map<string, ItemMatch>();

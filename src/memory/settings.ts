@@ -50,8 +50,8 @@ export const taskNamespace = (id: string): string => `task:${id}`;
 export const projectOfNamespace = (namespace: string): string | undefined => /^project:(.*)/s.exec(namespace)?.[1];
 
 /**
- * Resolves a namespace, in which a project may be named by any of its folders. A project writes to the first result,
- * and also reads the others, which it has adopted.
+ * Resolves a namespace, in which a project may be named by any of its folders. A project writes to the first namespace
+ * in the result. It also reads the others, which belong to identities that it has adopted.
  */
 export function namespacesNamed(namespace: string, projects: ProjectRegistry): string[] {
   const folder = projectOfNamespace(namespace);

@@ -61,7 +61,8 @@ const GENERIC_QUESTION_WORDS = termSet(`
 `);
 
 /**
- * In a general question, sharing one of these words means nothing: "How do magnets work?" is not about the user's job.
+ * Everyday words, which show no relevance when a text shares them with a general question. "How do magnets work?" is
+ * not about the user's job.
  */
 const EVERYDAY = termSet(
   'work make made use name call mean go come take find start put look live long old new good best first people day year time way',
@@ -184,7 +185,8 @@ const ENOUGH_SHARED_WORDS = 2;
 
 /**
  * Checks whether a text that matches these terms is about the question's subject. For a general question, one word
- * could match by chance, so the text needs two of its words, or else half of them and one of its names if it has any.
+ * could match by chance. The text must then contain two of the subject's words, or else half of them and, if the
+ * question has names, one of those.
  */
 function isAboutSubject({ subject, names, isGeneral }: Question, terms: Iterable<string>): boolean {
   const held = new Set(terms);
@@ -198,7 +200,7 @@ function isAboutSubject({ subject, names, isGeneral }: Question, terms: Iterable
 }
 
 /**
- * Applies the relevance floor to one text's hits. They must share the question's subject, or be close enough to it in
+ * Checks whether one text's hits are relevant. They must share the question's subject, or be close enough to it in
  * meaning.
  */
 export const isRelevant = (question: Question, hits: readonly Hit[]): boolean =>

@@ -7,7 +7,7 @@ import { SECOND, systemCodeOf } from '../base/index.ts';
 // installed.
 export type SqliteFile = import('better-sqlite3').Database;
 
-// SQLite waits for a lock by blocking the thread, which may be the very thread that holds it. So it waits only briefly.
+// SQLite waits for a lock by blocking the thread. The wait is kept short, because this same thread may hold the lock.
 export const BLOCKING_WAIT_MS = 10;
 const MAX_WAIT_MS = 60 * SECOND;
 

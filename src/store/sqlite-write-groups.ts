@@ -46,7 +46,8 @@ export class WriteGroups {
       const count = this.#waiting.length;
       await this.#writers
         .retrying(() => this.#db.connection().execute((connection) => this.#writeGroup(connection)))
-        // The transaction could not begin. Writes that came meanwhile have not waited their full time, and try again.
+        // The transaction could not begin, so the writes that were waiting for it fail. Writes that arrived in the
+        // meantime have not waited for their full timeout, and are tried again.
         .catch((error) => {
           for (const { reject } of this.#waiting.splice(0, count)) reject(error);
         });

@@ -26,7 +26,8 @@ export const specificOutput = (event: Fields, fields: object): object => ({
   hookSpecificOutput: { hookEventName: event.hook_event_name, ...fields },
 });
 
-// Codex passes a command's output to a hook, but not its exit status.
+// The notice before a masked result. It cannot say whether the call succeeded, because Codex does not pass a command's
+// exit status to a hook.
 const MASKED =
   '[The tool ran, and Docket masked secrets in its result, which follows. This notice does not say whether the call succeeded or failed: judge that by the result. If it shows no exit status and you need one, end such commands with `; echo "exit $?"`.]';
 

@@ -5,8 +5,8 @@ import type { Finder } from './finder.ts';
 import type { Resolution } from './resolution.ts';
 
 /**
- * What the four parts of `Resolver` may call on each other. They are mutually recursive, and this interface lets them be
- * so without importing each other. Each method is described where its class implements it.
+ * The methods that the four parts of `Resolver` may call on each other. The parts are mutually recursive, and this
+ * interface avoids an import cycle. Each method is described in the class that implements it.
  */
 export interface ResolverContext {
   readonly finder: Finder;

@@ -12,7 +12,9 @@ const RESERVED = `if else for while do switch case break continue return goto tr
   enum void int char long short float double unsigned signed bool const static extern inline sizeof typedef true false
   null nil NULL public private protected import in is as let var val func fun def end then function local guard`;
 
-/** Whether a declaration makes its name usable alone. `A.b = …` and `impl A` do not, nor does a constructor `A()`. */
+/**
+ * Whether a declaration lets its name be used without a qualifier. `A.b = …`, `impl A` and a constructor `A()` do not.
+ */
 export const bindsName = (code: CodeFile, { kind, qualifiers, name, scope }: Declaration): boolean => {
   const owner = kind === 'constructor' || kind === 'method' ? code.ownerOf(scope) : undefined;
   const isPlain = qualifiers.length === 0 || !!code.language.names.importsExtensions;

@@ -53,7 +53,8 @@ function digester({ prefix, indexKey }: HistoryJob): (commit: LoggedCommit) => P
     const terms: number[] = [];
     for (const word of inside.length > 0 ? splitWords(message.slice(0, MESSAGE_CHARACTERS)) : []) {
       for (const term of termsOf(word)) {
-        // Marking a term as seen is much quicker than keeping a set of 52-bit numbers.
+        // Each term remembers the last commit that used it, which removes duplicates much faster than a set of 52-bit
+        // hashes would.
         if (term.lastCommit !== id) terms.push(term.hash);
         term.lastCommit = id;
       }

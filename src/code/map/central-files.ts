@@ -4,7 +4,7 @@ import { moduleNameOf } from '../graph/project.ts';
 import type { Workspace } from '../workspace.ts';
 import { prominenceOf } from './product-files.ts';
 
-/** The number of characters parsed for any map. Each token of the budget adds CHARACTERS_PER_TOKEN to it. */
+/** Every map parses up to this many characters, plus `CHARACTERS_PER_TOKEN` for each token of its budget. */
 const CHARACTERS_TO_PARSE = 2_000_000;
 const CHARACTERS_PER_TOKEN = 50;
 /** Comments and strings take little time to parse, so most of their length is not counted. */

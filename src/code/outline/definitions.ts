@@ -52,7 +52,7 @@ export function symbolsOf(source: SourceText, syntax: FileSyntax, language: Lang
   return symbols;
 }
 
-/** Some grammars end a node after the line breaks that follow it. */
+/** Returns the offset of a span's last visible character. Some grammars include trailing line breaks in a node. */
 function lastVisibleOffset(text: string, { startIndex, endIndex }: Span): number {
   let last = endIndex - 1;
   while (last > startIndex && text.charCodeAt(last) <= 32) last--;

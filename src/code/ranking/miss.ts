@@ -45,7 +45,10 @@ export function isMiss({ query, files }: Ranking): boolean {
   return against >= support;
 }
 
-/** Whether an identifier is made of the project's own words. It is then a name to be added, and no sign of a miss. */
+/**
+ * Whether an identifier is made of the project's own words. Such a name is probably one that the task wants added, so
+ * its absence does not suggest a miss.
+ */
 function isNewName(word: Keyword, termOf: ReadonlyMap<string, QueryTerm>): boolean {
   const parts = partsOfName(word.word).filter((part) => part.length > 2);
   return word.isIdentifier && parts.length > 1 && parts.filter((part) => termOf.has(part)).length >= parts.length / 2;

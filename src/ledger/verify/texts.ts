@@ -21,7 +21,9 @@ export async function lastTextUpTo(view: View, seq: number): Promise<number> {
   return low;
 }
 
-/** Checks that each text after `after` and up to `last` is the one that was committed to, or was erased by an entry. */
+/**
+ * Checks that each text with an id above `after` and up to `last` matches its commitment, or was erased by an entry.
+ */
 export async function checkTexts(view: View, after: number, last: number): Promise<Fault | undefined> {
   const wipe = await lastProfileErasure(view);
   const erasures = new Map<number, Set<number>>();
@@ -57,8 +59,8 @@ export const isCommitted = ({ body, salt, commitment }: Tables['payloads']): boo
   body !== null && salt !== null && hmac(bytesIn(salt), body).equals(bytesIn(commitment));
 
 /**
- * Finds the entry that stored a missing payload. An entry's own payload follows the texts that it refers to, so the
- * next payload names that entry.
+ * Finds the number of the entry that stored a missing payload. An entry's own payload is stored after the texts that it
+ * refers to, so the next payload belongs to the same entry.
  */
 async function seqAfter(view: View, id: number): Promise<number> {
   return (await payloadsOf(view).select('seq').where('id', '>', id).orderBy('id').limit(1).executeTakeFirstOrThrow())

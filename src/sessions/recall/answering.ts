@@ -14,7 +14,7 @@ export async function messagesAnswering(
   reach: RecallOptions & { scopes: readonly string[]; zone: TimeZone },
 ): Promise<RecalledMessage[]> {
   const { subject, period, query } = question;
-  // The instructions are read beside the matches, so that they cost no round trips of their own.
+  // The standing instructions are read in parallel with the matches, so that they cost no extra round trips.
   const [matches, instructions] =
     subject.length > 0
       ? await Promise.all([gatherMessages(view, collections, query, reach), standingInstructions(view, reach.scopes)])
@@ -43,8 +43,8 @@ export async function messagesAnswering(
 }
 
 /**
- * Applies the relevance floor. Among many messages, one is always close in meaning by chance, so a general question
- * needs a shared word.
+ * Filters the matches, and returns none unless at least one is relevant to the question. A general question needs a
+ * shared word, because among many messages one is always close in meaning by chance.
  */
 function relatedAmong(
   matches: readonly RecalledMessage[],

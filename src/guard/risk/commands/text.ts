@@ -31,7 +31,8 @@ function grep(call: RatedCall, args: Arguments): void {
     args.has('-r -R --recursive --dereference-recursive') ||
     args.values('-d --directories').some((action) => action.startsWith('rec'));
   const [only, skippedFiles] = [args.values('--include'), args.values('--exclude')];
-  // If both are given, their order decides, so neither is used to rule a file out.
+  // If both `--include` and `--exclude` are given, the result depends on their order, so neither is used to rule a file
+  // out.
   const byName = only.length > 0 && skippedFiles.length > 0 ? {} : { only, skippedFiles };
   search(call, args, isRecursive ? { ...byName, skippedFolders: args.values('--exclude-dir') } : undefined);
 }

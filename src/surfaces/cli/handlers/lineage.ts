@@ -9,7 +9,7 @@ import { describeSpending } from '../describe-spending.ts';
 import { type PeriodOptions, printStatus, table, titled, toSeconds } from '../output.ts';
 
 export async function impact(options: AllProfilesOptions, target: string): Promise<void> {
-  // With --all-profiles, profiles that never saw the target are skipped, since most of them will not have.
+  // With --all-profiles, a profile that never saw the target is skipped. That is normal for most profiles.
   const read = async ({ lineage }: DocketClient) => {
     if (!options.allProfiles) return lineage.impact(target);
     const found = await lineage
