@@ -33,7 +33,8 @@ export async function parseDocument(text: string, path: string): Promise<ParsedD
     return isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined;
   };
   for (const key of PATH_LISTS) {
-    // YAML joins lines that lack "- " into one string, which would match none of the paths on those lines.
+    // Refuse a path that spans several lines. YAML joins lines that lack "- " into one string, which would match none
+    // of their paths.
     const node = document.get(key, true);
     const nodes = isSeq(node) ? node.items : [node];
     const joined = nodes.find(

@@ -11,7 +11,10 @@ const iconv = once((): typeof Iconv => createRequire(import.meta.url)('iconv-lit
 const BINARY_SAMPLE_BYTES = 8192;
 const GUESS_SAMPLE_BYTES = 4096;
 const DEFAULT_LEGACY_ENCODING = 'windows-1252';
-/** A few accents, as in an author's name, fit too many encodings for a guess to beat the default. */
+/**
+ * With fewer non-ASCII bytes than this, the default encoding is used. A few accents, as in an author's name, fit too
+ * many encodings.
+ */
 const MIN_BYTES_TO_GUESS = 6;
 /** chardet gives this confidence to an encoding in which the bytes are merely valid. */
 const NO_EVIDENCE = 10;
@@ -54,24 +57,30 @@ export function decodingNote(bytes: Buffer, encoding: string, text: string): str
 }
 
 /**
- * chardet is built for prose, and takes source code with a few foreign comments for English. It is therefore shown
- * only the lines that are not ASCII, repeated to fill the sample because it does not score ten characters or fewer.
+ * Guesses a legacy encoding with chardet. chardet is built for prose, and takes source code with a few foreign comments
+ * for English. It is therefore shown only the lines that are not ASCII, repeated to fill the sample because it does not
+ * score ten characters or fewer.
  */
 function guessLegacyEncoding(bytes: Buffer): string {
   const lines = bytes.toString('latin1').split(/[\r\n]/);
   const evidence = `${lines.filter((line) => /[\x80-\xff]/.test(line)).join('\n')}\n`;
   if (countOf(/[\x80-\xff]/g, evidence) < MIN_BYTES_TO_GUESS) return DEFAULT_LEGACY_ENCODING;
-  // An accent and the letter after it, as in "¡Hola", also form a double-byte character, but seldom three in a row.
+  // Japanese, Korean and Chinese are considered only if there are three double-byte characters in a row. An accent and
+  // the letter after it, as in "¡Hola", also form one, but seldom three.
   const mayBeDoubleByte = /(?:[\x80-\xff][\x40-\xff]){3}/.test(evidence);
   const best = chardet()
     .analyse(Buffer.alloc(GUESS_SAMPLE_BYTES, evidence, 'latin1'))
     .filter(({ name }) => !name.startsWith('UTF') && iconv().encodingExists(name))
     .find(({ confidence, lang = '' }) => confidence > NO_EVIDENCE && (mayBeDoubleByte || !/^(ja|ko|zh)$/.test(lang)));
-  // Windows-1252 has every printable character of ISO-8859-1, and an edit may need its others.
+  // Windows-1252 is used instead of ISO-8859-1, because it has the same printable characters and more that an edit may
+  // need.
   return !best || best.name === 'ISO-8859-1' ? DEFAULT_LEGACY_ENCODING : best.name;
 }
 
-/** chardet knows UTF-16 only by its byte order mark. Without one, it differs from binary data in being mostly ASCII. */
+/**
+ * Whether a sample is UTF-16 without a byte order mark, which chardet cannot detect. Unlike binary data, such text is
+ * mostly ASCII.
+ */
 function isUnmarkedUtf16(sample: Buffer, encoding: string): boolean {
   if (sample.length < 4 || sample.length % 2 !== 0) return false;
   const text = decodeAs(sample, encoding);

@@ -38,7 +38,7 @@ export function parseKeys(read: () => string, origin: string): Keys {
   try {
     return keysIn(read());
   } catch (error) {
-    // A syntax error quotes the text around it, and here that is a key.
+    // A syntax error's message is left out, because it quotes the text around the error, which here is a key.
     const why = error instanceof SyntaxError ? 'it is not JSON' : messageOf(error);
     throw new DocketError('storage_error', `Cannot read ${origin}: ${why}`, {
       hint: 'Restore it from a backup. New keys would not open the existing store.',

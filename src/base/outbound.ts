@@ -59,7 +59,10 @@ function basicAuthOf({ username, password }: URL): string | undefined {
   return username || password ? `Basic ${Buffer.from(login).toString('base64')}` : undefined;
 }
 
-/** Docket opens a socket only to the proxy, so these codes cannot come from the server behind it. */
+/**
+ * The error codes that mean the proxy is unreachable. Docket opens a socket only to the proxy, so they cannot come from
+ * the server.
+ */
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|E(HOST|NET)UNREACH|UND_ERR_(CONNECT_TIMEOUT|PRX_CONN|PRX_TLS))$/;
 
 /** Returns an error that names the proxy, if the proxy and not the server caused the failure. */

@@ -12,16 +12,16 @@ export type ParserRuntime = (grammar: string) => Promise<TreeSitter.Parser>;
  * grammar.
  */
 export function parserRuntime(): ParserRuntime {
-  // A `require` function retains what it has loaded, so a shared one would retain the memory of every discarded
-  // instance.
+  // Each instance has its own `require`, because a shared one would retain the memory of every discarded instance that
+  // it loaded.
   const ownRequire = createRequire(import.meta.url);
   const started = once(async () => {
     const treeSitter = privateCopy(ownRequire);
-    // By default the runtime announces an abort on the host's stderr.
+    // `printErr` is silenced, because the runtime would otherwise report an abort on the host's stderr.
     await treeSitter.Parser.init({ printErr() {} } as never);
     return treeSitter;
   });
-  // Grammars are linked into the instance, and two must not be linked at once.
+  // Grammars load one after another, because two must not be linked into the instance at once.
   let lastLoad: Promise<unknown> = Promise.resolve();
   return memoize((grammar: string) => {
     const load = lastLoad.then(async () => {

@@ -8,7 +8,7 @@ const INVISIBLE = /\p{Cf}/gu;
 const COMMENT = /\s+(?:#|\/\/\s).*/;
 const BULLET = /^(?:[-‐–—•·]\s*|[*+]\s+)/;
 const QUOTES = /^["'`´“”„‟‘’‚«»‹›＂＇]+|["'`´“”„‟‘’‚«»‹›＂＇]+$/g;
-/** A comma inside braces belongs to the glob. */
+/** Matches a separator between paths. A comma inside braces is skipped, because it belongs to the glob. */
 const SEPARATOR = /[,;，、](?![^{]*\})/;
 const EVERYTHING = /^(?!\.\.)[*/.]+$/;
 const HOME = /^(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=\/)/;
@@ -58,7 +58,7 @@ function splitAtSpaces(text: string): string[] {
 
 function tidyPath(path: string): string {
   const slashed = path
-    // In an ignore file, a backslash also escapes a space, and a # or ! at the start.
+    // Backslashes become slashes, except those that escape a space or a leading # or !, as they do in an ignore file.
     .replace(/\\(?! )(?<!^\\(?=[#!]))/g, '/')
     .replace(HOME, () => normalisePath(homedir()))
     .replace(/\{[^{}]*\}/g, (choices) => choices.replace(/(?<=[{,]) +| +(?=[,}])/g, ''));

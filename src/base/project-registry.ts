@@ -121,7 +121,10 @@ export class ProjectRegistry {
     return recordSchema.safeParse(tryParseJson(tryReadLines(join(this.#folder ?? '', name)).join(''))).data;
   }
 
-  /** Processes that discover a repository at the same moment write the same record, so the rename needs no lock. */
+  /**
+   * Writes a record atomically. It needs no lock, because processes that discover a repository at the same moment write
+   * the same record.
+   */
   #save(record: RepositoryRecord): void {
     if (!this.#folder) return;
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });

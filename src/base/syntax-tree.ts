@@ -32,7 +32,7 @@ export async function withSyntaxTree<Result>(
     tree.delete();
     return result;
   } catch (error) {
-    // A grammar that runs out of memory or fails an assertion leaves the instance broken permanently.
+    // The runtime is replaced, because a grammar that runs out of memory or fails an assertion breaks it permanently.
     runtime = parserRuntime();
     if (tree && !(error instanceof Error && error.name === 'RuntimeError')) throw error;
     return undefined;

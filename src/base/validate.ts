@@ -27,7 +27,8 @@ export function validate<Schema extends z.ZodType>(
   const isLarge = assertNotTooDeep(value, origin.what) > MANY_VALUES;
   const early = isLarge ? firstProblemInLists(schema, value) : undefined;
   if (early) throw validationError(early, origin);
-  // Zod would first generate code for each object in the schema, which takes far longer than checking it.
+  // `jitless` stops Zod from generating code for each object in the schema, which takes far longer than checking the
+  // value.
   const result = schema.safeParse(value, { jitless: true });
   if (result.success) return result.data;
   throw validationError(result.error.issues, origin);

@@ -131,7 +131,8 @@ async function explain(project: OpenProject, path: string): Promise<PathVerdict 
     const isFolder = workspace.entries.some((entry) => entry.path.startsWith(`${path}/`));
     return isFolder ? { reason: 'not_a_file', detail: 'it is a folder; ask about a file in it' } : undefined;
   }
-  // A file that the task named may have been deleted since. That must not stop the explanation of this path.
+  // A DocketError is ignored, because a file that the task named may have been deleted since, and this path must still
+  // be explained.
   const named = await claimNamedCode(workspace).catch((error) => {
     if (error instanceof DocketError) return { patches: [], claims: [], subjects: [], changed: [] };
     throw error;

@@ -51,7 +51,7 @@ function startThread(): WorkerThread | undefined {
   try {
     const worker = new Worker(createRequire(import.meta.url).resolve('#assets/worker.cjs'), { execArgv: [] });
     const thread: WorkerThread = { worker, jobs: new Set() };
-    // Only a running job's port keeps the process alive.
+    // The thread is unreferenced, so that only a running job's port keeps the process alive.
     worker
       .on('error', () => stop(thread))
       .on('exit', () => stop(thread))

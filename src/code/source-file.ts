@@ -123,7 +123,8 @@ export class SourceFile {
   /** Returns a range of redacted lines as one string. */
   maskedText(redact: Redactor, { start, end }: LineRange): string {
     const lines = this.maskedLines(redact);
-    // A slice shares memory with the file's text, which matters when a packet holds every file of a project.
+    // A whole file without secrets is returned as a slice, which shares memory with its text. That matters when a
+    // packet holds every file of a project.
     if (lines === this.lines && start === 1 && end >= lines.length) {
       return this.text.endsWith('\n') ? this.text.slice(0, -1) : this.text;
     }

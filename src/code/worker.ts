@@ -22,7 +22,7 @@ parentPort?.on('message', async ({ name, job, port }: { name: keyof Jobs; job: n
       await nextTurn();
     }
   } catch {
-    // The main thread finishes the job, and reports the error if it hits the same one.
+    // The error is ignored. The main thread finishes the job, and reports the error if it hits the same one.
   }
   port.close();
 });

@@ -29,11 +29,12 @@ const spanOf = (cell: Element): number => Math.min(Math.max(Number(cell.getAttri
 /** Converts HTML to Markdown, without scripts, styles, menus and the elements that are marked as hidden. */
 export function htmlToMarkdown(html: string): string {
   const turndown = new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' });
-  // Escaping inside a line would hide secrets from the detector, such as a token with an underscore.
+  // Only markers at the start of a line are escaped. Escaping inside a line would hide secrets from the detector, such
+  // as a token with an underscore.
   turndown.escape = (text) => text.replace(/^(?=#{1,6} |```|~~~)/, '\\');
   const rule = (name: string, filter: Turndown.Filter, replacement: (content: string, node: Element) => string) =>
     turndown.addRule(name, { filter, replacement });
-  // Emphasis marks could likewise separate a password from the label that identifies it.
+  // Emphasis marks are dropped, because they could separate a password from the label that identifies it.
   rule('emphasis', ['em', 'i', 'strong', 'b'], (content) => content);
   rule('image', 'img', (_, node) => oneLine(node.getAttribute('alt') ?? ''));
   rule('link', 'a', (content, node) => {

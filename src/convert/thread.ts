@@ -73,7 +73,7 @@ function newWorker(heapMb: number): Worker {
   const worker = new Worker(createRequire(import.meta.url).resolve('#assets/converter/worker.js'), {
     execArgv: [],
     resourceLimits: { maxOldGenerationSizeMb: heapMb },
-    // What a library prints must not reach stdout, which may carry MCP or JSON.
+    // The thread's output is captured, so that what a library prints cannot reach stdout, which may carry MCP or JSON.
     stdout: true,
     stderr: true,
   });
@@ -91,7 +91,8 @@ function finish(
     void worker.terminate();
   };
   worker.removeAllListeners('error').on('error', stop);
-  // After a file that is too large, the thread may be dead, still busy, or holding a lot of memory.
+  // The thread is not reused after a file that is too large, because it may be dead, still busy, or holding a lot of
+  // memory.
   if (idle || 'failure' in answer || ('problem' in answer && answer.problem === 'too_large')) stop();
   else idle = { worker, heapMb, timer: setTimeout(stop, IDLE_MS).unref() };
   if ('failure' in answer) throw new DocketError('internal_error', `The document converter failed: ${answer.failure}`);

@@ -35,5 +35,6 @@ parentPort?.on('message', async ({ job, port, done }: WorkerRequest) => {
   Atomics.notify(done, 0);
 });
 
-// With a damaged file, PDF.js leaves some rejections unhandled, which would end the thread before it replies.
+// Unhandled rejections are ignored. PDF.js leaves some after a damaged file, and they would end the thread before it
+// replies.
 process.on('unhandledRejection', () => {});

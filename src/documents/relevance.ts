@@ -72,7 +72,8 @@ export function relevanceTestFor(question: Question, inProject: boolean): (match
     return ({ terms, hits }) => sharedWords(question, terms) >= needed || hits.some(({ isClose }) => isClose);
   }
   const { leading, notable } = topicWords(question);
-  // "Do you ship to Norway?" asks about the documents' owner, and a passage can answer it without naming Norway.
+  // A question with "you" or "your" does not count as general. "Do you ship to Norway?" asks about the documents'
+  // owner, and a passage can answer it without naming Norway.
   const asked = /\byour?\b/i.test(question.query) ? { ...question, isGeneral: false } : question;
   return ({ hits, terms, heading, text }) => {
     if (wordsAmong(question, termsIn(heading)).some((word) => notable.has(word))) return true;

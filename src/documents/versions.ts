@@ -154,7 +154,8 @@ export async function versionsOf(
   { id, seq, version }: DocumentRow,
 ): Promise<Pick<DocumentHistory, 'versions' | 'damagedEntries'>> {
   const markDamaged = marksDamage(view);
-  // A damaged entry may be any document's, so such entries must not use up the limit.
+  // With `markDamaged`, the limit covers every earlier entry. A damaged entry may be any document's, so such entries
+  // must not use up the limit.
   const { items } = await findEntries(
     view,
     { type: DOCUMENT_ADDED, cursor: seq + 1, limit: markDamaged ? seq : version, markDamaged },

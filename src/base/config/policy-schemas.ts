@@ -20,7 +20,8 @@ export const globsSchema = z.preprocess(
 export const pathRulesSchema = globsSchema.superRefine((rules, context) => {
   for (const [index, rule] of rules.entries()) {
     const message = problemWithRule(rule);
-    // A single rule may have been written without brackets, and then only its key has a line number.
+    // The issue points at the key when there is one rule, because a rule written without brackets has no line number of
+    // its own.
     if (message) context.addIssue({ code: 'custom', path: rules.length > 1 ? [index] : [], message });
   }
 });

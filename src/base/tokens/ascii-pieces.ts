@@ -36,7 +36,10 @@ function endOfWord(bytes: Buffer, start: number): number {
   return end + (/^'(?:[sdmt]|ll|[vr]e)/i.exec(bytes.toString('latin1', end, end + 3))?.[0].length ?? 0);
 }
 
-/** A piece of whitespace ends at its last line break. If it has none, its last character belongs to the next piece. */
+/**
+ * Returns the end of a piece of whitespace, which is after its last line break. Without a line break, the last
+ * character is left to the next piece.
+ */
 function endOfWhitespace(bytes: Uint8Array, start: number): number {
   const end = skip(bytes, start, WHITESPACE);
   for (let at = end; at > start; at--) if (classAt(bytes, at - 1) === LINE_BREAK) return at;

@@ -18,7 +18,8 @@ export function countBytePairTokens(bytes: Uint8Array, vocabulary: Vocabulary, w
   let previous: { bytes: Uint8Array; ends: number[] } | undefined;
   while (start < bytes.length) {
     const part = bytes.subarray(start, start + window);
-    // The longest pieces are usually runs of one character, whose windows are all alike.
+    // A window that equals the previous one reuses its result, because the longest pieces are usually runs of one
+    // character.
     const ends = previous && Buffer.compare(part, previous.bytes) === 0 ? previous.ends : tokenEnds(part, vocabulary);
     previous = { bytes: part, ends };
     if (start > 0) {

@@ -37,8 +37,8 @@ export function countO200kTokens(text: string): number {
 }
 
 /**
- * The pattern overflows V8's stack on a run of some million letters, and so does the reference tokenizer. Such a text is
- * counted in halves, which can be off by a token at the cut.
+ * Counts tokens with the tokenizer's own split pattern. That pattern overflows V8's stack on a run of some million
+ * letters, as the reference tokenizer does. Such a text is counted in halves, which can be off by a token at the cut.
  */
 function countByPattern(text: string): number {
   let tokens = 0;
@@ -61,7 +61,7 @@ function countAscii(text: string): number {
   let tokens = 0;
   for (let start = 0; start < bytes.length; ) {
     const end = endOfPiece(bytes, start);
-    // Every byte is a token.
+    // A piece of one byte needs no lookup, because every byte is a token.
     tokens += end - start === 1 || known.rankOf(bytes, start, end) >= 0 ? 1 : countAnyPiece(text.slice(start, end));
     start = end;
   }

@@ -11,7 +11,7 @@ export async function openBackend(config: Config) {
     api: { context, trace, SpanKind, SpanStatusCode },
     tracer: (own ?? trace).getTracer('docket'),
     extract: (base: Context, headers: IncomingHttpHeaders) => propagator.extract(base, headers, defaultTextMapGetter),
-    // The exporter has warned of a failure already, and losing spans must not fail the program.
+    // A failed shutdown is ignored. The exporter has already warned of it, and losing spans must not fail the program.
     close: async () => own?.shutdown().catch(() => {}),
   };
 }

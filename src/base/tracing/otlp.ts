@@ -36,7 +36,7 @@ function exporterTo(config: Config, { endpoint, headersEnv }: Settings): SpanExp
     const headers = new Headers({ 'content-type': 'application/x-protobuf' });
     for (const [header, variable] of Object.entries(headersEnv)) {
       const value = process.env[variable]?.trim();
-      // The error for a header that is not valid would quote it.
+      // The value is checked here, because the error that `Headers` throws for an invalid value would quote it.
       if (!value || /[^ -~]/.test(value)) throw new Error(`the variable ${variable} is not set to one line of ASCII`);
       headers.set(header, value);
     }

@@ -16,7 +16,7 @@ export interface ListingObserver {
 const WATCHABLE_FILE_SYSTEMS = new Set([
   0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010,
 ]);
-/** Watches are a limited resource that the user's editor needs too. */
+/** The most folders to watch. Watches are a limited resource that the user's editor needs too. */
 const MAX_FOLDERS = 20_000;
 
 /**

@@ -1,11 +1,12 @@
 import { gitEnvironment } from '../../base/index.ts';
 
-// A partial clone fetches missing objects on demand, and older versions of git do not know GIT_NO_LAZY_FETCH.
-// GIT_ALLOW_PROTOCOL overrides all config, and a list with no real protocol forbids every transport.
+// These variables keep git off the network. A partial clone fetches missing objects on demand, and older versions of
+// git do not know GIT_NO_LAZY_FETCH. GIT_ALLOW_PROTOCOL overrides all config, and a list with no real protocol forbids
+// every transport.
 const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
 
-// core.fsmonitor would run a program that the repository's config names. fetch.bundleURI would download without using a
-// transport.
+// Turns off core.fsmonitor, which would run a program that the repository's config names, and fetch.bundleURI, which
+// would download without using a transport.
 const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'fetch.bundleURI='];
 
 /** Runs git in `folder`, with no shell and no network. Rejects with git's own message if it fails. */

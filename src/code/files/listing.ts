@@ -38,7 +38,8 @@ export function listProject(
     try {
       const absolute = project.root + sep + path;
       let stats = lstatSync(absolute);
-      // A write through another hard link raises no watch event in this folder.
+      // A file with several hard links is observed by itself, because a write through another link raises no event in
+      // this folder.
       if (observer && stats.nlink > 1) {
         observer.file(absolute);
         stats = lstatSync(absolute);

@@ -132,7 +132,8 @@ function existingRoot(root: string, projectRoot: string): string {
 function matchersFromAbove(prefix: string, patterns: readonly string[], ignoreCase = false): PathMatcher[] {
   if (patterns.length === 0) return [];
   const matches = globMatcher(patterns, { ignoreCase });
-  // A commit can also change files beside the project, whose paths start with `../`.
+  // A path that starts with `../` is normalised. Such paths come from commits that also change files beside the
+  // project.
   return [(path) => matches(path.startsWith('../') ? posix.normalize(prefix + path) : prefix + path)];
 }
 

@@ -56,7 +56,7 @@ export function decodeContent(path: string, bytes: Buffer, maxFileBytes: number)
   return isMinified(text) ? { ...content, cause: 'minified' } : content;
 }
 
-/** Minified code has long lines and few spaces. */
+/** Whether a text looks minified, which means that it has long lines and few spaces. */
 function isMinified(text: string): boolean {
   const maxLines = text.length / 500;
   if (maxLines < 4) return false;

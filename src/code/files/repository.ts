@@ -64,7 +64,7 @@ function withFolders(files: string[]): Set<string> {
   const paths = new Set(files);
   let lastFolder = '';
   for (const file of files) {
-    // Git sorts the files, so most lie in the same folder as the one before.
+    // A file in the same folder as the one before is skipped. Git sorts the files, so that is true of most.
     if (file.startsWith(lastFolder) && !file.includes('/', lastFolder.length)) continue;
     lastFolder = file.slice(0, file.lastIndexOf('/') + 1);
     for (let end = file.lastIndexOf('/'); end > 0; end = file.lastIndexOf('/', end - 1)) {

@@ -64,9 +64,10 @@ export async function walkProject(
     const isHiddenRoot = roots.names(folder) && scope.rules.ignoresAllIn(scope.toRulePath(folder));
     // If git tracks some of a root's files, the ignore rules are kept, since they were written to select those files.
     if (isHiddenRoot && !scope.isTracked(folder)) scope = { ...scope, rules: NO_REPOSITORY.rules, isUnignored: true };
-    // Git does not follow a link to a .gitignore.
+    // A .gitignore that is a link is not read, because git does not follow such a link either.
     const hasGitignore = children.some((child) => child.name === '.gitignore' && !child.isSymbolicLink());
-    // A policy file may be a link, and a watch on this folder does not report changes to the link's target.
+    // Each link is observed by itself. A policy file may be a link, and a watch on this folder does not report changes
+    // to its target.
     for (const { name } of children.filter((child) => child.isSymbolicLink())) observer?.file(absolute + name);
     const hasDocketignore = children.some(({ name }) => name === '.docketignore');
     const git = hasGitignore ? withIgnoreFile(scope, `${absolute}.gitignore`, folder) : scope;

@@ -94,7 +94,7 @@ export class Members {
   /** Returns the given types followed by all their ancestors, nearest first. */
   async withAncestors(types: readonly Entity[]): Promise<Entity[]> {
     const lineage = new Map(types.map((type) => [type.declaration, type]));
-    // A map's iterator also visits the entries that are added during the loop.
+    // This loop also visits the bases that it adds, because a map's iterator sees new entries.
     for (const type of lineage.values()) {
       for (const base of (await this.basesOf(type)).flatMap(entitiesOf)) lineage.set(base.declaration, base);
     }
@@ -148,7 +148,8 @@ export class Members {
     const { finder } = this.#resolver;
     const { openTypes, reach, overloads } = code.language.names;
     const isOpen = openTypes && (isType(declaration.kind) || declaration.kind === 'module');
-    // A prototype has its body elsewhere, and in Rust and Swift a method elsewhere may share a field's name.
+    // A match is in doubt if it is a prototype, whose body is elsewhere, or a field in Rust or Swift, where a method
+    // elsewhere may share its name.
     const isInDoubt = inBody.every(
       ({ declaration: { kind, isPrototype } }) => isPrototype || (kind === 'field' && (overloads || reach === 'file')),
     );

@@ -56,7 +56,7 @@ export class ReferenceSearch {
     const { maxFiles = Number.POSITIVE_INFINITY, skipsTests } = this.#limits;
     if (this.#isMember) await this.#resolveOwner();
     this.#noteExport(this.#name, this.#target.code);
-    // A map's iterator also visits the entries that are added during the loop.
+    // This loop also visits the exports that the search adds, because a map's iterator sees new entries.
     for (const { name, path } of this.#exports.values()) {
       for (const candidate of this.#candidates(name, path)) {
         if (!this.#read.has(candidate) && this.#read.size >= maxFiles) {
@@ -82,7 +82,8 @@ export class ReferenceSearch {
     const isExtension = extension.length > 0 || declaration.qualifiers.length > 0;
     const isOnProjectType = entitiesOf(owner).some((type) => type.declaration.kind !== 'parameter');
     const parameters = code.textOf({ startIndex: declaration.name.endIndex, endIndex: declaration.headEnd });
-    // An extension that makes a type implement an interface is not among the bases that the type itself lists.
+    // Any type may implement such an interface, because an extension can add it without the type listing it among its
+    // bases.
     const isOpenInterface =
       block?.kind === 'interface' && !!code.language.names.openTypes && !code.language.names.structuralInterfaces;
     this.#extendsOutsideType =

@@ -64,7 +64,8 @@ export class Resolver implements ResolverContext {
     const accessor = tokens.at(token - 1);
     const isFromRoot =
       isListed(':: \\', accessor) && !(tokens.touchesPrevious(token - 1) && /^[\w$@>)]/.test(tokens.at(token - 2)));
-    // Dart's cascade applies to an earlier receiver than the expression before it.
+    // A name after Dart's cascade (`..`) is left unresolved, because its receiver is earlier than the expression before
+    // it.
     if (accessor === '..') return UNKNOWN;
     if (isFromRoot) return this.scopes.fromRoot(code, name, offset, usage);
     const receiver = await this.values.endingAt(code, token - 2);

@@ -46,7 +46,7 @@ export class Scopes {
     for (let scope = innermost; scope >= 0; scope = code.scope(scope)?.parent ?? -1) {
       const candidates = byScope.get(scope);
       const own = candidates && visibleIn(code, candidates, offset, scope === innermost, usage);
-      // A prototype's definition is in another file.
+      // If the file has only prototypes of the name, the search continues, because the definition is in another file.
       const isPartial = rules.reach !== 'file' && scope === 0 && own?.every(({ isPrototype }) => isPrototype);
       const found =
         own &&

@@ -103,7 +103,8 @@ async function guess(
         (entity.code.language.names.bareCalls && !entity.code.isPrivate(entity.declaration))),
   );
   const named = callables.filter((entity) => words.has(ownerNameOf(entity) ?? ''));
-  // A single word such as `merge` is as likely to be a method of the standard library.
+  // A guess by name alone needs a name of several words, because one such as `merge` may well belong to the standard
+  // library.
   const chosen = named.length === 0 && isRare && termsOfWord(name).length > 1 ? callables : named;
   const owners = new Set(chosen.map((entity) => `${entity.code.file.path} ${ownerNameOf(entity)}`));
   return owners.size === 1 ? declared(chosen, false) : undefined;

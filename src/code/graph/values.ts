@@ -50,7 +50,7 @@ export class Values {
     const resolution = await this.#resolver.resolveAt(code, token);
     if (resolution.is !== 'declared' && hasReceiver(tokens, token, rules) && isListed(rules.passThrough, name)) {
       const receiver = await this.endingAt(code, token - 2);
-      // A method of an outside type may return anything that the type contains.
+      // The result is unknown for an outside type, because its method may return anything that the type contains.
       return receiver.is === 'declared' ? receiver : UNKNOWN;
     }
     if (resolution.is === 'outside' && resolution.as === 'unbound' && rules.implicitValues?.test(name)) return UNKNOWN;

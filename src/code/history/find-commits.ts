@@ -86,7 +86,8 @@ function byLines(
     const lines = await blameLines(workspace.project.root, head, focusRange.file.path, focusRange);
     const total = sum(lines, ({ text }) => weightOfLine(text)) || 1;
     const share = focusRange.weight / sum(ranges, ({ weight }) => weight);
-    // In a shallow clone, git blames the oldest commit for every older line.
+    // In a shallow clone, lines that are blamed on the oldest commit are dropped, because git blames it for every older
+    // line.
     const known = lines.filter(({ isBoundary }) => !(isBoundary && history.isShallow));
     const commits = groupBy(known, ({ id }) => id);
     // A commit that changed only one line still counts, since that line is often the one that is asked about.

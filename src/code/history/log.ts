@@ -11,7 +11,7 @@ export interface LoggedCommit {
   paths: string[];
 }
 
-// `git log` is not used, because a repository's config can make it run programs or change its output.
+// This file avoids `git log`, because a repository's config can make that command run programs or change its output.
 
 /** Returns the id of HEAD, or undefined if there is no commit yet or git cannot read the repository. */
 export const readHead = (root: string): Promise<string | undefined> =>

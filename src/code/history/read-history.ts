@@ -67,7 +67,7 @@ export async function readHistory(
 }
 
 function jobFor(root: string, repository: string, head: string, { hashTerm, indexKey }: HistorySettings): HistoryJob {
-  // Deepening a shallow clone changes the history under the same HEAD.
+  // The state includes a shallow clone's boundary, because deepening the clone changes the history under the same HEAD.
   const state = hashTerm([head, ...boundaryOf(repository)].join(' '));
   return { root, head, prefix: prefixBetween(repository, root), state, indexKey };
 }

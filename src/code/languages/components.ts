@@ -31,7 +31,8 @@ function componentLanguage(name: string, expressionsIn: (markup: string) => Span
 /** Splits a component into the spans of its scripts, and its markup with scripts, styles and comments blanked out. */
 function blocksOf(text: string): { scripts: Span[]; markup: string } {
   const scripts: Span[] = [];
-  // An attribute such as generics="T extends A<B>" may hold a closing angle bracket.
+  // Quoted attribute values are matched whole, because one such as generics="T extends A<B>" may hold a closing angle
+  // bracket.
   const block =
     /<!--[\s\S]*?(?:-->|$)|(<(script|style)(?=[\s>])(?:"[^"]*"|'[^']*'|[^<>"'])*(?<!\/)>)([\s\S]*?)(?:<\/\2\s*>|$)/g;
   const markup = text.replace(block, (all, opening = '', tag = '', content = '', offset = 0) => {

@@ -190,7 +190,7 @@ export const typescript: Language = {
   },
 };
 
-// In TSX, a line that starts with `<` is nearly always markup.
+// TSX skips TypeScript's `prepare` step, because there a line that starts with `<` is nearly always markup.
 export const tsx: Language = {
   ...typescript,
   name: 'tsx',

@@ -68,7 +68,8 @@ export const swift: Language = {
     base: 'super',
     implicitSelf: true,
     hiddenReceivers: true,
-    // Modules and types are capitalised, so any other name is a value, as `$0`, `oldValue` and `error` are.
+    // Any name that is not capitalised counts as a value, as `$0`, `oldValue` and `error` do, because modules and types
+    // are capitalised.
     implicitValues: /^(\$|_*[a-z])/,
     isOwnModule,
     openTypes: true,

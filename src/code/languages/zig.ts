@@ -63,7 +63,7 @@ export const zig: Language = {
     readImports,
     resolve(module, from, project) {
       if (module.endsWith('.zig')) return firstExisting([resolveFrom(from, module)], project) ?? 'unknown';
-      // Other module names are defined by the build script, which Docket does not run.
+      // Any other module is unknown, because the build script defines it and Docket does not run that script.
       return /^(std|builtin)$/.test(module) ? 'outside' : 'unknown';
     },
     reexportsImports: true,

@@ -7,7 +7,7 @@ import { prominenceOf } from './product-files.ts';
 /** Every map parses up to this many characters, plus `CHARACTERS_PER_TOKEN` for each token of its budget. */
 const CHARACTERS_TO_PARSE = 2_000_000;
 const CHARACTERS_PER_TOKEN = 50;
-/** Comments and strings take little time to parse, so most of their length is not counted. */
+/** The share of comment and string text that does not count toward the limit, because it takes little time to parse. */
 const PROSE_DISCOUNT = 0.75;
 
 /** Returns a function that counts the files which mention a name, using only the term index. */

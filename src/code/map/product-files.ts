@@ -12,7 +12,8 @@ const TOOLING_FILE =
 
 /** Whether a path is among tests, fixtures, examples, CI or build tools. */
 export const isInSupportFolder = (path: string): boolean =>
-  // A Java package such as com.example is not a folder of examples.
+  // The package folders below src/main are ignored, because a Java package such as com.example is not a folder of
+  // examples.
   SUPPORT_FOLDER.test(path.replace(/(?<=(?:^|\/)src\/main\/)(?:java|kotlin|scala)\/.*/, '')) ||
   TOOLING_FOLDER.test(path);
 

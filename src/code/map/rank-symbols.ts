@@ -61,7 +61,8 @@ export function rankSymbols(files: readonly CodeFile[], evidence: RankingInput):
     scores.set(top, score);
     const shares = own.map((member) => ({ member, share: shareOf(member, usedBy) })).sort((a, b) => b.share - a.share);
     for (const [place, { member, share }] of shares.entries()) {
-      // A Go type's methods are spread over many files, so the per-file penalty would not limit them.
+      // A member in another file is penalised here, because the per-file penalty would not limit a Go type's methods,
+      // which are spread over many files.
       const crowding = member.code === top.code ? 1 : 1 + CROWDING * place;
       scores.set(member, Math.max(scores.get(member) ?? 0, (score * share) / crowding));
     }
@@ -82,7 +83,7 @@ export function rankSymbols(files: readonly CodeFile[], evidence: RankingInput):
   });
   return [...groupBy(ranked, ({ code }) => code).values()]
     .flatMap((ofFile) =>
-      // Overloads share a name, and one of them is enough to show that it exists.
+      // Only the best of a name's overloads is kept, because one is enough to show that the name exists.
       [...groupBy(ofFile.sort(bestFirst), ({ symbol }) => symbol.qualifiedName).values()]
         .flatMap((overloads) => overloads.slice(0, 1))
         .map((one, place) => ({ ...one, score: one.score / (1 + CROWDING * place) })),
@@ -128,7 +129,8 @@ function importanceOf(
   const elsewhere = mentionsOf && confirmed > 0 && isDistinctive(symbol.name) ? mentionsOf(symbol.name) / 4 : 0;
   const passedOn = reExported.has(code.file.path) && !isHidden(top) ? ENTRY_POINT_USES : 0;
   const uses = confirmed + elsewhere + passedOn + (entryPoints.has(code.file.path) ? 2 : 0.1);
-  // Of two symbols that are used equally often, the longer one does more of the project's work.
+  // Length counts too, because of two symbols that are used equally often, the longer one does more of the project's
+  // work.
   const lines = Math.max(
     lengthOf(symbol),
     sum(members, (member) => lengthOf(member.symbol)),

@@ -19,7 +19,7 @@ export async function findReExports(
   const names = new Map<string, string[]>();
   const wholeFiles = new Set<string>();
   const queue = new Set(entryPaths);
-  // A set's iterator also visits the entries that are added during the loop.
+  // This loop also visits the files that it adds to the queue, because a set's iterator sees new entries.
   for (const path of queue) {
     const file = workspace.open(path);
     const code = file && (await CodeFile.of(file));

@@ -59,7 +59,8 @@ function lineOf(code: CodeFile, symbol: CodeSymbol, { redact }: MapPage): string
   const end = Math.max(start, last);
   const lines = file.maskedLines(redact).slice(start - 1, end);
   const column = isBare ? 0 : declaration.headEnd - (file.lineStarts()[end - 1] ?? 0);
-  // Offsets are only valid in a line that redaction did not change.
+  // The last line is cut at the end of the signature only if redaction did not change it, because the offset would
+  // otherwise be wrong.
   if (column > 0 && lines.at(-1) === file.lines[end - 1]) lines.push(lines.pop()?.slice(0, column));
   const signature = lines
     .map((line = '') => line.trim().replace(/ (?:\/\/|#) .*/, ''))

@@ -99,10 +99,10 @@ function reachFrom(code: CodeFile, layout: ProjectLayout): (symbol: MapSymbol, n
       return imported !== 'unknown' && imported.includes(home.file.path) ? 1 : 0.8;
     }
     if (wholeModules.has(home.file.path)) return isUnexported(home, name) ? 0 : 1;
-    // A use inside one package reveals less about the project than a use across packages.
+    // A use inside one package gets a low weight, because it reveals less about the project than a use across packages.
     if (names.reach === 'folder') return posix.dirname(path) === posix.dirname(home.file.path) ? 0.2 : 0;
     if (isDistinctive(name)) return BY_NAME_ALONE;
-    // In Rust, a plain name such as `Error` is usually the end of a path into another crate.
+    // In Rust a plain name such as `Error` does not count, because it is usually the end of a path into another crate.
     return /^[A-Z]/.test(name) && !modules?.hasRootedPaths ? BY_PLAIN_NAME : 0;
   };
 }

@@ -3,7 +3,10 @@ import type { Claim } from '../claims.ts';
 import type { Workspace } from '../workspace.ts';
 import { wholeFile } from './whole-files.ts';
 
-/** A packet's text is one string, which V8 limits to about twice this length. JSON escapes need the rest. */
+/**
+ * The most characters that all files may have together. A packet's text is one string, which V8 limits to about twice
+ * this length, and JSON escapes need the rest.
+ */
 const MAX_CHARACTERS = 200_000_000;
 
 /** Claims every file in scope. Each is required, so a budget that is too small fails the build and drops nothing. */

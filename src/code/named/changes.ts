@@ -42,7 +42,7 @@ export async function claimChanges(workspace: Workspace, revision: string): Prom
     } else if (status === 'deleted' && before?.cause) {
       all.patches.push(patchOf(change, 'deleted; its content is binary, generated or too large'));
     } else if (before?.text === undefined && status !== 'deleted') {
-      // A patch would only repeat the file with a plus before each line.
+      // A new file is shown whole, because a patch would only repeat it with a plus before each line.
       all.patches.push(patchOf({ ...change, status: 'added' }, 'new file, shown whole below'));
       all.claims.push(wholeFile(after, 'new in the diff'));
     } else {
@@ -88,7 +88,8 @@ function nestedRepositories({ project, entries, request: { task } }: Workspace):
 }
 
 function isShowable({ path, oldPath }: GitChange, workspace: Workspace): boolean {
-  // Moving a file does not make its content safe to show.
+  // A file that was moved from a forbidden or localOnly path is blocked too, because moving it does not make its
+  // content safe to show.
   const formerly = workspace.rules.blockingCause(oldPath);
   if (oldPath !== path && (formerly === 'forbidden' || formerly === 'localOnly')) {
     workspace.block(path, formerly === 'forbidden' ? 'wasForbidden' : 'wasLocalOnly');

@@ -131,7 +131,8 @@ async function compare(comparison: Comparison, folder: string, oldFolder: string
 /** Adds the changes of one submodule. `change` is absent if the submodule is at the commit that the base records. */
 async function compareSubmodule(comparison: Comparison, path: string, oldPath: string, change?: RawChange) {
   const absolute = join(comparison.root, path);
-  // In an empty folder git would use the repository above, and a link could lead it out of the project.
+  // Git runs in the submodule only if it is a repository and not a link. In an empty folder git would use the
+  // repository above, and a link could lead it out of the project.
   const isCheckedOut = resolveWithin(comparison.root, path) === path && isRepository(absolute);
   const isRemoved = change !== undefined && change.after.mode !== SUBMODULE_MODE;
   if (!isRemoved) comparison.submodules.add(`${path}/`);
@@ -144,7 +145,8 @@ async function compareSubmodule(comparison: Comparison, path: string, oldPath: s
     comparison.changes.push({ path, status: change.status, oldPath, submodulePatch });
 
     const note = (what: string) => comparison.notes.push(`The submodule ${path} ${what}.`);
-    // A removed submodule's docket.yaml is gone too, so there is no way to know which of its files were forbidden.
+    // A removed submodule's files are not listed. Its docket.yaml is gone too, so there is no way to know which of them
+    // were forbidden.
     if (isRemoved) note('was removed, and the diff does not list its files');
     else if (!isCheckedOut) note('is not checked out, so the diff has only its commit');
     else if (!before) note(`is new, ${ONLY_UNCOMMITTED}; name it with --file to see all of it`);
@@ -160,7 +162,8 @@ async function rawChanges(absolute: string, base: string, folder: string, oldFol
   // With "dirty", git reports a submodule's commit regardless of .gitmodules, and leaves its files to `compare`.
   const options = ['--raw', '-z', '--no-abbrev', '--relative', '--ignore-submodules=dirty'];
   const diff = (renames: string) => git(absolute, ['diff', ...options, renames, base, '--']);
-  // Finding renames needs the earlier content, which a partial clone may lack.
+  // If the diff fails, it is repeated without finding renames. That needs the earlier content, which a partial clone
+  // may lack.
   const fields = splitAtNul(await diff('--find-renames').catch(() => diff('--no-renames'))).values();
   const changes: RawChange[] = [];
   for (const record of fields) {

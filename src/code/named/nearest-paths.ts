@@ -4,7 +4,7 @@ import { oneLine } from '../../context/index.ts';
 
 const MAX_PATHS = 5;
 const MIN_SIMILARITY = 0.5;
-/** A path that scores this much below the best one would only distract from it. */
+/** A path that scores more than this below the best one is not suggested, because it would only distract. */
 const MAX_GAP = 0.25;
 
 function letterPairs(text: string): Set<string> {

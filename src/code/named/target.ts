@@ -77,7 +77,8 @@ async function findUsed({ graph }: Workspace, targets: [Definition, ...Definitio
       reason: `${relation === 'call' ? 'called by' : 'a type used by'} ${target.qualifiedName}`,
       certain,
       brief: [symbol.signature],
-      // A long class would crowd out every caller, and the target uses only a little of it.
+      // Only the signature of a long type is shown, because its body would crowd out every caller and the target uses
+      // only a little of it.
       body: !isCallable(symbol.kind) && lengthOf(symbol) > MAX_TYPE_LINES ? symbol.signature : symbol,
     }));
 }

@@ -33,6 +33,7 @@ function suggestScopes({ entries, project }: Workspace, pattern: string): string
     if (cause && cause !== 'outOfScope') continue;
     for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) places.add(path.slice(0, end));
   }
-  // If that part exists, the wildcard is at fault, and no other name would help.
+  // Nothing is suggested if the literal part exists, because the wildcard is then at fault and no other name would
+  // help.
   return wanted === '' || places.has(wanted) ? '' : suggestPaths(wanted, places);
 }

@@ -83,7 +83,8 @@ class OfferTrimmer {
       ...source,
       offer: async (given) => {
         const offers = [await source.offer(given)].flat();
-        // The source may have found a docket.yaml with more masking rules, and the lines must be masked the same way.
+        // The redactor is fetched again, because the source may have found a docket.yaml with more masking rules, which
+        // must apply to these lines too.
         const request = { ...given, redact: await given.tighten([]) };
         return this.#cutToBudget(this.#withoutSent(offers, request), request);
       },

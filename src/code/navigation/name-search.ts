@@ -61,7 +61,8 @@ export class NameSearch {
     const stepsOf = (pass: Pass, some: typeof files) => some.map(({ path }) => ({ pass, path }));
     const longerNames = stepsOf('longerNames', this.#qualified ? [] : code.filter(({ role }) => role === 0));
     const exactMentions = stepsOf('exactMentions', files);
-    // Someone who searches for a plain word such as "cookie" wants parseCookie before every line with that word.
+    // For a plain word, longer names come first. Someone who searches for "cookie" wants parseCookie before every line
+    // with that word.
     const isPlainWord = /^[a-z]+$/.test(this.#name);
     this.#steps = [
       ...stepsOf('definitions', code),

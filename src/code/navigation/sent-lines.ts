@@ -3,7 +3,10 @@ import type { LineRange } from '../outline/symbol.ts';
 
 /** Bounds the memory used. A forgotten file is simply sent again, which costs tokens but is never wrong. */
 const MAX_REMEMBERED_CHARACTERS = 16_000_000;
-/** Leaving out fewer lines than this would save less than the extra heading and fence cost. */
+/**
+ * The fewest lines that are left out of a range as already sent. Fewer would save less than the extra heading and fence
+ * cost.
+ */
 const MIN_GAP_LINES = 4;
 
 type MaskedLines = readonly (string | undefined)[];

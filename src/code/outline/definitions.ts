@@ -36,7 +36,8 @@ export function symbolsOf(source: SourceText, syntax: FileSyntax, language: Lang
     const line = source.lineAt(startIndex);
     const symbol: CodeSymbol = {
       name,
-      // V8 does not copy the operands of a concatenation, so deep nesting takes no quadratic time or space.
+      // Each symbol holds its full name. V8 does not copy the operands of a concatenation, so deep nesting takes no
+      // quadratic time or space.
       qualifiedName: parent ? `${parent.qualifiedName}.${ownName}` : ownName,
       kind,
       parent,

@@ -143,7 +143,7 @@ class TreeReader {
     const isMinor = !isSymbol({ kind }) || kind === 'field' || (declared.isMinor ?? false);
     const body = declared.body && spanOf(declared.body);
     const count = this.#syntax.declarations.push({
-      // Spreading an object into this one would double the time of the whole pass.
+      // The offsets are copied one by one, because spreading `extent` here would double the time of the whole pass.
       startIndex: extent.startIndex,
       endIndex: extent.endIndex,
       kind,
@@ -161,7 +161,7 @@ class TreeReader {
     if (kind !== 'parameter') home.memberNames?.add(this.#textOf(name));
     const holdsMembers = isType(kind) || kind === 'extension' || (kind === 'constant' && body !== undefined);
     if (!isMinor) this.#enter(extent, count - 1, holdsMembers, body);
-    // The parameters of a prototype must not leak into the scope around it.
+    // A prototype gets a scope of its own, so that its parameters do not leak into the scope around it.
     else if (declared.isPrototype && declared.kind === 'function') this.#enter(extent, -1, false);
   }
 

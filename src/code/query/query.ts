@@ -160,7 +160,7 @@ export function parseQuery(wording: Wording, summary: string, index: CodeIndex):
   return {
     wording,
     terms: known.slice(0, MAX_TERMS),
-    // A pair of joined words is only a guess at an identifier, so its absence means nothing.
+    // Pairs of joined words are left out. Such a pair is only a guess at an identifier, so its absence means nothing.
     absent: sought.filter((term) => !isKnown(term) && !term.word.includes(' ')),
     droppedTerms: Math.max(0, known.length - MAX_TERMS) + Math.max(0, mentions.length - MAX_LOOKUPS),
     keywords: [...keywords.values()],
@@ -196,7 +196,8 @@ function countMentions(title: string, body: string, identifiers: ReadonlySet<str
         const mention = add(term, word, inProse ? 1 : 0.5, inTitle, inProse);
         mention.isIdentifier ||= place === terms.length - 1 && identifiers.has(word);
       }
-      // People write "content length" for what the code calls contentLength.
+      // Adjacent words of the title are also searched for as one identifier, because people write "content length" for
+      // contentLength.
       const isPlain = inTitle && terms.length === 1 && /^[A-Za-z]+$/.test(word);
       const joined = isPlain && previous ? termsOfWord(`${previous}_${word}`).at(-1) : undefined;
       if (joined) add(joined, `${previous} ${word}`, 0.7, inTitle, inProse);

@@ -110,7 +110,8 @@ export function readWording(summary: string, { type, namesCode }: { type: string
     asksForHistory,
     asksForAddition: ADDITION.test(opening),
     everyMentionOf: [...(isShort ? text : opening).matchAll(NEEDS_EVERY_MENTION)].flatMap(([, name]) => name ?? []),
-    // A change log or a design note often explains why the code changed.
+    // A question about history also asks for docs, because a change log or a design note often explains why the code
+    // changed.
     roles: new Set([
       ...rolesAskedFor(opening, type),
       ...(isQuestion && asksForHistory ? (['source', 'docs'] as const) : []),

@@ -38,7 +38,7 @@ export function leadsOf({ query, files }: Ranking): Lead[] {
     // If one document clearly answers a question, all of it is wanted, since its sections build on each other.
     const isGuide =
       isQuestion && file.opened.role === 'docs' && file.chance > 0.5 && file.opened.signals.nameInTask >= 0.5;
-    // A chunk that answers a question tends to contain all of the question's keywords.
+    // For a question, a chunk is weighted by the keywords that it has, because an answer tends to contain all of them.
     const coverage = isQuestion ? 0.05 + (rarityOf(found) / mostFound) ** 2 : 1;
     const odds = mentionsListedName(file, chunk, query) ? MENTION_BOOST : 1;
     return {
@@ -85,7 +85,8 @@ function linesToShow({ start, end, words, symbols }: Chunk, { opened }: RankedFi
 }
 
 function closenessOf(found: Keyword[], { name }: MeasuredChunk, { opened }: RankedFile, query: Query): Lead['match'] {
-  // In "make add subtract", the only word in the project is too common to be a keyword, but it names a function.
+  // An exact name is a strong match if no keyword is in the project. In "make add subtract", `add` is too common to be
+  // a keyword, but it names a function.
   if (name.exact > 0 && query.keywords.every(({ files }) => files === 0)) return 'strong';
   if (found.length === 0) return opened.signals.nameInTask === 1 ? 'weak' : 'none';
   const isNamed = name.coverage >= 0.5 || opened.signals.nameInTask === 1;

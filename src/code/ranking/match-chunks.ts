@@ -44,7 +44,8 @@ function prefilter({ words, terms }: Query): RegExp {
     .filter((stem) => /^\w+$/.test(stem))
     .map((stem) => {
       const start = [...stem.slice(0, Math.min(4, stem.length < 3 ? 2 : stem.length - 1))].join('_*');
-      // A word such as "the" matters only as a whole, for quoted phrases.
+      // A word that is not a search term, such as "the", must match from its start, because it matters only whole, in
+      // quoted phrases.
       return sought.has(stem) ? start : `^_*${start}`;
     });
   return new RegExp(['[^\\w]', ...new Set(starts)].join('|'), 'i');

@@ -27,7 +27,8 @@ export function isMiss({ query, files }: Ranking): boolean {
     files.some(({ signals }) => signals.placed) ||
     known.some(({ word, isIdentifier }) => isIdentifier || query.namesToList.includes(word));
   if (missing.length === 0 || known.length > MAX_KNOWN_WORDS || namesItsCode) return false;
-  // A question assumes that its subject exists, and a name such as Stripe has no synonym that the code could use.
+  // A missing proper name suggests a miss. A question assumes that its subject exists, and a name such as Stripe has no
+  // synonym that the code could use.
   const lacksName = missing.some((word) => isProperName(word, query));
   if (known.length === 0 || (wording.isQuestion && lacksName && known.length <= 3)) return true;
 

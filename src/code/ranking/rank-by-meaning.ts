@@ -44,7 +44,7 @@ export async function rankByMeaning(
  * Scores each name's similarity to the query. Names are short enough to embed for each task, so no vectors are stored.
  */
 async function closenessTo(embedder: Embedder, query: string, names: readonly string[]): Promise<number[]> {
-  // An endpoint may refuse an empty text.
+  // Empty names are dropped, because an endpoint may refuse an empty text.
   const distinct = [...new Set(names)].filter(Boolean);
   const [asked] = await embedder.embed([query], 'query');
   const vectors = await embedder.embed(distinct, 'passage');

@@ -168,7 +168,10 @@ export function signalReader(query: Query, files: readonly OpenedFile[], byFile:
         symbols: Math.log1p(chunk.symbols.length),
         position: at / chunks.length,
         isFirst: Number(at === 0),
-        /** New members and new functions are mostly added after the last one. */
+        /**
+         * Marks the last chunk of a type or file, because new members and functions are mostly added after the last
+         * one.
+         */
         endsOwner: Number(!after || chunk.symbols.some(({ parent }) => parent && parent.end <= chunk.end)),
         startsOwner: Number(after?.chunk.symbols.some(({ parent }) => parent && parent.start >= chunk.start) ?? false),
         isTest: Number(chunk.symbols.some(isTest) && !query.wording.roles.has('test')),

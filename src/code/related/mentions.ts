@@ -20,7 +20,10 @@ import type { Focus } from './focus.ts';
 import type { Pointer } from './pointers.ts';
 
 const LINES_IN_REASON = 4;
-/** A name in more files than this is a common word, and a list of all its mentions would not help. */
+/**
+ * The mentions of a name in more files than this are not listed, because it is a common word and the list would not
+ * help.
+ */
 const MAX_FILES_PER_NAME = 300;
 const ROLE_ORDER: FileRole[] = ['source', 'config', 'test', 'docs', 'example', 'data'];
 const MAX_POINTERS: [FileRole, number][] = [
@@ -48,7 +51,8 @@ interface FileMention {
 export function findMentions(workspace: Workspace, names: readonly string[]): FileMention[] {
   return names.flatMap((name) => {
     const all = filesWith(workspace.index, name);
-    // Generated API docs can repeat a name on every page, but the code that mentions it is still worth listing.
+    // If too many files mention the name, the docs are dropped first. Generated API docs can repeat a name on every
+    // page, but the code is still worth listing.
     const code = all.length > MAX_FILES_PER_NAME ? all.filter(({ path }) => roleOf(path) !== 'docs') : all;
     const files = code.length > MAX_FILES_PER_NAME ? [] : code;
     if (files.length < all.length) {
@@ -101,7 +105,7 @@ export function leadsToMentions(workspace: Workspace, mentions: readonly FileMen
 export function pointToDocsAndConfig(workspace: Workspace, focus: Focus, query: Query): Pointer[] {
   const { index } = workspace;
   const names = [
-    // A plain name such as `send` is also an ordinary word, so a mention of it would mean nothing.
+    // Only names of several words are looked for, because a plain name such as `send` is also an ordinary word.
     ...focus.names.filter(({ name, weight }) => weight >= MIN_NAME_WEIGHT && partsOfName(name).length > 1),
     ...query.keywords
       .filter(({ inTitle, isIdentifier, files }) => inTitle && isIdentifier && files <= index.files.length * RARE_SHARE)

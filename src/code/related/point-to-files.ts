@@ -15,7 +15,10 @@ import { type RankedTest, rankTests } from './rank-tests.ts';
 const MAX_TESTS = 5;
 const MIN_TEST_CHANCE = 0.03;
 const MAX_OTHER_FILES = 6;
-/** A question needs few files besides its answer, while a change needs every file that it may have to touch. */
+/**
+ * The minimum probability for a file to get a pointer. A question needs few files besides its answer, while a change
+ * needs every file that it may have to touch.
+ */
 const MIN_FILE_CHANCE = { question: 0.1, change: 0.03 };
 const MAX_NEAREST = 3;
 const MIN_CHANGED_TOGETHER = 0.3;
@@ -106,7 +109,7 @@ function reasonForTest(
   const words = new Set(isSameLanguage ? splitWords(workspace.open(file.path)?.text ?? '') : []);
   const names = mentions.filter((name) => name.length > 2 && words.has(name)).slice(0, NAMES_IN_REASON);
   const isNamesake = isSameLanguage && signals.sameName > 0.4;
-  // A single plain name such as `post` may appear in a test by coincidence.
+  // A single plain name such as `post` is not enough evidence, because it may appear in a test by coincidence.
   const isDistinctive = names.length > 1 || names.some((name) => partsOfName(name).length > 1 || /^[A-Z]/.test(name));
   if (names.length > 0 && (isNamesake || isDistinctive || (signals.mentions === 1 && chance > 0.3)))
     return `uses ${names.join(', ')}`;

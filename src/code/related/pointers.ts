@@ -30,7 +30,8 @@ export function offerPointers(pointers: readonly Pointer[]): Candidate[] {
       reason,
       origin: { path },
       group: { key: group, position, order: GROUPS.indexOf(group) },
-      // A list of mentions must be complete, and the part of a file that is shown may contain only some of them.
+      // A mention is listed even if the packet shows part of its file. The list must be complete, and that part may
+      // have only some of the mentions.
       ...(group === 'Mentions' ? { named: true } : { coveredBy: `file:${path}` }),
     }));
 }

@@ -29,7 +29,7 @@ export function pruneIndexes(cache: string): void {
       const root = readFileSync(join(all, name, PROJECT_NOTE), 'utf8');
       if (root !== '' && !existsSync(root)) rmSync(join(all, name), { recursive: true, force: true });
     } catch {
-      // Another process is creating or removing this index.
+      // The error is ignored, because another process is creating or removing this index.
     }
   }
 }

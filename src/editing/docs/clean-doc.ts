@@ -7,7 +7,7 @@ import { markedDocOf } from './marked-docs.ts';
 
 type DocTarget = Pick<Undocumented, 'name' | 'language'>;
 
-// The limit is generous, because a reply may repeat a long class around its doc.
+// The longest reply that is accepted. The limit is generous, because a reply may repeat a long class around its doc.
 const MAX_REPLY_LENGTH = 100_000;
 const FENCE = /^\s*(```|~~~)/;
 const GREETING = /^(sure( thing)?|certainly|of course|okay|ok|absolutely|great|no problem)([!,.:]+\s*|$)/i;
@@ -46,7 +46,7 @@ function plainDocOf(lines: readonly string[], target: DocTarget): string {
   const fence = lines.findIndex((line) => FENCE.test(line));
   const closing = lines.findIndex((line, at) => at > fence && FENCE.test(line));
   const fenced = lines.slice(fence + 1, closing < 0 ? undefined : closing);
-  // A line that ends in a colon only introduces the fence.
+  // The text before the fence is kept, except a last line that ends in a colon, which only introduces the fence.
   const before = lines
     .slice(0, Math.max(fence, 0))
     .join('\n')

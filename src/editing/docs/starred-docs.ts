@@ -18,7 +18,7 @@ export function anchorIfUndocumented(first: SyntaxNode, leadIns: LeadIns): Synta
   const attachedFrom = (leadIns.touching(anchor)[0] ?? anchor).startIndex;
   const isDocumented = all.some((comment) => {
     if (!isStarredDoc(comment.text)) return false;
-    // Compilers attach a doc across blank lines, but such a comment could also be the file's header.
+    // A doc above a blank line counts, as it does for compilers, unless it looks like the file's header.
     return comment.startIndex >= attachedFrom || (comment.startIndex > 0 && !ABOUT_THE_FILE.test(comment.text));
   });
   return isDocumented ? undefined : anchor;

@@ -33,7 +33,8 @@ export const go: Convention = {
   },
   render(doc, site, text) {
     const lines = prefixed('//', wrap(startingWithName(unindented(doc), site), roomAfter(site.indent, '// ')));
-    // gofmt separates a doc from the declaration above it and from the directives below it.
+    // Blank lines are added as gofmt would add them, between the doc and the declaration above it or the directives
+    // below it.
     const followsCode = site.indent === '' && /[^\n]\n$/.test(text.slice(Math.max(0, site.offset - 2), site.offset));
     const below = text.slice(site.offset, endOfLine(text, site.offset)).trim();
     return [...(followsCode ? [''] : []), ...lines, ...(DIRECTIVE.test(below) ? ['//'] : [])];

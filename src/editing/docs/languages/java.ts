@@ -46,5 +46,6 @@ const asJavadoc = (doc: string): string =>
     )
     .replace(/\n\n+(?=[^\s@<])/g, '\n\n<p>')
     .replaceAll('*/', '*&#47;')
-    // The compiler reads Unicode escapes even in comments, where one could close the comment or fail the build.
+    // The backslash of a Unicode escape becomes an entity. The compiler reads such escapes even in comments, where one
+    // could close the comment or fail the build.
     .replaceAll('\\u', '&#92;u');

@@ -43,7 +43,8 @@ export const javascript: Convention = {
 
 function statementsIn(scope: SyntaxNode | undefined): JsStatement[] {
   const statements: JsStatement[] = [];
-  // TypeScript's grammar makes a method's decorators its siblings, and not its children.
+  // The first decorator is remembered for the next statement, because TypeScript's grammar makes a method's decorators
+  // its siblings.
   let decorator: SyntaxNode | undefined;
   for (const node of childrenOf(scope)) {
     if (node.type === 'decorator') decorator ??= node;

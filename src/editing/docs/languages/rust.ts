@@ -25,13 +25,13 @@ export const rust: Convention = {
         if (CLASS.test(node.type)) return [...siteOf(node, name, 'class'), ...sitesIn(body, name, 'method')];
         if (node.type === 'mod_item') return sitesIn(body, name, 'function');
         if (node.type === 'foreign_mod_item') return sitesIn(body, owner, 'function');
-        // A trait implementation inherits the trait's docs, which new ones would hide.
+        // A trait implementation is skipped, because it inherits the trait's docs, which new ones would hide.
         if (node.type !== 'impl_item' || field(node, 'trait')) return [];
         return sitesIn(body, qualify(owner, typeName(field(node, 'type')?.text ?? '')), 'method');
       });
     return sitesIn(root, '', 'function');
   },
-  // An indented line would be compiled as a doc test.
+  // The doc's indentation is removed, because an indented line would be compiled as a doc test.
   render: (doc, { indent }) => prefixed('///', wrap(unindented(doc), roomAfter(indent, '/// '))),
 };
 
