@@ -24,7 +24,8 @@ export function errorNodes(root: SyntaxNode): SyntaxNode[] {
   const pending = root.hasError ? [root] : [];
   for (let node = pending.pop(); node; node = pending.pop()) {
     const faulty = node.children.filter((child): child is SyntaxNode => child?.hasError === true);
-    // An inserted token that the grammar hides only shows as an error on its parent.
+    // A node with no faulty child counts too, because an inserted token that the grammar hides shows only as an error
+    // on its parent.
     if (node.isError || faulty.length === 0) errors.push(node);
     for (const child of faulty.reverse()) pending.push(child);
   }

@@ -149,7 +149,8 @@ async function ratedActionOf(
   const mask = (text: string) => (files ?? profileServices).redact(text).text;
   const assessment = request.assessment ?? (await assess(services, request));
   const project = files?.project.root;
-  // `JSON.stringify` comes first, because it escapes lone surrogates.
+  // The action is serialised with `JSON.stringify` first, because that escapes lone surrogates, which canonical JSON
+  // cannot represent.
   const exact = canonicalJson([
     JSON.stringify([action, request.exactly]),
     project ?? null,

@@ -108,7 +108,7 @@ export async function expireGrants(journal: Journal): Promise<GrantRow[]> {
 }
 
 /**
- * Uses up one use of a matching grant, and returns its id. The journal is the profile's only writer, so no use is
+ * Spends one use of a matching grant, and returns its id. The journal is the profile's only writer, so no use is
  * counted twice.
  */
 export async function useGrant(

@@ -1,11 +1,11 @@
-/** Works out which files a write would replace, including through wildcards and copies of whole folders. */
+/** This file works out which files a write would replace, including through wildcards and copies of whole folders. */
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { hasWildcard, nameMatches } from './risk/index.ts';
 
 const MAX_PATHS = 2000;
 
-/** Returns undefined for a path that cannot be inspected, because it cannot be overwritten either. */
+/** Returns a path's stats, or undefined if it cannot be inspected. Such a path cannot be overwritten either. */
 function statsOf(path: string): Stats | undefined {
   try {
     return statSync(path);

@@ -1,4 +1,4 @@
-/** Uses git to answer the questions that a rating has about a project's files. */
+/** This file uses git to answer the questions that a rating has about a project's files. */
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, relative } from 'node:path';
 import { groupBy } from '../base/index.ts';
@@ -7,8 +7,8 @@ import { filesOverwritten } from './overwritten-files.ts';
 import type { RatingContext } from './risk/index.ts';
 
 /**
- * Each query starts a git process. Beyond this many, files count as unsaved, so that a long script cannot stall the
- * guard.
+ * The most git queries for one rating, each of which starts a process. Beyond this many, files count as unsaved, so
+ * that a long script cannot stall the guard.
  */
 const MAX_GIT_QUERIES = 40;
 /** Matches logs and build output, which commands overwrite all the time and which can be regenerated. */
@@ -20,7 +20,10 @@ const OUTPUT = /\.(log|out|err|tmp|pid)$|(^|[\\/])(dist|build|target|coverage|no
  */
 export function repositoryAt(root: string): NonNullable<RatingContext['repository']> {
   const answers = new Map<string, Promise<boolean>>();
-  /** If git fails, as it does outside a repository, the answer is true, which makes the guard ask the user. */
+  /**
+   * Runs a query and caches its answer. If git fails, as it does outside a repository, the answer is true, which makes
+   * the guard ask the user.
+   */
   function ask(key: string, question: () => Promise<boolean>): Promise<boolean> {
     const answer =
       answers.get(key) ?? (answers.size < MAX_GIT_QUERIES ? question().catch(() => true) : Promise.resolve(true));

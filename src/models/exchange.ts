@@ -69,7 +69,8 @@ export class Exchange {
     const abortSignal = signal ? AbortSignal.any([signal, stop.signal]) : stop.signal;
     try {
       abortSignal.throwIfAborted();
-      // A model object may ignore the signal, and must not keep the caller waiting then.
+      // The attempt ends as soon as the signal aborts, because a model object may ignore the signal and keep the caller
+      // waiting.
       await new Promise((resolve, reject) => {
         abortSignal.addEventListener('abort', () => reject(abortSignal.reason), { once: true });
         this.#receive(provider, { ...request, abortSignal }, timer).then(resolve, reject);

@@ -65,7 +65,8 @@ export function retryDelay(error: unknown, attempt: number, now: number): number
       ? /^(ECONNRESET|EPIPE|EAI_AGAIN|UND_ERR_SOCKET)$/.test(networkCodeOf(error)) ||
         kindsOf(error).some((kind) => TEMPORARY_KINDS.test(kind))
       : status === 408 || status === 409 || status === 429 || status >= 500;
-  // OpenAI and Anthropic send this header where the status alone would mislead.
+  // The `x-should-retry` header overrides the status. OpenAI and Anthropic send it where the status alone would
+  // mislead.
   const advice = fieldsOf(fieldsOf(error).responseHeaders)['x-should-retry'];
   const delay = requestedDelay(error, now) ?? Math.min(FIRST_DELAY * 2 ** attempt, MAX_DELAY);
   return (advice === 'true' || (isTemporary && advice !== 'false')) && delay <= MAX_DELAY ? delay : undefined;

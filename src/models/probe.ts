@@ -44,7 +44,10 @@ export async function listServedModels(endpoint: Endpoint, config: Pick<Config, 
   return [body.data].flat().filter(isRecord).map(describe);
 }
 
-/** vLLM, llama.cpp, OpenRouter and Anthropic each have their own name for the context window. */
+/**
+ * Reads a listed model's id and context window. vLLM, llama.cpp, OpenRouter and Anthropic each have their own name for
+ * the window.
+ */
 function describe({ id, max_model_len, context_length, max_input_tokens, meta }: Record<string, unknown>): ServedModel {
   const window = max_model_len ?? context_length ?? max_input_tokens ?? (isRecord(meta) ? meta.n_ctx : undefined);
   return { id: String(id), contextWindow: asTokenCount(window) };

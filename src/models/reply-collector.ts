@@ -50,7 +50,7 @@ export class ReplyCollector {
       case 'reasoning-end': {
         const block = this.#openBlocks.get(part.id) ?? this.#newBlock({});
         this.#extend(block, part);
-        // Some providers give every block the same id.
+        // A finished block is forgotten, because some providers give every block the same id.
         if (part.type === 'reasoning-end') this.#openBlocks.delete(part.id);
         else this.#openBlocks.set(part.id, block);
         break;

@@ -28,7 +28,8 @@ export function thoughtFilter(onText: (text: string) => void): { onText(piece: s
         if (start === OPENING) state = 'thinking';
         else if (!OPENING.startsWith(start)) return release(held);
       }
-      // Searching all of the buffered text for every piece would take quadratic time.
+      // Only the newest text is searched for the closing tag, because searching the whole buffer for every piece would
+      // take quadratic time.
       const recent = tail + piece;
       tail = recent.slice(-CLOSING.length);
       if (state === 'thinking' && recent.includes(CLOSING)) [state, held] = ['spacing', withoutThoughts(held)];

@@ -15,7 +15,8 @@ export function jsonFault(text: string, isLenient: boolean): number | undefined 
   try {
     jsonc().visit(text, { onError: (_code, offset) => offsets.push(offset) }, options);
   } catch (error) {
-    // The parser is recursive, and overflows the stack on thousands of levels of nesting.
+    // A stack overflow counts as an error at the start. The parser is recursive, and overflows on thousands of levels
+    // of nesting.
     if (!(error instanceof RangeError)) throw error;
     offsets.push(0);
   }

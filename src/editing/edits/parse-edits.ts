@@ -89,7 +89,8 @@ function pathIn(line: string): string | undefined {
     .replace(/^\s*(#+|\/\/|-|\d+\.)?\s*((new )?(file(name)?|path):)?\s*/i, '')
     .replace(/( \(new( file)?\))?:?\s*$/, '');
   const mentioned = line.trimEnd().endsWith(':') ? bare.split(' ').filter((word) => PATH.test(word)) : [];
-  // In a sentence, `client.send` is more likely a method than a file.
+  // Only a word with a slash or a short extension counts, because in a sentence `client.send` is more likely a method
+  // than a file.
   const named = mentioned.filter((word) => word.includes('/') || /^[\w-]+(\.test)?\.[a-z]{1,3}$/.test(word));
   const path = PATH.test(bare) ? bare : named.length === 1 ? named[0] : undefined;
   return path?.replace(/^\.\//, '');

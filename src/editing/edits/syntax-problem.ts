@@ -43,7 +43,8 @@ function checkerFor(path: string, before: string | undefined): ((text: string) =
   }
   const { checksEdits, syntax } = grammarOf(path) ?? {};
   if (!checksEdits) return undefined;
-  // Python's grammar takes quadratic time on a run of comments unless they are joined. Line numbers come from offsets.
+  // Python's runs of comments are joined, because its grammar would take quadratic time on them. Line numbers stay
+  // right, since they come from offsets.
   const prepare = (language === 'python' && syntax?.prepare) || ((text: string) => text);
   return async (text) =>
     (await readTree(path, prepare(text), (root) => [

@@ -14,7 +14,7 @@ export function withStagedCopy(
   publish: (staged: string) => void,
 ): void {
   const staged = join(dirname(path), `.docket-${randomBytes(8).toString('hex')}.tmp`);
-  // The copy of a private file must not be readable by others even for a moment.
+  // A copy of an existing file starts with mode 600, so that others cannot read a private file even for a moment.
   const descriptor = fs.openSync(staged, 'wx', like ? 0o600 : 0o666);
   try {
     try {
@@ -42,14 +42,15 @@ export function publishIfAbsent(staged: string, path: string): boolean {
     fs.linkSync(staged, path);
   } catch (error) {
     if (systemCodeOf(error) === 'EEXIST' || fs.lstatSync(path, { throwIfNoEntry: false })) return false;
-    // Some file systems have no hard links.
+    // The file is renamed instead, because some file systems have no hard links.
     fs.renameSync(staged, path);
   }
   return true;
 }
 
 function copyOwnerAndMode(descriptor: number, { uid, gid, mode }: fs.Stats): void {
-  // Only root may change a file's owner, but any user may set one of their own groups.
+  // If the owner cannot be set, only the group is. Only root may change a file's owner, but any user may set one of
+  // their own groups.
   if (!changeOwner(descriptor, uid, gid)) changeOwner(descriptor, -1, gid);
   // The mode is set after the owner, since changing the owner clears the set-id bits.
   fs.fchmodSync(descriptor, mode & 0o7777);

@@ -14,7 +14,8 @@ export function encodeExactly(text: string, encoding: string, path: string): Buf
     const hint = encoding.startsWith('utf-') ? undefined : CONVERT_HINT;
     throw new DocketError('invalid_input', `Cannot write ${path}: ${why}`, { hint });
   }
-  // Without a byte order mark, readers guess the encoding from the content.
+  // The new bytes must also be detected correctly, because without a byte order mark readers guess the encoding from
+  // the content.
   const guessed = detectEncoding(bytes);
   if (guessed && decodeAs(bytes, guessed) === text) return bytes;
   const why = `in ${encoding}, the new text would be read back as ${guessed ?? 'binary data'}`;

@@ -95,7 +95,8 @@ export function escapeComment(text: string, { language, line, block }: CommentSy
   if (language === 'ocaml') return plain.replace(/\*(?=\))|\((?=\*)/g, '$& ').replaceAll('"', '”');
   if (language === 'php') return plain.replaceAll('?>', '? >');
   if (['java', 'scala', 'groovy'].includes(language)) return plain.replaceAll('\\u', '\\ u');
-  // "Content-Encoding: gzip" on one of the first two lines would declare the file's encoding.
+  // The colon or equals sign after "coding" is replaced, because "Content-Encoding: gzip" on one of the first two lines
+  // would declare the file's encoding.
   if (language === 'python' || language === 'ruby') return plain.replace(/(coding)([:=])(?!\s*utf-?8)/gi, '$1 -');
   return line ? plain : withoutClosingStars(plain);
 }

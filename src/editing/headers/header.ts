@@ -71,17 +71,19 @@ export function needsSummary(path: string, text: string, template: string): bool
 
 function syntaxFor(path: string, text: string): CommentSyntax | undefined {
   const syntax = syntaxOfFile(path, text);
-  // PHP prints everything outside its tags, so a file that does not start with one cannot get a comment.
+  // A PHP file that does not start with `<?php` gets no comment, because PHP prints everything outside its tags.
   return syntax?.language === 'php' && !/^(#!.*\n)?\s*<\?php\b/i.test(text) ? undefined : syntax;
 }
 
 function presentHeaders(path: string, text: string, template: string[], syntax: CommentSyntax): PresentHeader[] {
   const preambleEnd = afterPreamble(syntax.language, text);
-  // A header can overlap the preamble, as when it is followed by an encoding line or contains a pragma.
+  // Comments inside the preamble count too, because a header can overlap it, as when it is followed by an encoding line
+  // or contains a pragma.
   const inPreamble = leadingComments(text, 0, syntax).filter(({ start }) => start < preambleEnd);
   const comments = [...leadingComments(text, preambleEnd, syntax), ...inPreamble].slice(0, MAX_COMMENTS);
   return comments.flatMap((comment) => {
-    // A header that is only a summary cannot be distinguished from the doc of the code below it.
+    // If the template is only a summary, a comment directly above code is skipped, because it could just as well be
+    // that code's doc.
     if (comment.touchesCode && !template.some(isDistinctive)) return [];
     const neighbours = comments.flatMap((other) => (other === comment ? [] : other.lines));
     const recognition = recognise(template, comment.lines, escapeComment(path, syntax), neighbours);

@@ -1,6 +1,6 @@
 import { syntaxOfLanguage } from './comment-syntax.ts';
 
-// `#![` opens an attribute in Rust.
+// Matches a shebang line, but not `#![`, which opens an attribute in Rust.
 const SHEBANG = /#!(?!\[).*\n?/y;
 const EDITOR_MODE = /(#|\/\/|--|;+|%|\/\*).*-\*-.*-\*-[ \t]*(\*\/)?[ \t]*(\n|$)/y;
 const FRONT_MATTER = /(---|\+\+\+)[ \t]*\n(.*\n)*?\1[ \t]*(\n|$)/y;

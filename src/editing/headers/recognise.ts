@@ -58,7 +58,8 @@ export function recognise(
   const namesFile = template.some((line, index) => pairs[index] && /\{(file|path)\}/.test(line));
   if (found * 2 < distinctive && !isOwn && !namesFile) return undefined;
 
-  // One line of a long licence cannot be swapped for another licence without leaving the rest behind.
+  // The licence is kept if it has more lines than the template's, because swapping one line of it would leave the rest
+  // behind.
   const licenceLines = (texts: string[]): number => texts.filter((text) => /licen[sc]e/i.test(text)).length;
   const mayChangeLicence = isOwn && licenceLines(lines) <= licenceLines(template);
   if (found > 0) {

@@ -99,7 +99,7 @@ function candidatePathsOf(absolute: string): string[] {
 }
 
 export function isForbidden(absolute: string, context: RatingContext): boolean {
-  // The caller's rules expect a Windows path to start with its drive.
+  // Removes the slash before a drive letter, because the caller's rules expect a Windows path to start with its drive.
   const native = (path: string) => path.replace(/^\/(?=[a-z]:\/)/i, '');
   return candidatePathsOf(absolute).some((path) => isForbiddenPath(path) || context.isForbidden(native(path)));
 }

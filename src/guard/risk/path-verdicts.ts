@@ -123,7 +123,8 @@ export function judgePath(access: PathAccess, absolute: string, context: RatingC
   if (location === 'stream') return found;
 
   if (access === 'list') {
-    // The existence of a file such as .env is no secret, but the names in a forbidden folder may be.
+    // Only listing a forbidden folder is flagged. The existence of a file such as .env is no secret, but the names in
+    // such a folder may be.
     const showsNames = isForbidden(`${absolute}/_`, context);
     return showsNames ? [verdict(4, 'lists a forbidden folder', 'forbidden-path')] : found;
   }

@@ -165,7 +165,7 @@ function recordFile(
   call: RatedCall,
   { access, path: given, content, filters }: Extract<ToolOperation, { kind: 'file' }>,
 ): void {
-  // Only a shell command treats `-` as standard input.
+  // A path of `-` names a file here, because only a shell command treats it as standard input.
   const path = given === '' ? '.' : given === '-' ? './-' : given;
   const isFolder =
     /(\/|(^|\/)\.git)$/.test(path) || ['vital', 'above-project', 'project-root'].includes(call.locationOf(path));

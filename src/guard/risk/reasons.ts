@@ -6,7 +6,8 @@ const MAX_REASONS = 8;
 const MAX_QUOTE_LENGTH = 80;
 
 export function reasonsFor(findings: readonly RiskFinding[]): string[] {
-  // Next to a more severe finding, it would be misleading to say that the change can be undone.
+  // The reason that a change can be undone is dropped if there is a more severe finding, next to which it would
+  // mislead.
   const relevant = findings.filter(
     ({ description, score }) => description !== CHANGES.description || score === findings[0]?.score,
   );

@@ -1,5 +1,6 @@
 /**
- * Guesses the effect of a command, task or call from the words in its name, for when nothing else is known about it.
+ * This file guesses the effect of a command, task or call from the words in its name, for when nothing else is known
+ * about it.
  */
 import { setOf } from './values.ts';
 import { DESTROYS, type RiskVerdict, verdict } from './verdicts.ts';

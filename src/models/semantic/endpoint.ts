@@ -23,7 +23,10 @@ import { isOutOfQuota, networkCodeOf, QUOTA_HINT, retryDelay } from '../failures
 import { apiKeyOf, fetchFor, keyHeadersOf, urlAt } from '../provider.ts';
 
 const TEXTS_PER_REQUEST = 64;
-/** This is about as many characters as the smallest embedding models accept. Some servers reject longer texts. */
+/**
+ * Texts are cut to this many characters, about as many as the smallest embedding models accept. Some servers reject
+ * longer texts.
+ */
 const MAX_TEXT_LENGTH = 1500;
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const DEFAULT_RETRIES = 2;

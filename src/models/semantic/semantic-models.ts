@@ -18,7 +18,10 @@ export const localModelsOf = ({ endpoint, embedder = DEFAULT_EMBEDDER, reranker 
   reranker: reranker || undefined,
 });
 
-/** The E5 models were trained with prefixes that their files do not state, and give even unrelated texts a high cosine. */
+/**
+ * The defaults for E5 models, which were trained with prefixes that their files do not state, and give even unrelated
+ * texts a high cosine.
+ */
 const E5_DEFAULTS = {
   prefixes: { query: 'query: ', passage: 'passage: ' },
   minSimilarity: 0.76,

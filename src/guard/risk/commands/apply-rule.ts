@@ -71,7 +71,8 @@ function applyOperands(call: RatedCall, rule: CommandRule, args: Arguments): unk
   const roles = rule.operands ?? rule.rest;
   if (typeof roles === 'function') return roles(call, args);
   if (roles ? roles[0] === 'task' : rule.subcommands) call.noteAll(judgeNames(verbsAmong(operands)));
-  // Whatever else a program does with a forbidden file, it may also print it.
+  // Each word is checked for a forbidden path, because whatever else a program does with such a file, it may also print
+  // it.
   if (!roles && rule.verdict !== READS)
     for (const word of [...operands, ...options.flatMap(({ value }) => value ?? [])]) call.readIfForbidden(word);
   for (const [at, operand] of operands.entries()) {

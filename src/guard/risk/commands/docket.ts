@@ -3,7 +3,8 @@ import { type CommandRule, type CommandTable, program } from './rule.ts';
 
 const SELF_APPROVES = V.verdict(10, 'would let an agent approve its own actions', 'self-approval');
 const HANDLES_KEYS = V.verdict(9, "handles Docket's keys", 'self-approval', 'secrets');
-// The command line acts as the owner, so what it writes would be trusted more than an agent's own writes.
+// The verdict for changing Docket's data from the command line. That acts as the owner, so what it writes would be
+// trusted more than an agent's own writes.
 const ACTS_AS_OWNER = V.verdict(6, "changes Docket's data with the owner's rights", 'self-approval');
 
 const looksUp: CommandRule = { verdict: V.QUERIES, options: { '-o --out --output': 'write' } };

@@ -45,11 +45,11 @@ function transferring(kind: 'copy' | 'move' | 'link', valueOptions = ''): Comman
 }
 
 function changeMode(call: RatedCall, args: Arguments): void {
-  // A mode such as -x looks like an option.
+  // A mode such as -x is parsed as an option, and then every operand is a path. The same holds with --reference.
   const isDashed = args.words.some((word) => /^-[rwx]+$/.test(word)) || args.has('--reference');
   const [mode = '', ...paths] = isDashed ? ['', ...args.operands] : args.operands;
   for (const path of paths) {
-    // The mode of a folder such as / controls access to everything below it.
+    // Changing a folder such as / counts as recursive, because its mode controls access to everything below it.
     const reachesBelow = args.has('-R --recursive') || call.locationOf(path) === 'vital';
     call.touch(reachesBelow ? 'write-tree' : 'write', path);
   }

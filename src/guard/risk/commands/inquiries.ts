@@ -1,4 +1,4 @@
-/** Recognises commands that only ask a known program for its version, its help or a listing. */
+/** This file recognises commands that only ask a known program for its version, its help or a listing. */
 import { setOf } from '../values.ts';
 import { isReadOnlyVerb } from '../verbs.ts';
 import type { Arguments, CommandRule } from './rule.ts';
@@ -35,7 +35,8 @@ export function isInquiry(
   isListed: (word: string) => boolean,
 ): boolean {
   const [first = '', flag = '', ...more] = operands;
-  // A task runner passes every word that it does not know to the project's code.
+  // For a task runner, only help on a listed subcommand counts, because it passes every word that it does not know to
+  // the project's code.
   if (!rule.subcommands || rule.operands) return isListed(first) && /^(-h|--help)$/.test(flag) && more.length === 0;
   // A listed subcommand is rated by its own rule. After an unknown option, the first operand may be that option's
   // value.

@@ -107,7 +107,7 @@ function ssh(call: RatedCall, args: Arguments): void {
     if (command) call.runScript(command);
   }
   if (args.operands.length === 1 && isKnown(call.input)) call.runScript(call.input);
-  // A login starts in the home folder, not in the project.
+  // The remote command is rated from the home folder, because a login starts there and not in the project.
   call.moveTo('~');
 }
 

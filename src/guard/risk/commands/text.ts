@@ -40,7 +40,7 @@ function grep(call: RatedCall, args: Arguments): void {
 function ripgrep(call: RatedCall, args: Arguments): void {
   const globs = args.values('-g --glob');
   const only = globs.filter((glob) => !glob.startsWith('!'));
-  // A glob overrides the ignore rules, and also any earlier glob.
+  // A glob that selects files cancels the other filters, because it overrides the ignore rules and any earlier glob.
   const isChosen = only.length > 0 || args.has('--iglob');
   const skipped = isChosen ? [] : globs.map((glob) => glob.slice(1));
   const isWide = isChosen || call.subject.endsWith('ack') || args.has('-u -U --unrestricted --skip-vcs-ignores');

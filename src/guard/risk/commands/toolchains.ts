@@ -18,7 +18,7 @@ export const TOOLCHAINS: CommandTable = {
     ifWord: [/^(deploy|publish|release:perform)$/, V.PUBLISHES],
     modes: { '-v': { withoutOperands: V.READS } },
   },
-  // These tools load plugins and config files that are code, even when they only check.
+  // These tools count as running code even when they only check, because their plugins and config files are code.
   'pytest unittest jest vitest mocha ava playwright cypress rspec phpunit coverage nyc c8': V.RUNS,
   ctest: { verdict: V.RUNS, options: { '-V': V.RUNS } },
   'eslint prettier stylelint pylint mypy flake8 rubocop golangci-lint pre-commit': V.RUNS,

@@ -52,7 +52,8 @@ export async function parseWithGrammar(text: string): Promise<ParsedScript | und
     const substitutions = endsOf('command_substitution', 'process_substitution');
     const words = new WordReader(text, substitutions, endsOf('arithmetic_expansion'));
     const script = stepOf(root, words, 0);
-    // The grammar also sees a comment after an escaped space, where the shell continues the word.
+    // A comment that does not follow a real separator may hide commands. The grammar also sees one after an escaped
+    // space, where the shell continues the word.
     const hidesCommands = descendants(root, ['comment']).some(
       ({ startIndex }) => !/(^|(?<!\\)[ \t\n;&|(])$/.test(text.slice(Math.max(0, startIndex - 2), startIndex)),
     );
@@ -91,7 +92,8 @@ function stepOf(node: SyntaxNode, reader: WordReader, depth: number): ShellStep 
       return { kind: 'function', name: field(node, 'name')?.text ?? '', body, forks: FORKS.test(node.text) };
     }
     default:
-      // Between single brackets, `>` is a redirection, although the grammar parses it as a comparison.
+      // A `>` between single brackets marks the script as malformed, because the shell redirects there while the
+      // grammar sees a comparison.
       if (node.type === 'test_command' && /^\[ [^>]*(?<![\\'"])>/.test(node.text)) reader.isWellFormed = false;
       return { kind: 'expansion', words: wordsOf(node) };
   }

@@ -1,5 +1,5 @@
-// Loading the Bash grammar takes longer than starting Node, and an agent's hook is a new process for every command.
-// Most commands are only words, pipes and redirections, which need no grammar.
+// This file parses simple commands without the Bash grammar. Loading the grammar takes longer than starting Node, and
+// an agent's hook is a new process for every command. Most commands are only words, pipes and redirections.
 import { setOf } from '../values.ts';
 import type { Redirect, ShellStep, ShellWord } from './steps.ts';
 import { WordReader } from './word-reader.ts';

@@ -134,7 +134,8 @@ export class WordReader {
     if (this.#take('{')) {
       const [, name = '', all = '', operator = ''] = this.#match(BRACED_NAME) ?? [];
       const operand = this.#closedBy('}', this.#parts('}', quoted, depth + 1));
-      // A variable that is expanded as a prompt runs the substitutions in its value.
+      // `@P` marks the script as malformed, because a variable that is expanded as a prompt runs the substitutions in
+      // its value.
       if (operator === '@P') this.isWellFormed = false;
       return [{ kind: 'variable', name: name + all, operator, operand, quoted }];
     }
@@ -145,7 +146,8 @@ export class WordReader {
   #script(): string {
     const start = this.#at;
     const end = this.#substitutions.get(start - 2);
-    // The grammar overlooks some substitutions, as in an indented here-document.
+    // If the grammar overlooked this substitution, as it does in an indented here-document, it is read up to the next
+    // `)`.
     if (end === undefined) return this.#closedBy(')', this.#until(')', true));
     this.#at = Math.max(start, end);
     return this.#source.slice(start, end - 1);

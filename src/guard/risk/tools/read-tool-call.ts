@@ -54,7 +54,7 @@ const textsAt = (fields: Fields, keys: string): string[] =>
 
 export interface ParsedToolCall {
   operations: ToolOperation[];
-  /** Whether `requests` covers everything that the tool does. If not, they were only inferred from its arguments. */
+  /** Whether `operations` covers everything that the tool does. If not, they were only inferred from its arguments. */
   isRecognised: boolean;
 }
 
@@ -63,7 +63,8 @@ export function readToolCall(name: string, args: unknown): ParsedToolCall {
   const fields = fieldsOf(args);
   const named = (wanted: ReadonlySet<string>) => words.some((word) => wanted.has(word));
 
-  // Codex types these characters into a process that it started earlier, which is usually a shell.
+  // The input of `write_stdin` is rated as a command, because Codex types it into a process that it started earlier,
+  // which is usually a shell.
   if (words.join(' ') === 'write stdin') {
     const typed = textsAt(fields, 'chars').filter((chars) => /\w/.test(chars));
     return { operations: typed.map((command) => ({ kind: 'shell', command, settings: [] })), isRecognised: true };
@@ -106,7 +107,8 @@ function runOperations(words: string[], fields: Fields, isShell: boolean): ToolO
     if (given.length === 0) continue;
     const isLine = given.length === 1 && (more.length === 0 || /\s/.test(given[0] ?? ''));
     operations.push(shell(isLine ? [...given, ...more].join(' ') : [...given, ...more]));
-    // Codex passes patches to its shell tool.
+    // An `apply_patch` command is replaced by the patch's file operations, because Codex passes patches to its shell
+    // tool.
     if (given[0] === 'apply_patch') operations.splice(-1, 1, ...given.slice(1).flatMap(readPatch));
   }
   const language =

@@ -24,7 +24,10 @@ export const DEFAULT_EMBEDDER = 'intfloat/e5-small-v2';
 
 const DEFAULT_HUB = 'https://huggingface.co';
 const FILE_TIMEOUT = HOUR;
-/** A model that is on disk must not wait long for a hub that does not answer. */
+/**
+ * How long to wait for the hub when fetching the settings of a model that is already on disk. It is short, since the
+ * model can run without them.
+ */
 const RESPONSE_TIMEOUT = 10 * SECOND;
 
 /** The modules of a model that has a pooling config but publishes no modules.json. */
@@ -51,8 +54,8 @@ export function needsDownload(name: string, locations: ModelLocations): boolean 
   if (isPath(name)) return false;
   const path = folderOf(name, locations);
   const folder = new ModelFolder(path);
-  // An earlier release fetched only the pooling config of a sentence-transformers model. The default model needs no
-  // more.
+  // A pooling config without modules.json means missing settings, because an earlier release fetched only that config.
+  // The default model needs no more.
   const lacksSettings = folder.has(FILES.pooling) && !folder.has(FILES.modules) && name !== DEFAULT_EMBEDDER;
   return !existsSync(path) || lacksSettings;
 }
@@ -69,7 +72,7 @@ export async function ensureDownloaded(name: string, locations: ModelLocations):
     if (isOnDisk) await addSettings(fetchFile, draft, path);
     else await downloadModel(fetchFile, draft, path);
   } catch (cause) {
-    // Another process finished the download first.
+    // The failure does not matter if another process has finished the download first.
     if (!needsDownload(name, locations)) return;
     const problem = `cannot be downloaded from ${hubOf(locations)}: ${networkCodeOf(cause) || messageOf(cause)}`;
     if (!isOnDisk) {
@@ -126,7 +129,10 @@ async function fetchSettings(fetchFile: FetchFile, draft: string): Promise<strin
   return fetched;
 }
 
-/** Hubs redirect requests for large files. Following them is safe, because no key or text is sent. */
+/**
+ * Returns the function that downloads a model's files. Hubs redirect requests for large files, and following them is
+ * safe because no key or text is sent.
+ */
 function fileFetcher(name: string, draft: string, locations: ModelLocations): FetchFile {
   return async (file, responseTimeout = FILE_TIMEOUT) => {
     const silence = new AbortController();

@@ -18,7 +18,10 @@ export interface LocalEmbedder {
   release(): Promise<void>;
 }
 
-/** No more of a text is read, whatever the model allows, because the work grows with the length and passages are short. */
+/**
+ * The most tokens of a text that are read, whatever the model allows. The work grows with the length, and passages are
+ * short.
+ */
 const MAX_TEXT_TOKENS = 254;
 
 export const loadEmbedder = (name: string, locations: ModelLocations): Promise<LocalEmbedder> =>

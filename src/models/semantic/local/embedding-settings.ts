@@ -50,7 +50,8 @@ const modelSettingsSchema = z.object({
   truncate_dim: z.int().positive().nullish(),
 });
 
-// Publishers write "no limit" as -1, as null or as a huge number.
+// Reads a length limit. Any value but a positive number means no limit, which publishers write as -1, as null or as a
+// huge number.
 const lengthLimitSchema = z.number().positive().catch(Number.POSITIVE_INFINITY);
 const configSchema = z.object({
   max_position_embeddings: lengthLimitSchema,
@@ -81,7 +82,10 @@ export function readDefaultPrompt(folder: ModelFolder): string {
   return (name && prompts?.[name]) || '';
 }
 
-/** sentence-transformers saves empty prompts for a model that has none, so an empty prompt counts as unset. */
+/**
+ * Reads the publisher's prompts. An empty prompt counts as unset, because sentence-transformers saves empty ones for a
+ * model that has none.
+ */
 function readPrefixes(folder: ModelFolder): Prefixes | undefined {
   const { prompts } = folder.optionalJson(FILES.modelSettings, modelSettingsSchema);
   const query = prompts?.query || '';
@@ -91,7 +95,10 @@ function readPrefixes(folder: ModelFolder): Prefixes | undefined {
   return prompt ? { query: prompt, passage: prompt } : undefined;
 }
 
-/** In a causal language model, only the last token has seen the whole text. */
+/**
+ * Returns the pooling for a model without modules.json. A causal language model defaults to its last token, the only
+ * one that has seen the whole text.
+ */
 const defaultPooling = (folder: ModelFolder, isCausal: boolean): Pooling =>
   folder.has(FILES.pooling)
     ? folder.json(FILES.pooling, poolingSchema)
@@ -100,9 +107,10 @@ const defaultPooling = (folder: ModelFolder, isCausal: boolean): Pooling =>
 function readModules(folder: ModelFolder): Pick<EmbeddingSettings, 'pooling' | 'layers'> {
   const modules = folder
     .json(FILES.modules, modulesSchema)
-    // The library's classes have moved between packages. A class from elsewhere keeps its full name and is refused.
+    // The package path is dropped, because the library's classes have moved between packages. A class from elsewhere
+    // keeps its full name and is refused.
     .map(({ type, path }) => ({ kind: type.replace(/^sentence_transformers\.(\w+\.)*/, ''), path }))
-    // Dropout does nothing outside training.
+    // Dropout modules are skipped, because they do nothing outside training.
     .filter(({ kind }) => kind !== 'Dropout');
   const [transformer, pooling, ...rest] = modules;
   if (transformer?.kind !== 'Transformer' || transformer.path !== '' || pooling?.kind !== 'Pooling') {
@@ -114,7 +122,7 @@ function readModules(folder: ModelFolder): Pick<EmbeddingSettings, 'pooling' | '
     if (!layer) throw new Error(`${FILES.modules} lists the module ${kind}, which Docket cannot compute`);
     return layer;
   });
-  // Docket normalises every vector at the end anyway.
+  // Final Normalize layers are dropped, because Docket normalises every vector at the end anyway.
   while (layers.at(-1)?.id === NORMALIZE) layers.pop();
   return { pooling: folder.json(`${pooling.path}/${FILES.config}`, poolingSchema), layers };
 }

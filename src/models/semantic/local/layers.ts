@@ -1,4 +1,4 @@
-// These are the sentence-transformers modules that can follow pooling. Each turns a text's vector into another vector.
+// A sentence-transformers module that can follow pooling. It turns a text's vector into another vector.
 import * as z from 'zod';
 import { sha256, sum } from '../../../base/index.ts';
 import { FILES, type ModelFolder } from './model-folder.ts';

@@ -35,7 +35,7 @@ export interface Pooling {
   includePrompt: boolean;
 }
 
-/** Reads the config.json of a Pooling module, in either spelling. */
+/** Reads the config.json of a Pooling module, which has either `pooling_mode` or the older flags. */
 export const poolingSchema = z
   .looseObject({
     pooling_mode: z.union([z.string(), z.array(z.string())]).nullish(),

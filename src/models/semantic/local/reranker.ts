@@ -11,7 +11,8 @@ export interface LocalReranker {
   release(): Promise<void>;
 }
 
-// The work grows with the length, and the start of a task or a passage shows what it is about.
+// Queries and texts are cut to these limits, because the work grows with the length and the start of each shows what it
+// is about.
 const MAX_QUERY_TOKENS = 64;
 const MAX_TEXT_TOKENS = 192;
 

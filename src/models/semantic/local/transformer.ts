@@ -11,7 +11,7 @@ export type TransformerOutput = 'last_hidden_state' | 'logits';
 
 /** A tokenizer and the neural network that reads its tokens. */
 export interface Transformer {
-  /** A hash of the files of both. */
+  /** A hash of the tokenizer's and the network's files. */
   readonly fingerprint: string;
   /** Returns at most `maxTokens` tokens from the start of a text, or from its end. It adds no special tokens. */
   tokenize(text: string, maxTokens: number, fromEnd?: boolean): string[];
@@ -25,7 +25,7 @@ export interface Transformer {
 /** Turns an error from loading or running a model into one that names the model, and throws it. */
 type Fail = (cause: unknown) => never;
 
-/** More threads than this stay idle, because texts are short and run one at a time. */
+/** The most threads to use by default. More would stay idle, because texts are short and run one at a time. */
 const DEFAULT_THREADS = 4;
 /** Hardly any token is longer than this, so the rest of a long text need not be tokenized. */
 const CHARACTERS_PER_TOKEN = 8;
@@ -73,7 +73,7 @@ async function openTransformer(
   const tokenizer = new Tokenizer(vocabulary, folder.optionalJson(FILES.tokenizerConfig, objectSchema));
   const session = await runtime.InferenceSession.create(network, {
     intraOpNumThreads: threads,
-    // The higher levels of optimisation are slower on short texts.
+    // Only basic optimisation is used, because the higher levels are slower on short texts.
     graphOptimizationLevel: 'basic',
     logSeverityLevel: LOG_FATAL_ONLY,
     // Without this setting, 8-bit products can overflow on processors that have only AVX2.
@@ -141,7 +141,10 @@ async function readNetwork(folder: ModelFolder, config: Record<string, unknown>,
   return { network: source, source };
 }
 
-/** Stored vectors are filed under this hash, so changing what it covers would make every store embed its texts again. */
+/**
+ * Hashes a model's files. Stored vectors are filed under this hash, so changing what it covers would make every store
+ * embed its texts again.
+ */
 function fingerprintOf(folder: ModelFolder, networkFile: Buffer): string {
   const hash = createHash('sha256');
   for (const file of [FILES.config, FILES.tokenizer, FILES.tokenizerConfig, FILES.pooling])
