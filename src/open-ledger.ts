@@ -33,7 +33,7 @@ export async function openLedger(
     rowChecks: [PACKET_ROWS, COMMIT_ROWS, MESSAGE_ROWS],
     lookups: { projectOfSession, hiddenAmong, stateOfForgetting, outdatedAmong },
     place: { dataFolder: folders.data, database },
-    // Replicas that are given their keys keep nothing on disk.
+    // A replica that is given a database and its keys has no project registry folder, because it keeps nothing on disk.
     projectsFolder: database && givenKeys ? undefined : folders.data,
   });
   try {

@@ -11,7 +11,8 @@ import './styles/index.css';
 
 const linkError = await signInByLink();
 await recordLedgerPosition();
-// A link that is pasted into an open console changes only the fragment.
+// Reload when a sign-in link is pasted into an open console. Such a link changes only the fragment, so the browser
+// would not reload by itself.
 addEventListener('hashchange', () => location.hash.startsWith('#key=') && location.reload());
 
 createRoot(document.getElementById('root') as HTMLElement).render(

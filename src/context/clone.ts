@@ -27,7 +27,8 @@ const MISSING_REF = /couldn't find remote ref|not our ref|unadvertised object/i;
 // These variables are removed from git's environment, because a trace would write the URL with its credentials.
 const TRACING = /^GIT_(TRACE|CURL_VERBOSE)/;
 
-// Links are checked out as plain files, so that a stranger's repository cannot point at a file of this machine.
+// The git settings for a clone. Symbolic links are checked out as plain files, so that a stranger's repository cannot
+// point at a file on this machine.
 const SETTINGS = [
   `core.hooksPath=${devNull}`,
   'core.fsmonitor=false',
@@ -93,7 +94,7 @@ async function create(folder: string, url: Remote): Promise<undefined> {
     }
     renameSync(staged, folder);
   } catch (error) {
-    // Another process may have made the same clone meanwhile.
+    // The error is ignored if another process has made the same clone in the meantime.
     if (!existsSync(join(folder, '.git'))) throw error;
   } finally {
     rmSync(staged, { recursive: true, force: true });
@@ -108,7 +109,7 @@ async function refresh(folder: string, url: Remote): Promise<string | undefined>
   } catch (error) {
     return messageOf(error);
   }
-  // A checkout takes a lock, so it is skipped where nothing changed and other processes may be reading.
+  // The checkout is skipped if nothing changed, because it takes a lock and other processes may be reading.
   const [head, fetched] = (await git(folder, url, ['rev-parse', 'HEAD', `${FETCHED}^{}`]).catch(() => '')).split('\n');
   if (head !== fetched) await git(folder, url, ['checkout', '--quiet', '--force', '--detach', FETCHED]);
   return undefined;
@@ -132,7 +133,7 @@ function environmentFor({ protocol, address, withCredentials, proxy }: Remote): 
   const env: NodeJS.ProcessEnv = {
     ...(!process.env.GIT_SSH && { GIT_SSH_COMMAND: 'ssh -o BatchMode=yes -o ConnectTimeout=30' }),
     ...Object.fromEntries(inherited),
-    // A redirect, or the user's own insteadOf, may lead to one of the encrypted transports.
+    // https and ssh are allowed too, because a redirect or the user's own `insteadOf` setting may lead to them.
     GIT_ALLOW_PROTOCOL: `${protocol}:https:ssh`,
     GIT_TERMINAL_PROMPT: '0',
     GIT_ASKPASS: '',
@@ -142,7 +143,8 @@ function environmentFor({ protocol, address, withCredentials, proxy }: Remote): 
     // Git's messages must be in English, because only their words tell a missing ref from a refused connection.
     LC_ALL: 'C',
   };
-  // Credentials travel in the environment, which keeps them out of the clone's config. A helper would store them.
+  // Credentials are passed in the environment, which keeps them out of the clone's config. Credential helpers are
+  // turned off, because one would store them.
   const settings = {
     ...(withCredentials && { [`url.${withCredentials}.insteadOf`]: address, 'credential.helper': '' }),
     ...(proxy && { 'http.proxy': withPort(proxy) }),
@@ -155,14 +157,14 @@ function environmentFor({ protocol, address, withCredentials, proxy }: Remote): 
   return { ...env, GIT_CONFIG_COUNT: String(count) };
 }
 
-/** Git assumes port 1080 for an http proxy whose URL names no port. */
+/** Adds `:80` to an http proxy's URL that names no port, because git would assume port 1080. */
 const withPort = ({ href, port, protocol }: URL): string =>
   port || protocol === 'https:' ? href : href.replace(/\/$/, ':80');
 
 function withoutCredentials(message: string, { withCredentials }: GitUrl): string {
   const bare = message.replace(/(?<=https?:\/\/)[^\s/]*@/g, '');
   if (!withCredentials) return bare;
-  // A token often stands in the user's place, with no password.
+  // The user name is masked if there is no password, because a token is often given as the user name.
   const { username, password } = new URL(withCredentials);
   return bare.replaceAll(password || username, '***');
 }

@@ -14,7 +14,7 @@ export interface GitUrl {
 const PROTOCOLS = ['https', 'http', 'ssh', 'file'];
 const WITH_SCHEME = /^[a-z][a-z0-9+.-]+:(?:\/\/|:)/i;
 const SCP_LIKE = /^(?:[^/\\@\s]+@[^/\\:\s]+|[\w-]+(?:\.[\w-]+)+):/;
-/** A user, host or path that starts with a hyphen could pass for an option of ssh. */
+/** Matches `user@host:path` unless a part starts with a hyphen, which ssh could take for an option. */
 const SAFE_SCP_LIKE = /^(?:\w[\w.-]*@)?\w[\w.-]*:[\w~/.][^\s\p{Cc}@]*$/u;
 
 /** Checks whether a project is given as a git URL and not as a folder. An existing folder wins, whatever its name. */
@@ -44,7 +44,7 @@ export function parseGitUrl(given: string): GitUrl {
   url.pathname = url.pathname.replace(/(?<=[^/])\/+$/, '');
   if (protocol === 'ssh') {
     if (!/^[\w[]/.test(url.hostname) || !/^(\w[\w.-]*)?$/.test(url.username)) throw invalid('is malformed');
-    // The user of an ssh URL is part of the address, and ssh takes no password from a URL.
+    // The password is dropped, because ssh takes none from a URL. The user name stays, as part of the address.
     url.password = '';
     return { address: url.href, protocol, ref };
   }

@@ -19,9 +19,11 @@ interface PacketFilter {
 
 const SUMMARY_LENGTH = 200;
 const READ_AT_ONCE = 500;
-/** Tasks have no index, so a search reads them. After this many it ends its page, whose cursor leads on. */
+/**
+ * The most packets that one page of a search reads, since tasks have no index. The page's cursor continues the search.
+ */
 const MAX_SEARCHED = 10_000;
-/** A search of contents reads whole packets, so it covers this many times fewer for each page. */
+/** A search of contents reads whole packets, so it reads this many times fewer packets at a time. */
 const CONTENTS_COST = 10;
 
 export async function listPackets(
@@ -68,7 +70,8 @@ async function matching(view: View, { role, remote }: Caller, rows: PacketRow[],
   const matched: PacketRow[] = [];
   const damaged: number[] = [];
   for (const row of rows) {
-    // A search must not tell an agent more of a localOnly packet than the list does.
+    // For an agent or a remote caller, only the part of a localOnly packet that the list shows is searched, so that a
+    // match reveals nothing more.
     const isClosed = row.stays === 1 && (role === 'agent' || remote);
     const task = row.summary_id === null ? '' : textOf(row.summary_id);
     const parts = contents && !isClosed && row.hash !== null ? await contentsOf(view, row.id) : [];

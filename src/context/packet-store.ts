@@ -24,8 +24,8 @@ export interface Manifest extends Omit<PacketDraft, 'text' | 'parts' | 'task'> {
   /** The task, without the fields whose values equal those in `PLAIN_TASK`. */
   task: Omit<Task, 'summary' | keyof typeof PLAIN_TASK> & { summary: number };
   /**
-   * The number of the parent's parts that come before this packet's own, or `true` for all of them. A resent history is
-   * thus listed only once.
+   * The number of the parent's parts that come before this packet's own, or `true` for all of them. This way a history
+   * that a client resends is listed only once.
    */
   continues?: number | true;
 }

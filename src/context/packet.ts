@@ -202,7 +202,9 @@ export function packetHash({
   return hashOfSerializedParts(serializeEach(parts), { privacy, policy, taskType });
 }
 
-/** Parts are serialized one at a time, since the JSON of a whole repository would take several times its size. */
+/**
+ * Serializes parts one at a time, because the JSON of a whole repository would take several times its size in memory.
+ */
 function* serializeEach(parts: readonly Part[]): Generator<string> {
   for (const part of parts) yield canonicalJson(part);
 }

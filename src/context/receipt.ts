@@ -113,7 +113,8 @@ function examplesOf(exclusions: Exclusion[], leftOut: Map<string, number>): Excl
 
 function exclusionOf(candidate: Candidate, reason: string): Exclusion {
   const { kind, score, named, required } = candidate;
-  // Erasing a document finds only the packets that held it, so the receipts of others must have none of its words.
+  // The name and heading are dropped. Erasing a document finds only the packets that contained it, so other packets'
+  // receipts must have none of its words.
   const { name: _, heading: __, ...origin } = candidate.origin ?? {};
   const scored = { score: rounded(score), ...signalsOf(candidate) };
   return { kind, ...origin, reason, ...scored, ...((named || required) && { named: true }) };

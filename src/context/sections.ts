@@ -72,7 +72,7 @@ export function assertUsableSources(added: readonly Source[]): void {
   }
 }
 
-/** These sources only pass on what the task gave, or notes of Docket's own. */
+/** The sources that retrieve nothing. They only pass on the task's own inputs, or Docket's own notes. */
 const WITHOUT_RETRIEVAL = ['inputs', 'projects'];
 
 async function offersOf(source: Source, request: SourceRequest): Promise<Offer[]> {

@@ -23,7 +23,7 @@ export class Selection {
   readonly #groups = new Map<string | undefined, number>();
   readonly #covered: Set<string | undefined>;
 
-  /** `covered` is shared by all sections of a packet. */
+  /** `covered` holds the `covers` names of the chosen candidates, and is shared by all sections of a packet. */
   constructor(
     section: Section,
     candidates: readonly Candidate[],

@@ -51,7 +51,10 @@ const TITLE_REQUEST =
   /^(?:### Task:\s*)?(?:please )?(?:generate|write|create|give|suggest|come up with)\b[^.\n]{0,60}\btitle\b[^.\n]{0,60}\b(?:(?:this|the following|the above) (?:coding )?(?:conversation|chat|session|thread)|the (?:conversation|chat history|user prompt))\b/i;
 const TITLE_INSTRUCTION =
   /You are a title generator|indicates a new conversation topic|\b(?:generate|coming up with|write) a [^.\n]{0,40}\btitle\b[^.\n]{0,100}\b(?:conversation|session|thread|user prompt)\b|single-line task title/i;
-/** An agent's main prompt is far longer than a request for a title, and may mention titles in passing. */
+/**
+ * The longest system prompt that counts as a request for a title. An agent's main prompt is far longer, and may mention
+ * titles in passing.
+ */
 const MAX_TITLE_INSTRUCTION_LENGTH = 4000;
 
 export function asksForTitle({ role, content }: Utterance): boolean {
@@ -110,8 +113,8 @@ function withoutInjectedBlocks(content: string): string {
     if (index < done) continue;
     const closing = unclosed.has(tag) ? -1 : content.indexOf(`</${tag}>`, index);
     if (closing < 0) unclosed.add(tag);
-    // An agent may truncate a long block, which then lacks its closing tag. Any other unclosed tag is only being
-    // mentioned.
+    // An unclosed tag on a line of its own starts a block that the agent truncated. Any other unclosed tag is only
+    // being mentioned, and is kept.
     const isCutShort = (index === 0 || content[index - 1] === '\n') && content[index + opening.length] === '\n';
     if (closing < 0 && !isCutShort) continue;
     kept.push(content.slice(done, index));

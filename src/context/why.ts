@@ -44,7 +44,8 @@ export async function explainPath(packet: Packet, given: string, inquiry: Explai
 function relativePath(given: string, project: string | null): string {
   if (!isAbsolute(given) || !project) return normalisePath(posix.normalize(normalisePath(given)));
   const direct = relative(project, given);
-  // The project's path has its symbolic links resolved, and the given path may not.
+  // A path that seems to be outside the project is tried again with its symbolic links resolved, as those in the
+  // project's path already are.
   return normalisePath(direct.startsWith('..') && existsSync(given) ? relative(project, realpathSync(given)) : direct);
 }
 

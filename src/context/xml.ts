@@ -3,7 +3,7 @@ import { oneLine } from './markdown.ts';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 
-/** XML 1.0 has no way to write these characters, not even as references. */
+/** Matches the characters that XML 1.0 cannot represent, not even as character references. */
 const UNWRITABLE = /[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
 const SPLIT_END = ']]]]><![CDATA[>';
 const ENCODED = /\]\]\]\]><!\[CDATA\[>|\]\]><char code="(\d+)"\/><!\[CDATA\[/g;

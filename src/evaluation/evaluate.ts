@@ -79,7 +79,7 @@ function scoreQuestion(packet: Packet, wanted: readonly ExpectedEvidence[]): Que
     return { kind, name, share, reason: share < 1 ? reasonFor(packet, evidence) : null };
   });
   const recall = sum(expected, ({ share }) => share) / expected.length;
-  // The packet's summary is the question with its secrets masked.
+  // The report shows the packet's summary, which is the question with its secrets masked.
   return { question: packet.task.summary, packetId: packet.id, tokens: packet.tokens, recall, expected };
 }
 

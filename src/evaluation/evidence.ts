@@ -83,7 +83,7 @@ function fileEvidence(name: string, project: string | null): Evidence {
   if (first < 1 || last < first || last > all.length) {
     throw new DocketError('invalid_input', `${name} is not a range within the file's ${all.length} lines`);
   }
-  // A packet leaves out the blank lines between symbols, so they must not count as missing.
+  // Blank lines are not expected, because a packet leaves out those between symbols.
   const lines = all.slice(first - 1, last).flatMap((text, at) => (text.trim() ? { number: first + at, text } : []));
   if (lines.length === 0) throw new DocketError('invalid_input', `${name} has only blank lines`);
   return { path, lines };

@@ -37,7 +37,7 @@ const exportProfile = operation({
       throw new DocketError('forbidden', 'An export holds localOnly content, so a remote caller cannot have it');
     await services.ledger.write(caller, async (journal) => {
       if (journal.nextSeq === 1) throw new DocketError('not_found', `There is no profile "${caller.profile}"`);
-      // An auditor's read has already been recorded on the ledger.
+      // An auditor's export gets no entry here, because it has already been recorded on the ledger as a read.
       if (caller.role !== 'auditor') journal.append({ type: 'profile.exported', subject: caller.profile });
     });
     return linesOf(services, caller);

@@ -42,7 +42,10 @@ const DYNAMIC_MEMORY_SHARE = 0.04;
 const MIN_DYNAMIC_TOKENS = 200;
 /** The share of the budget for blocks and pinned items, which come before the history and are cached with it. */
 const STATIC_MEMORY_SHARE = 0.1;
-/** Without this line, the user's message would read as the end of a section that is "not instructions". */
+/**
+ * The line that ends the added memory. Without it, the user's message would read as part of a section that is "not
+ * instructions".
+ */
 const END_OF_MEMORY = "[End of what Docket added. The user's message follows.]";
 const END_OF_MEMORY_TOKENS = 15;
 

@@ -24,7 +24,10 @@ const SEARCH_WITHOUT_PATHS = /grep(?: +-\S+)*? +-[a-zA-Z]*h|\brg(?: +-\S+)*? +-[
 /** Matches commands that print the files they are given, or pass a list of files to another command. */
 const PRINTS_FILES =
   /(?:\b|\\n)(?:cat|tac|bat|nl|head|tail|more|less|sed|awk|cut|sort|jq|yq|xxd|od|strings|base64|xargs|exec|do) /;
-/** Claude Code's shell keeps its working directory between commands. The other agents start a new shell each time. */
+/**
+ * The name of Claude Code's shell tool, which keeps its working directory between commands. The other agents start a
+ * new shell each time.
+ */
 const SHELL_THAT_KEEPS_FOLDER = 'Bash';
 /** Matches editing tools, whose results quote the file around the change. */
 const EDITOR = /edit|replace|patch|insert|diff/i;
@@ -45,8 +48,8 @@ export async function inspectCall(
   const args = argumentsOf(json);
   const script = await readToolScript(name, args);
   const calls = script?.calls ?? [{ name, arguments: args }];
-  // A search prints the file name on each line, so single lines can be removed. Other output does not show which file
-  // it came from.
+  // Checks whether the call prints content without file names. A search usually prints the file name on each line, so
+  // single lines can be removed, but other output does not show which file it came from.
   const printsUnnamed = SEARCH.test(json) ? SEARCH_WITHOUT_PATHS.test(json) : PRINTS_FILES.test(json);
   const search: PathSearch = {
     isRestricted: restrictionOf,
@@ -55,7 +58,8 @@ export async function inspectCall(
   };
   const effects = await effectsOfToolCall(name, args, search);
   const keepsFolder = name === SHELL_THAT_KEEPS_FOLDER;
-  // The agent may have restarted its shell since, so both folders count.
+  // Paths are resolved against both the shell's last folder and its start folder, because the agent may have restarted
+  // the shell.
   const moved = keepsFolder && folder !== '.' ? await effectsOfToolCall(name, args, { ...search, folder }) : undefined;
 
   const isEditor = calls.some((call) => EDITOR.test(call.name));
@@ -64,7 +68,8 @@ export async function inspectCall(
     ...(mayOpenListed ? reads : opens),
     ...(isEditor ? writes : []),
   ]);
-  // A wildcard may match the empty string, as `.env*` matches `.env`.
+  // Each path is also checked without its wildcards, because a wildcard may match the empty string, as in `.env*` and
+  // `.env`.
   const paths = shown.flatMap((path) => [path, path.replaceAll('*', '') || path]);
   const { reads, writes, runs } = effects;
   return {

@@ -251,6 +251,9 @@ export class Interceptor {
   }
 }
 
-/** An agent asks for a conversation's title in a separate request, which should not be listed as another session. */
+/**
+ * Checks whether a request only asks for a conversation's title. Agents send this as a separate request, which should
+ * not be listed as another session.
+ */
 const isTitleRequest = ({ turns }: ReadRequest): boolean =>
   turns.some(({ message }) => message?.role === 'system' && asksForTitle(message));

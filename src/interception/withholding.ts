@@ -51,7 +51,8 @@ export function withoutRestrictedParts(
   const [hasDiff, hasFiles] = [DIFF_HEAD.test(output), output.includes('==> ')];
   if (!isSearch && !hasDiff && !hasFiles) return { text: output, withheld };
 
-  // A search in another folder may print paths relative to that folder.
+  // Each path is also tried under the folders that the call names, because a search in another folder may print paths
+  // relative to that folder.
   const folders = [...reads.slice(0, MAX_FOLDERS), start ?? '.'].filter((folder) => folder !== '.');
   const reasonFor = memoize(
     (path: string) =>
@@ -68,7 +69,7 @@ export function withoutRestrictedParts(
     if (hasFiles) rest = withoutRestrictedFiles(rest, noticeFor);
     return isSearch ? withoutRestrictedMatches(rest, noticeFor) : rest;
   };
-  // Some agents wrap what a command printed in JSON.
+  // JSON output is filtered string by string, because some agents wrap what a command printed in JSON.
   if (!/^[{[]/.test(output) || output.startsWith(RIPGREP_JSON) || tryParseJson(output) === undefined)
     return { text: filter(output), withheld };
   const splices = stringsIn(parseSpans(output)).flatMap((node) => replaceString(node, filter(node.text ?? '')));
@@ -104,7 +105,7 @@ function withoutRestrictedDiffs(output: string, noticeFor: NoticeFinder): string
   return parts.join('');
 }
 
-/** `head` and `tail` print this line above each of several files. */
+/** Matches the position before the `==> path <==` line that `head` and `tail` print above each of several files. */
 const FILE_START = /(?<=^(?:[\w ]{1,30}: )?)(?===> .{1,500} <==\r?$)/m;
 
 function withoutRestrictedFiles(output: string, noticeFor: NoticeFinder): string {
@@ -117,15 +118,20 @@ function withoutRestrictedFiles(output: string, noticeFor: NoticeFinder): string
 
 const RIPGREP_JSON = '{"type":"';
 const PATH_IN_RIPGREP_JSON = /^\{"type":"(?:match|context)","data":\{"path":\{"text":("[^"]+")/;
-/** Some agents put a label such as `Output: ` before the first line that a command printed. */
+/** Matches a label such as `Output: `, which some agents put before the first line that a command printed. */
 const LABEL = /^[\w ]{1,30}: (?=\S)/;
-/** A match starts with `path:` or `revision:path:`. */
+/** Captures the possible paths in a search's matching line, which starts with `path:` or `revision:path:`. */
 const PATHS_OF_MATCH =
   /^((?:[a-z]:)?[^\s:][^:]{0,500}):(?:([^\s:]{0,500}[./][^\s:]{1,500}|[^\s:]{1,500}\/[^:]{1,500}\.\w{1,10}):)?/i;
-/** A context line starts with `path-12-`, but the path itself may contain such a number too. */
+/**
+ * Matches the line number in a search's context line, which starts with `path-12-`. The path itself may contain such a
+ * number too.
+ */
 const LINE_NUMBER = /-\d+(?=-)/g;
 const MAX_LINE_NUMBERS = 3;
-/** When matches are grouped by file, the path is on a line of its own above numbered lines. */
+/**
+ * Matches a path on a line of its own, which a search prints above numbered lines when it groups its matches by file.
+ */
 const HEADING = /^(?:File: |# )?((?:[a-z]:)?[^\s:][^:]{0,500}):?$/i;
 const NUMBERED = /^\s*(?:L|Line )?\d+ ?[:|-]/;
 

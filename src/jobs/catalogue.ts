@@ -195,7 +195,7 @@ export const LEARN: ScheduledJob = {
   name: 'learn',
   description: 'Learns facts from the sessions that are closed or idle',
   every: MINUTE,
-  // The BackgroundLearner picks up sessions that become idle later.
+  // Only sessions that are due now count as work. The BackgroundLearner picks up those that become idle later.
   workAt: async ({ ledger, config }, profile) =>
     nowIf((await profilesWithDueSessions(ledger, config, profile)).length > 0),
   async run(services, caller, dryRun) {

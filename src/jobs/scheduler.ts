@@ -68,7 +68,7 @@ export class Scheduler {
     for (const profile of [...profiles.slice(start), ...profiles.slice(0, start)]) {
       if (this.#options.signal.aborted) return;
       const startedAt = performance.now();
-      // One profile's damaged ledger must not stop the others' jobs.
+      // An error is reported and not thrown, because one profile's damaged ledger must not stop the others' jobs.
       await this.#visit(services, profile).catch(this.#report);
       const pause = this.#options.pauseAfter?.(performance.now() - startedAt);
       if (pause) await sleep(pause, undefined, { signal: this.#options.signal }).catch(() => {});

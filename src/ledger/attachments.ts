@@ -51,7 +51,7 @@ export async function attach(
 }
 
 interface AttachedReader<Document> {
-  /** Returns undefined for a document that was erased, or is marked as damaged. */
+  /** Returns the document with this payload id, or undefined if it was erased or is marked as damaged. */
   (id: number): Document | undefined;
   /** Returns the placeholder to show for a document that was erased or is damaged. */
   placeholderOf(id: number): string;

@@ -9,8 +9,8 @@ export class Cipher {
   readonly #db: Database;
   readonly #profile: string;
   /**
-   * A write has the current keys from its start. A read first tries the keys that this process last saw, and reads them
-   * from the store only if those fail.
+   * The keys of a write, which are current from its start. A read has none: it first tries the keys that this process
+   * last saw, and reads them from the store only if those fail.
    */
   #writing: ProfileKeys | undefined;
   #read: Promise<ProfileKeys | undefined> | undefined;
@@ -28,12 +28,15 @@ export class Cipher {
     throw new Error('A transaction that only reads cannot encrypt');
   }
 
-  /** `context` names the row and the column, and must be given again to decrypt. */
+  /**
+   * Encrypts bytes with the profile's text key. `context` names the row and the column, and must be given again to
+   * decrypt.
+   */
   encrypt(plain: Buffer, context: string): Buffer {
     return encrypt(this.keys.text, plain, context);
   }
 
-  /** Returns undefined if the bytes were changed, or if their key has been destroyed. */
+  /** Decrypts stored bytes. Returns undefined if they were changed, or if their key has been destroyed. */
   async tryDecrypt(stored: Buffer, context: string): Promise<Buffer | undefined> {
     const known = this.#writing ?? this.#keyring.lastSeen(this.#profile);
     const plain = known && decrypt(known.text, bytesIn(stored), context);
@@ -55,7 +58,7 @@ export class Cipher {
     throw new DocketError('storage_error', `The stored ${context} was changed`, { hint: DAMAGE_HINT });
   }
 
-  /** Returns undefined if the profile has no keys, or if they are damaged. */
+  /** Returns the key that seals the head and the rows, or undefined if the profile's keys are missing or damaged. */
   async integrityKey(): Promise<Buffer | undefined> {
     return (this.#writing ?? this.#keyring.lastSeen(this.#profile) ?? (await this.#readKeys()))?.integrity;
   }

@@ -38,7 +38,7 @@ const dictionary = Buffer.from(
   ].join(''),
 );
 
-// The default buffers take longer to set up than a short text takes to compress.
+// Short texts use small buffers, because the default ones take longer to set up than a short text takes to compress.
 const FOR_SHORT = { dictionary, windowBits: 13, memLevel: 5, chunkSize: 2048 };
 const FOR_LONG = { dictionary, level: 3 };
 const MAX_SHORT_LENGTH = 4096;

@@ -10,8 +10,8 @@ const ERASED_PROFILE = 'profile.erased';
 const SPARED_TABLES: readonly SealedTable[] = ['payloads', 'api_keys', 'sign_outs', 'spending'];
 
 /**
- * Erases payloads, which must happen in no other way. The ledger entry lists them, so that nobody can pass off a
- * deletion as an erasure.
+ * Erases payloads, and lists them in a ledger entry so that nobody can pass off a deletion as an erasure. Payloads must
+ * not be erased in any other way.
  */
 export async function erasePayloads(
   journal: Journal,

@@ -11,12 +11,12 @@ export interface Head {
   frontier: Frontier;
   /** Whether the head's seal is valid. A profile without a head counts as genuine and empty. */
   isGenuine: boolean;
-  /** This is undefined if there is no head, or if it is not genuine. */
+  /** The head's sealed contents. They are undefined if there is no head, or if it is not genuine. */
   sealed?: {
     keys: ProfileKeys;
     digests: RowDigests;
     signedAt: number;
-    /** The seal is different after every write. */
+    /** The head's seal, which is different after every write. */
     seal: Buffer;
     /** Whether there are entries after the head, which means that someone has put an earlier head back. */
     isOutdated: boolean;
@@ -46,7 +46,8 @@ export const selectHead = ({ db, profile }: Pick<View, 'db' | 'profile'>) =>
         'wrapped',
         selectFrom('ledger_entries as entry')
           .select(({ fn }) => fn.max<number | null>('seq').as('seq'))
-          // Citus would ask every shard if this referred to the head's column.
+          // The profile is compared by value, because Citus would query every shard if this referred to the head's
+          // column.
           .where('entry.profile', '=', profile)
           .as('last_seq'),
       ])

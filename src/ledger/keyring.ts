@@ -3,7 +3,10 @@ import { DocketError, decrypt, encrypt, type Keys, Lru } from '../base/index.ts'
 import { bytesIn, type Database, KEYS_FINGERPRINT, readMetaValue, runCached } from '../store/index.ts';
 import { DAMAGE_HINT } from './damage.ts';
 
-/** A profile's own keys. The store holds them encrypted under the root key, so a rotation rewrites one row a profile. */
+/**
+ * A profile's own keys. The store holds them encrypted under the root key, so a rotation rewrites only one row for each
+ * profile.
+ */
 export interface ProfileKeys {
   /** Placeholders, search terms, payload addresses and the seals of entries are keyed from this secret. */
   secret: Buffer;
@@ -35,7 +38,7 @@ export class Keyring {
     return this.#lastSeen.get(profile)?.keys;
   }
 
-  /** Returns undefined if the profile has no keys, or if they do not decrypt. */
+  /** Reads a profile's keys from the store. Returns undefined if it has none, or if they do not decrypt. */
   async read(db: Database, profile: string): Promise<ProfileKeys | undefined> {
     const [row] = await runCached(db, 'profile keys', [profile], () =>
       db.selectFrom('profile_keys').select('wrapped').where('profile', '=', profile),

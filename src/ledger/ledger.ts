@@ -53,7 +53,7 @@ interface WriteResult<Result> {
 export interface ReadAhead {
   /** The texts that the write may store. */
   texts?: readonly string[];
-  /** The texts have yet to be redacted. */
+  /** Set if `texts` have not been redacted yet. */
   areRaw?: true;
   /**
    * Does more of a large write's work before the lock is taken. It receives the same `profileServices` that the write will have.

@@ -24,7 +24,10 @@ type PayloadRow = Tables['payloads'];
 export const contextOfBody = ({ id, commitment, address, salt }: Omit<PayloadRow, 'body'>): string =>
   `payload ${id} ${[commitment, address, salt].map((bytes) => bytes && bytesIn(bytes).toString('base64'))}`;
 
-/** What a write has learned about the stored payloads. It stays true, since nobody else can write the profile meanwhile. */
+/**
+ * A write's cache of payload lookups. It stays valid, because nobody else can write to the profile during the
+ * transaction.
+ */
 export class PayloadLookups {
   /** The highest payload id when the transaction began, and the highest now. */
   ids: { atStart: number; last: number } | undefined;

@@ -11,7 +11,7 @@ export interface ProfileHead {
 }
 
 interface ProfileFilter {
-  /** A name must start with each of these. */
+  /** Only the names that start with every one of these prefixes are listed. */
   prefixes?: readonly string[];
   name?: string | undefined;
   /** Only the names that sort after this one are listed. */

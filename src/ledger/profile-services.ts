@@ -28,7 +28,7 @@ export interface ProfileServices {
 export const keyFor = (secret: Buffer, purpose: 'placeholder' | 'payload' | 'term' | 'seal'): Buffer =>
   hmac(secret, purpose);
 
-/** Every profile of a server hashes the same config, so each config is serialized only once. */
+/** Caches each config's serialized form, because every profile of a server hashes the same config. */
 const serializedConfigs = new WeakMap<Config, string>();
 
 function serializePolicy(config: Config, more: unknown): string {

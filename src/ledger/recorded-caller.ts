@@ -4,8 +4,8 @@ import { ERASED } from './payloads.ts';
 import type { View } from './view.ts';
 
 /**
- * An entry can never change, so these personal fields are stored encrypted in it. Erasing the profile destroys their
- * key.
+ * The metadata fields with personal data. An entry can never change, so they are stored encrypted, and erasing the
+ * profile destroys their key.
  */
 const PERSONAL_FIELDS = ['client', 'userAgent'];
 const ENCRYPTED = 'encrypted:';

@@ -65,7 +65,8 @@ export class SealedRows {
     filter: RowFilter<Table>,
     given: Partial<Tables[Table]>,
   ): Promise<number> {
-    // A row never changes its profile, and Citus refuses a statement that sets it.
+    // `profile` is dropped from the change. A row never changes its profile, and Citus refuses a statement that sets
+    // it.
     const change = asStored({ ...given, profile: undefined });
     let count = 0;
     const settings = Object.keys(change).map((column) => `"${column}" = ?`);

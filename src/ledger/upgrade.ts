@@ -1,5 +1,6 @@
-// Encrypts and seals the profiles of a store from before format 14. The work is done in short transactions, each of which
-// notes how far it came, so it can be interrupted and several processes can share it. No hash changes.
+// Encrypts and seals the profiles of a store from before format 14. The work is done in short transactions, each of
+// which records its progress, so it can be interrupted and several processes can share it. The upgrade changes no
+// hashes.
 import { DocketError, encrypt, hmac, type Keys } from '../base/index.ts';
 import {
   bytesIn,
@@ -125,7 +126,8 @@ const STEPS = [encryptPayloads, encryptEntries, encryptPack, encryptDrafts, seal
 export async function upgradeStore(ledger: Ledger): Promise<void> {
   const { store } = ledger;
   if ((await store.query((db) => readMetaValue(db, ENCRYPTING))) === undefined) return;
-  // Keys can be rotated only in an upgraded store. So someone planted this marker, in order to get changed rows sealed.
+  // Keys can be rotated only in an upgraded store. If there are retired keys, someone must have planted the upgrade
+  // marker to get changed rows sealed.
   if (ledger.keys.retired.length > 0)
     throw new DocketError('storage_error', 'The store was changed to look like one of an older format', {
       hint: 'Restore it from a backup.',
@@ -155,7 +157,7 @@ async function advance(ledger: Ledger, db: Database): Promise<boolean> {
     const next = await profileAfter(db, profile);
     hasMore = next !== undefined;
     if (next === undefined) break;
-    // A profile that has keys is upgraded already, and new ones would make its texts unreadable.
+    // A profile that has keys is skipped. It has already been upgraded, and new keys would make its texts unreadable.
     const isDone = (await ledger.keyring.read(db, next)) !== undefined;
     if (!isDone) await ledger.keyring.store(db, next, ledger.keyring.generate(next));
     [profile, step] = [next, isDone ? STEPS.length : 0];

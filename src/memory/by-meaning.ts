@@ -19,8 +19,8 @@ import { revisionsById } from './revisions.ts';
 import { inheritedBy, projectOfNamespace } from './settings.ts';
 
 /**
- * The weights, in log-odds, of the BM25 score relative to the best, of closeness from 0 to 1, and of the reranker's own
- * log-odds.
+ * The weights, in log-odds, of three signals: the BM25 score relative to the best match, the semantic closeness from 0
+ * to 1, and the reranker's own log-odds.
  */
 const WEIGHTS = { lexical: 2.5, embedding: 2.5, reranker: 0.2 };
 const RERANKED_CHARACTERS = 8000;

@@ -68,8 +68,8 @@ export type Edit = ItemEdit | BlockEdit;
 export type MemoryEdit = z.input<typeof itemEditSchema> | z.input<typeof blockEditSchema>;
 
 /**
- * A plain union would only report that neither kind of edit fits. This schema reports what is wrong with the kind that
- * was meant.
+ * The schema of one edit. Its error describes what is wrong with the kind of edit that was meant, whereas a plain union
+ * would only report that neither kind fits.
  */
 const editSchema = z.union([itemEditSchema, blockEditSchema], {
   error: (issue) => {

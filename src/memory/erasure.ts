@@ -34,7 +34,7 @@ export async function storedTargets(view: View): Promise<StoredTarget[]> {
       fadingSince: undefined,
     };
     targets.set(target, stored);
-    // The message of a deletion may quote the text as well.
+    // The commit is listed even for a deletion, because its message may quote the text too.
     stored.commits.push(commit_id);
     if (json === null) continue;
     const { content, label, provenance, tier, pinned, updatedAt, hides }: StoredValue = JSON.parse(json);

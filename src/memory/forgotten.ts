@@ -9,7 +9,7 @@ const REMOVE_FROM_MEMORY =
   /\b(?:delete|erase|remove|wipe|drop|clear)\b.*\b(?:memory|memories|records?|you (?:know|have|remember)|i (?:told|said|mentioned)|everything about|any mention|all mentions?)\b/i;
 const NOT_A_REQUEST =
   /\b(?:not|never|i|we|to|always|often|might|will|won't|didn't|don't|did you|why)(?: \w+ly| ever)? forget\b(?<!you to forget)/i;
-/** The turn in which the user asks is over after this many messages at the latest. */
+/** The most messages after a request to forget that can still belong to the same turn. */
 const REST_OF_TURN = 8;
 
 /** Returns the clauses of a user's own words that ask for something to be forgotten. */
@@ -43,7 +43,10 @@ export const stateOfForgetting = async (view: View): Promise<string> =>
     .sort((a, b) => a - b)
     .join();
 
-/** The reply that confirms a request names its subject again, and is stored only after the request was carried out. */
+/**
+ * Returns the ids of the later messages in the turn of a request to forget. They are hidden too, because the confirming
+ * reply names the subject again and is stored only after the request was carried out.
+ */
 async function restOfTurn(view: View, seq: number): Promise<string[]> {
   const { payloads } = view;
   const ids: string[] = [];

@@ -6,7 +6,7 @@ import type { ProfileServices } from '../ledger/index.ts';
 
 const LEAD_IN =
   /^(?:(?:please )?(?:remember|note|keep in mind|don't forget|do not forget)(?::|,| that)|(?:fyi|ps|reminder|important|for the record|by the way|btw|also)[:,]) /;
-/** A phrase that starts with one of these means the same at the start of a sentence and at its end. */
+/** Matches the first word of a phrase that means the same at the start of a sentence as at its end. */
 const MOVABLE =
   /^(?:on|in|at|for|from|to|since|until|after|before|during|with|without|every|each|when|if|now|currently|usually|nowadays)$/;
 const MAX_SENTENCE_LENGTH = 500;

@@ -74,7 +74,10 @@ export async function newestIn(
   return (await hydrate(view, rows)).filter(hasValue);
 }
 
-/** Picks the newest live items in the scopes. A condition on `live` in SQL could make SQLite prefer the index of all live rows. */
+/**
+ * Picks the newest live items in the scopes. The rows are filtered in JavaScript, because a condition on `live` in SQL
+ * could make SQLite choose the index of all live rows.
+ */
 async function liveAmong(view: View, current: readonly RevisionRow[], scopes: readonly string[], limit: number) {
   const namespaces = new Set(scopes.flatMap(namespaceColumns));
   const live = current.filter(
@@ -97,13 +100,15 @@ export async function retrieveMemory(
   above: readonly RetrievedMemory[],
 ): Promise<RetrievedMemory> {
   const { question, scopes, limit, widen } = wanted;
-  // A loose similarity is enough for a personal question, but it must not bring up a sensitive fact.
+  // A sensitive fact is checked as if the question were not personal. A loose similarity is enough for a personal
+  // question, but it must not bring up such a fact.
   const isRelated = ({ hits, revision }: ItemMatch) =>
     isRelevant(
       isSensitive(revision.value.content.slice(0, 1000)) ? { ...question, isPersonal: false } : question,
       hits,
     );
-  // An episode that quotes a conversation only repeats its messages, unless the question is about a time.
+  // An episode that quotes a conversation only repeats its messages, so it is wanted only if the question asks about a
+  // period that includes it.
   const isWanted = ({ revision: { value } }: ItemMatch) =>
     !isConversationRecord(value) || (question.period !== undefined && isWithin(startOf(value), question.period));
   const searches = question.subject.length > 0;

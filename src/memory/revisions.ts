@@ -24,7 +24,10 @@ export async function lastRevisionId(view: View): Promise<number> {
   return (await runCached(view.db, 'last revision', [view.profile], last))[0]?.id ?? 0;
 }
 
-/** A namespace and its profile's name must fit in one index entry, which on PostgreSQL holds 2,704 bytes. */
+/**
+ * The longest namespace that is stored unhashed. A namespace and its profile's name must fit in one index entry, which
+ * on PostgreSQL holds 2,704 bytes.
+ */
 const MAX_INDEXED_BYTES = 1000;
 
 /**

@@ -71,5 +71,8 @@ export function freshnessOf(
   return 0.5 ** (Math.max(0, now - updatedAt) / DAY / memory.halfLifeDays);
 }
 
-/** Age costs an item at most half its score, so it decides between close matches and never hides a fact. */
+/**
+ * Converts freshness to a score factor. Age costs an item at most half its score, so it decides between close matches
+ * and never hides a fact.
+ */
 export const ageFactor = (freshness: number): number => 0.5 + 0.5 * freshness;

@@ -15,7 +15,10 @@ import { newestIn, pinnedIn, type RetrievedMemory } from './retrieve.ts';
 import { blocksIn, GLOBAL, projectNamespace } from './settings.ts';
 
 const MAX_PER_NAMESPACE = 50;
-/** Pinned items leave at least half of a small budget to the task's own matches. */
+/**
+ * The largest share of the budget for pinned items, which leaves at least half of a small budget for the task's own
+ * matches.
+ */
 const MAX_SHARE = 0.5;
 const TOKENS_PER_FRAME = 6;
 /** The learner gives this tag to facts such as an allergy, which are the last to be left out. */

@@ -22,7 +22,8 @@ export const MAY_HOLD_DATE = new RegExp(
   'i',
 );
 /**
- * The parser wrongly takes these for dates: durations, words such as "sat" and "now", and fractions or version numbers.
+ * Matches phrases that the parser wrongly takes for dates: durations, words such as "sat" and "now", and fractions or
+ * version numbers.
  */
 const NO_DATE =
   /^(?:(?:for|within|after)\b|(?:on )?(?:sat|sun|wed|mon|now)$|[\d./]{1,7}$|(?:an?|the|\d+) \w+$(?<=(?:day|week|month|year)s?))/i;
@@ -78,7 +79,8 @@ const mondayOf = (day: number): number => day - ((new Date(day).getUTCDay() + 6)
 const days = (first: number, count: number): TimeRange => ({ since: first, until: first + count * DAY });
 
 function wallPeriodOf({ text, start, end }: ParsedResult, today: number, looksBack: boolean): TimeRange {
-  // The parser's weeks start on Sunday, which is the end of the week before for most people.
+  // "This week" is taken to start on Monday. The parser starts it on Sunday, which for most people is the end of the
+  // week before.
   if (/^this week$/i.test(text)) return days(mondayOf(today), 7);
   let first = unitAround(start, text);
   let yearsBack = 0;

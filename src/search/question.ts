@@ -108,7 +108,8 @@ export async function readQuestion(given: string, moment: LocalTime & { inProjec
   const text = asksForOverview ? typed.replace(OVERVIEW_WORDS, '') : typed;
   const asking = text.split(/(?<=[.?!])\s+|\n/).filter((one) => one.length <= MAX_SENTENCE_LENGTH && ASKS.test(one));
   const dated = await periodIn(asking, moment);
-  // In "Is the Monday meeting still on?", the day is part of the subject.
+  // The date is removed from the subject, unless it follows "the", "my" or "our", as in "Is the Monday meeting still
+  // on?".
   const withoutDate =
     dated && !/\b(?:the|my|our) $/i.test(dated.before) ? text.replace(dated.sentence, () => dated.rest) : text;
   const isOwn = OWN_QUESTION.test(text);

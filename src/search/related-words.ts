@@ -1,7 +1,10 @@
 import { countTerms } from '../base/index.ts';
 import type { Question } from './question.ts';
 
-/** People ask about themselves with the words before the colon, and state the answer with those after it. */
+/**
+ * Each line is one topic. People ask about themselves with the words before the colon, and state the answer with those
+ * after it.
+ */
 const TOPICS = `
   live stay home city address town apartment flat house neighbourhood neighborhood near nearby local: live home city address moved reside relocated
   work job employer company occupation profession business office commute: work job employer employed occupation profession career hired business

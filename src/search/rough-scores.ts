@@ -58,14 +58,15 @@ export async function roughScores(
     }
   };
 
-  // These common terms are cheap enough to be paired with all the others.
+  // The leading terms are the common terms that match few enough documents to be paired with all the others.
   const leading = termsWithin(common, MAX_LEADING_MATCHES);
   for (const term of common) {
     const others = [...rare, ...(leading.includes(term) ? common : leading)].filter((other) => other !== term);
     if (others.length > 0) credit(term, await match([[term], others], MAX_MATCHES));
   }
 
-  // The remaining candidates have only very common terms, or are too old for the limit of the queries above.
+  // Combinations of common terms are queried last. The documents not found so far have only very common terms, or are
+  // too old for the limit of the queries above.
   const toBeat = Float64Array.from(scores.values()).sort().at(-limit) ?? 0;
   for (const group of combinations(common)) {
     if (sum(group, ({ weight }) => weight) <= toBeat) continue;

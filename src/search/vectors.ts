@@ -55,7 +55,7 @@ export interface VectorSpace {
 
 const nameOf = ({ embedder, dimensions }: VectorSpace): string => `${embedder.id}-${dimensions}`;
 
-/** Each round is committed, so that an interrupted run loses little. */
+/** The number of passages that are embedded before each commit, so that an interrupted run loses little. */
 const PASSAGES_PER_ROUND = 256;
 const LEAD_CHARACTERS = 200;
 

@@ -95,7 +95,10 @@ export const MESSAGE_ROWS: RowCheck = async (view, { entries, after, last }) => 
   );
 };
 
-/** Tool results have an index of their own, so that their bulk does not distort the ranking of what was said. */
+/**
+ * The names of the two message indexes. Tool results have their own, so that their bulk does not distort the ranking of
+ * what was said.
+ */
 const [SPOKEN, TOOL_RESULTS] = ['messages', 'tool-results'];
 
 export const spokenMessages = (view: View): Collection => new Collection(view, SPOKEN);
@@ -127,7 +130,10 @@ async function promptBefore(view: View, first: Message | undefined): Promise<Mes
   return readMessages(view, await earlier.where('role', '=', 'user').execute());
 }
 
-/** Indexes only what was said, so that an agent's own prompts are never recalled. */
+/**
+ * Indexes messages for recall. Only what a person or a model said is indexed, so that the prompts that an agent adds
+ * are never recalled.
+ */
 export async function indexMessages(
   view: View,
   session: SessionRow,

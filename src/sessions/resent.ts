@@ -24,7 +24,8 @@ const NEIGHBOURS = 2;
 const COMMONPLACE = /^\D{0,12}$/;
 const MESSAGES_PER_READ = 500;
 
-// The gateway keeps the messages of recent requests, so a long history is hashed only once.
+// Caches each message's fingerprint. The gateway keeps the messages of recent requests, so a long history is hashed
+// only once.
 const fingerprints = new WeakMap<RedactedMessage, Fingerprint>();
 
 /**
@@ -38,7 +39,8 @@ function fingerprintOf(message: RedactedMessage): Fingerprint {
     const calls = (message.toolCalls ?? []).map((call) => `${call.id} ${call.arguments}`);
     found = {
       pieces: [text, ...calls].filter(Boolean).map((piece) => sha256(piece.normalize('NFC').replace(/\s+/g, ''))),
-      // Four characters of Chinese, Japanese or Korean carry as much meaning as several words.
+      // A text with four Chinese, Japanese or Korean characters in a row is not commonplace, because they carry as much
+      // meaning as several words.
       isCommonplace:
         calls.length === 0 &&
         COMMONPLACE.test(text) &&

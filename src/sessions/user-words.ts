@@ -9,7 +9,7 @@ import type { View } from '../ledger/index.ts';
 import type { Tables } from '../store/index.ts';
 
 export interface UserTurn {
-  /** The id is undefined while the turn is only in a request, and not yet in its session. */
+  /** The id of the turn's message. It is undefined while the turn is only in a request, and not yet in its session. */
   messageId: string | undefined;
   text: string;
   /** The whole message, with what was pasted into it. */
@@ -106,11 +106,13 @@ async function utterancesOf({ payloads }: View, rows: readonly Tables['messages'
 }
 
 async function relayedTo(view: View, caller: Caller): Promise<{ relayed: Utterance[]; isInCleanRequest: boolean }> {
-  // Only a packet that Docket has sent itself shows what the model was given, since anyone can build one.
+  // Only packets that Docket itself has sent are read. Anyone can build a packet, so an unsent one does not show what
+  // the model was given.
   const rows = await recentlySentPackets(view, caller);
   const [latest] = rows;
   if (!latest) return { relayed: [], isInCleanRequest: false };
-  // A tool does not know which of several requests at once has called it, so each of them must be clean.
+  // All requests that may still be running must be free of external text, because a tool cannot tell which of them has
+  // called it.
   const running = rows.filter(({ created_at }) => created_at > view.now - MAX_REQUEST_MS);
   const { parts } = await readPacket(view, latest.id);
   return {

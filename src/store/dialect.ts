@@ -26,7 +26,7 @@ export interface SqlDialect {
   readonly bytesType: ColumnDataType;
   readonly fullText: FullText;
   readonly vectors: VectorIndex;
-  /** Only PostgreSQL can be distributed. */
+  /** The operations that distribute the store over several servers. Only PostgreSQL has them. */
   readonly cluster?: Cluster;
   hasTable(connection: Database, table: string): Promise<boolean>;
   /**

@@ -19,7 +19,7 @@ interface Column {
 
 interface RowShape {
   columns: Column[];
-  /** Copying this row is faster than adding its columns to an empty object one by one. */
+  /** An empty row with all the columns. Copying it is faster than adding the columns to a new object one by one. */
   blank: Record<string, unknown>;
 }
 
@@ -28,7 +28,10 @@ export type PreparedStatements = Map<string, RowShape>;
 
 const NO_ROWS: RowShape = { columns: [], blank: {} };
 
-/** Only strings, numbers, bytes and nulls can go in a batch. The driver converts other values. */
+/**
+ * Checks whether a value can go in a batch, as strings, numbers, bytes and nulls can. Other values need the driver to
+ * convert them.
+ */
 export const isBatchable = (value: unknown): boolean =>
   typeof value === 'string' || typeof value === 'number' || value === null || Buffer.isBuffer(value);
 
@@ -56,7 +59,8 @@ export class Batch extends pg.Query {
   override submit = (connection: pg.Connection): void => {
     for (const { text, name = '', values } of this.#statements) {
       const isPrepared = this.#prepared.has(name);
-      // A batch that failed may have prepared the statement already. Closing an unknown one is no error.
+      // The statement is closed first, because a batch that failed may already have prepared it. Closing an unknown
+      // statement is not an error.
       if (!isPrepared && name) connection.close({ type: 'S', name }, true);
       if (!isPrepared) connection.parse({ name, text, types: [] }, true);
       connection.bind({ statement: name, values: values.map(toWire) }, true);

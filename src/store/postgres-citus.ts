@@ -31,8 +31,9 @@ export async function isDistributed(db: Database): Promise<boolean> {
 }
 
 /**
- * A transaction that mixes changes of the schema with rows must use one connection to each worker. Citus calls triggers
- * unsafe because they might reach another shard, but Docket's only raise an error.
+ * Configures a Citus transaction for schema changes. One that mixes them with row changes must use a single connection
+ * to each worker. Triggers are allowed too: Citus calls them unsafe because they might reach another shard, but
+ * Docket's only raise an error.
  */
 const allowSchemaChanges = (db: Database) =>
   sql`select set_config('citus.multi_shard_modify_mode', 'sequential', true),
@@ -42,8 +43,9 @@ const allowSchemaChanges = (db: Database) =>
 export async function spanWorkers(db: Database): Promise<void> {
   if (!(await isDistributed(db))) return;
   await allowSchemaChanges(db);
-  // If only one worker was written to, Citus commits there apart from the coordinator, and a crash could leave `store_meta`
-  // behind. A write to every shard, even of no rows, makes it commit in two phases.
+  // This delete of no rows writes to every shard, which makes Citus commit in two phases. If only one worker were
+  // written to, Citus would commit there separately from the coordinator, and a crash could leave `store_meta` out of
+  // date.
   await sql`delete from ${sql.table(SHARD_GROUP)}`.execute(db);
 }
 
@@ -67,15 +69,17 @@ async function createShardGroup(db: Database, shards: number | undefined): Promi
 
 async function distributeTable(db: Database, table: string): Promise<void> {
   if (table === 'api_keys') {
-    // Citus enforces only unique keys that include the profile. The Authenticator refuses an id that two profiles have.
+    // The primary key gains `profile`, because Citus enforces only unique keys that include it. The Authenticator
+    // refuses an id that two profiles have.
     await sql`alter table api_keys drop constraint api_keys_pkey, add primary key (profile, id)`.execute(db);
     await sql`create index if not exists api_keys_by_id on api_keys (id)`.execute(db);
   }
-  // Citus moves a shard that is in use by logical replication, which needs a way to identify each row.
+  // A table without a primary key gets a full replica identity. Citus moves a shard that is in use by logical
+  // replication, which must be able to identify each row.
   const key = await sql`select 1 from pg_index where indrelid = ${table}::regclass and indisprimary`.execute(db);
   if (key.rows.length === 0) await sql`alter table ${sql.table(table)} replica identity full`.execute(db);
   await sql`select create_distributed_table(${table}, 'profile', colocate_with => ${SHARD_GROUP})`.execute(db);
-  // Citus leaves the copied rows on the coordinator, where no erasure would reach them.
+  // The coordinator's copy of the rows is deleted. Citus would leave it there, where no erasure would reach it.
   await sql`select truncate_local_data_after_distributing_table(${table})`.execute(db);
 }
 

@@ -53,7 +53,8 @@ const TLS_FAILURES: [message: RegExp, code: string][] = [
 
 export function hintFor(error: unknown): string | undefined {
   const message = messageOf(error);
-  // The driver sets no error code when a connection is lost or cannot be made.
+  // A connection error is recognised by its message, because the driver sets no code when a connection is lost or
+  // cannot be made.
   const code =
     TLS_FAILURES.find(([pattern]) => pattern.test(message))?.[1] ??
     (systemCodeOf(error) || (/connect/i.test(message) ? 'ECONNRESET' : ''));

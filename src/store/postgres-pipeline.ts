@@ -160,7 +160,7 @@ export class Pipeline implements DatabaseConnection {
   #sendAlone({ text, values, settle }: BatchedStatement): void {
     this.client.query<never>({ text, values: [...values] }, (error, results) => {
       if (error) return settle(error);
-      // A text of several statements has a result for each.
+      // The last result is used, because a text with several statements has a result for each.
       const { rows, rowCount } = [results].flat().at(-1) ?? results;
       settle(undefined, { rows, numAffectedRows: BigInt(rowCount ?? 0) });
     });

@@ -37,7 +37,8 @@ export class PostgresPool {
   readonly #pipelines = new WeakMap<Database, Pipeline>();
 
   constructor(url: string) {
-    // Only this pool reads 64-bit integers as numbers: the host application may use pg too.
+    // The parser that reads 64-bit integers as numbers is set for this pool only, because the host application may use
+    // pg too.
     const types = new pg.TypeOverrides();
     types.setTypeParser(pg.types.builtins.INT8, Number);
     const settings = {
@@ -59,7 +60,10 @@ export class PostgresPool {
     });
   }
 
-  /** Kysely's own `connection()` would run one statement at a time, so each connection has a Kysely of its own. */
+  /**
+   * Runs `work` on one connection. Each connection has its own Kysely instance, because Kysely's `connection()` would
+   * run only one statement at a time.
+   */
   async withConnection<Result>(work: (db: Database) => Promise<Result>): Promise<Result> {
     const { db, pipeline } = await this.#acquire();
     return work(db).finally(() => pipeline.client.release());

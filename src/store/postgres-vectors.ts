@@ -8,7 +8,8 @@ const MISSING_OR_FORBIDDEN = /^(0A000|58P01|42501)$/;
 const encode = (vector: Float32Array) => sql`${`{${vector.join(',')}}`}::real[]`;
 
 export function postgresVectors(pool: Database): VectorIndex {
-  // An extension is installed once for each database, in a schema that may not be on Docket's search path.
+  // The schema of pgvector is looked up, because an extension is installed once for each database, and may not be on
+  // Docket's search path.
   let schema = '';
   const findSchema = async () => {
     const { rows } = await sql<{ name: string }>`select nspname as name from pg_extension
@@ -25,7 +26,7 @@ export function postgresVectors(pool: Database): VectorIndex {
       try {
         if (!(await findSchema())) await sql`create extension if not exists vector`.execute(pool).then(findSchema);
       } catch (cause) {
-        // Another process may have created the extension at the same moment.
+        // The error is ignored if another process has created the extension at the same moment.
         if (await findSchema()) return 'pgvector';
         if (!MISSING_OR_FORBIDDEN.test(systemCodeOf(cause))) throw cause;
         throw new DocketError('storage_error', `Semantic retrieval on PostgreSQL needs pgvector: ${messageOf(cause)}`, {

@@ -17,14 +17,18 @@ const limit = (name: string, value: string): string =>
   `case when current_setting('${name}') = '0' then set_config('${name}', '${value}', true) end`;
 
 /**
- * A process that freezes in a transaction would keep its locks for ever. The server ends it once it has sent nothing, or
- * read nothing, for `silence`. Writers wait longer than that for a lock, so they outlast a frozen replica.
+ * Builds SQL that sets a transaction's timeouts. A process that freezes in a transaction would keep its locks for ever,
+ * so the server ends it once it has sent or read nothing for `silence`. Writers wait longer than that for a lock, so
+ * they outlast a frozen replica.
  */
 const limits = (silence: string): string =>
   `select ${limit('lock_timeout', '60s')}, ${limit('idle_in_transaction_session_timeout', silence)}, ${limit('tcp_user_timeout', silence)}`;
 
 const WRITE_LIMITS = limits('30s');
-/** Migrations and copies may compute for long between two statements. */
+/**
+ * Longer timeouts for writes to the whole store, because migrations and copies may compute for a long time between two
+ * statements.
+ */
 const WHOLE_STORE_LIMITS = limits('10min');
 
 const lockOf = (name: string): number => Number.parseInt(sha256(`docket:${name}`).slice(0, 13), 16);
@@ -40,7 +44,10 @@ function compile({ sql, values }: SqlStatement): CompiledQuery {
 const run = async (connection: Database, statement: SqlStatement): Promise<object[]> =>
   (await connection.executeQuery<object>(compile(statement))).rows;
 
-/** Advisory locks belong to a whole database, so each is tied to its schema. Stores in other schemas then never wait for it. */
+/**
+ * SQL that mixes the current schema into an advisory lock's id. Such locks belong to the whole database, so stores in
+ * different schemas would otherwise wait for each other.
+ */
 const IN_SCHEMA = '# hashtext(current_schema())::bigint';
 const STORE_LOCK = `${lockOf('store')} ${IN_SCHEMA}`;
 const PROFILE_LOCK = `$1::bigint ${IN_SCHEMA}`;
@@ -142,7 +149,8 @@ export function postgresDialect(url: string): SqlDialect {
 }
 
 function describeUrl(url: string): string {
-  // The driver also takes a user without a host, which is how a socket is named: postgres://USER@/NAME?host=FOLDER.
+  // A placeholder host is added so that a socket URL can be parsed. The driver accepts one with a user but no host:
+  // postgres://USER@/NAME?host=FOLDER.
   const parseable = URL.canParse(url) ? url : url.replace('@/', '@localhost/');
   const parsed = URL.canParse(parseable) ? new URL(parseable) : undefined;
   if (!parsed || !/^postgres(ql)?:$/.test(parsed.protocol)) {

@@ -3,7 +3,8 @@ import { batches, DocketError } from '../base/index.ts';
 import { cached, runSql, write } from './statements.ts';
 import type { Database, Tables } from './tables.ts';
 
-// Both databases limit the parameters of one statement.
+// Rows and values are sent in batches of this size, because both databases limit the number of parameters in one
+// statement.
 const ROWS_PER_STATEMENT = 500;
 const CACHED_UP_TO = 20;
 

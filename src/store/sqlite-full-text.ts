@@ -20,7 +20,10 @@ async function index(db: Database, entries: [key: number, tokens: string][]): Pr
 const expressionOf = (groups: FullTextQuery['oneOfEach']): string =>
   groups.map((tokens) => `(${tokens.join(' OR ')})`).join(' AND ');
 
-/** One FTS5 table serves every profile: their tokens are keyed, so they never match each other's. */
+/**
+ * The full-text index on SQLite. One FTS5 table serves every profile, because their tokens are keyed hashes that never
+ * match another profile's.
+ */
 export const sqliteFullText: FullText = {
   async create(db) {
     await sql`create virtual table search_index
@@ -45,7 +48,7 @@ export const sqliteFullText: FullText = {
     );
   },
 
-  // Without "where true", SQLite would take the word "on" for the start of a join's condition.
+  // The statement below needs "where true", or SQLite would take the word "on" for the start of a join's condition.
   changeCounts(db, profile, changes) {
     // The changes are one JSON text, so the statement is the same for any number of them.
     const json = countsAsJson(changes);
@@ -95,7 +98,7 @@ export const sqliteFullText: FullText = {
 
   async match(db, _profile, { oneOfEach, limit }) {
     const expression = expressionOf(oneOfEach);
-    // One JSON array crosses into JavaScript many times faster than a row for each key.
+    // The keys are returned as one JSON array, which reaches JavaScript many times faster than a row for each key.
     const { rows } = await sql<{ keys: string }>`select json_group_array(rowid) as keys from
       (select rowid from search_index where search_index match ${expression} order by rowid desc limit ${limit})`.execute(
       db,

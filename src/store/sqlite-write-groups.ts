@@ -73,7 +73,7 @@ export class WriteGroups {
       }
       await connection.executeQuery(COMMIT);
     } catch (error) {
-      // SQLite may have rolled back by itself already.
+      // An error from the rollback is ignored, because SQLite may already have rolled back by itself.
       await connection.executeQuery(ROLLBACK).catch(() => {});
       for (const { reject } of group) reject(error);
       return;
@@ -88,7 +88,8 @@ async function inSavepoint(connection: Database, { work, resolve, reject }: Pend
   const report = await work(connection).then(
     (result) => () => resolve(result as never),
     async (error) => {
-      // After an error such as a full disk, SQLite ends the transaction itself, and the savepoint no longer exists.
+      // If the savepoint cannot be rolled back, the original error fails the whole group. After an error such as a full
+      // disk, SQLite ends the transaction itself, and the savepoint no longer exists.
       await connection.executeQuery(UNDO).catch(() => Promise.reject(error));
       return () => reject(error);
     },

@@ -17,8 +17,8 @@ const HINTS: [code: RegExp, hint: string][] = [
   [/^SQLITE_IOERR/, 'Check that the disk works and has room.'],
 ];
 
-// The default cache of 2 MB would read most pages of a search from the file again. On macOS a plain fsync
-// leaves the data in the drive's cache.
+// The cache is 64 MB, because with the default of 2 MB a search would read most pages from the file again. `fullfsync`
+// is on, because on macOS a plain fsync leaves the data in the drive's cache.
 const USUAL_CACHE = 'pragma cache_size = -65536';
 const SETTINGS = `pragma secure_delete = on; pragma fullfsync = on; ${USUAL_CACHE}`;
 
@@ -94,7 +94,8 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
         .where('key', '=', UNSCRUBBED)
         .executeTakeFirst();
       if (!pending) return;
-      // secure_delete zeroes what is deleted, but not the copies that a row left behind when its page was split.
+      // The file is vacuumed, because secure_delete zeroes deleted rows but not the copies that a row left behind when
+      // its page was split.
       await whenUnlocked(() => sql`vacuum`.execute(db));
       await whenUnlocked(async () => {
         const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(db);
@@ -112,7 +113,8 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
     // Docket never runs `analyze`, so SQLite keeps no samples.
     async keepOutOfStatistics() {},
     async flush() {
-      // A checkpoint syncs the log before it copies from it, unless a reader or another checkpoint stands in its way.
+      // A checkpoint syncs the log to disk before it copies from it. It is retried while a reader or another checkpoint
+      // blocks it.
       await whenUnlocked(async () => {
         const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(full)`.execute(db);
         if (rows[0]?.busy) throw Object.assign(new Error('another process holds the log'), { code: 'SQLITE_BUSY' });

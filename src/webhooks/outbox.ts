@@ -74,7 +74,8 @@ export class Outbox {
         if (problem === undefined) await rows.delete('outbox', { id: event.id });
         else await rows.update('outbox', { id: event.id }, { problem });
       });
-      // The remaining events would probably fail too, each after its own timeout.
+      // The round stops at the first failure, because the remaining events would probably fail too, each after its own
+      // timeout.
       if (problem !== undefined) return;
     }
   }

@@ -89,7 +89,7 @@ function GrantRow({
   grant: Grant;
   onEnd: (() => void) | undefined;
 }) {
-  // An auditor's read does not record an expiry, so the row may still say active.
+  // The expiry time is checked here too. An auditor's read does not record an expiry, so the row may still say active.
   const isActive = status === 'active' && Date.parse(expiresAt) > Date.now();
   return (
     <Row

@@ -25,7 +25,7 @@ export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({ onError: (error, { queryKey }) => queryKey[0] !== ME && refreshSignInIfRefused(error) }),
   mutationCache: new MutationCache({ onError: refreshSignInIfRefused }),
   defaultOptions: {
-    // A server on loopback answers even when the browser thinks that it is offline.
+    // Requests are sent even when the browser thinks that it is offline, because a server on loopback still answers.
     queries: { staleTime: Number.POSITIVE_INFINITY, gcTime: 60_000, retry: false, networkMode: 'always' },
     mutations: { networkMode: 'always' },
   },

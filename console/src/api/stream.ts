@@ -1,7 +1,7 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { ApiError, request } from './request.ts';
 
-/** Gives the run's result, once it has come. */
+/** Posts a request whose reply streams, passes each piece of text to `onText`, and returns the run's final result. */
 export async function stream<Result>(
   path: string,
   body: object,

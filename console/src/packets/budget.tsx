@@ -3,7 +3,7 @@ import { number } from '../ui/format.ts';
 import { NO_BUDGET, sectionOf } from './origin.ts';
 
 export function Budget({ packet: { tokens, task, receipt } }: { packet: Packet }) {
-  // A request that was recorded as it was sent had no budget.
+  // A packet that records another program's request has no budget, and neither does one built with `NO_BUDGET`.
   const budget = receipt.adopted || task.maxTokens >= NO_BUDGET ? 0 : task.maxTokens;
   let used = 0;
   const segments = receipt.sections.map((section) => {

@@ -60,7 +60,7 @@ function Confirmation({ entries, isYes, approvals, onClose, onDone }: Props & { 
     let done = entries.filter(({ id }) => outcomes[id] === 'done').length;
     // Entries are decided oldest first, in the order in which they were proposed.
     for (const entry of entries.toReversed().filter(({ id }) => outcomes[id] !== 'done')) {
-      // Closing the dialog stops the rest.
+      // If the user has closed the dialog, the remaining entries are left undecided.
       if (!isMounted()) return warn(`Stopped after ${done} of ${entries.length}. The others are still waiting.`);
       const outcome = await decide(entry, isYes, passphrase).then(
         () => 'done' as const,

@@ -41,7 +41,8 @@ export function AppLayout() {
     if (previousPath.current === pathname) return;
     previousPath.current = pathname;
     scrollTo(0, 0);
-    // The clicked link may no longer exist, and keyboard focus would then restart at the top of the page.
+    // Focus moves to the main area if the clicked link no longer exists. Otherwise keyboard focus would restart at the
+    // top of the page.
     if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
   }, [pathname]);
 

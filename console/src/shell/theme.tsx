@@ -4,7 +4,8 @@ import { Icon } from '../ui/icon.tsx';
 const STORAGE_KEY = 'docket-theme';
 const root = document.documentElement;
 
-// A browser may block localStorage. The chosen theme then lasts only until the page is reloaded.
+// Storage errors are ignored, because a browser may block localStorage. The chosen theme then lasts only until the page
+// is reloaded.
 function withStorage<Result>(work: (storage: Storage) => Result): Result | undefined {
   try {
     return work(localStorage);

@@ -72,7 +72,8 @@ async function redactorsFor(hook: Hook, event: AfterTool): Promise<Nearby['redac
   if (keys?.retired.length === 0)
     return redactorsOf(await createProfileServices(profile, keys.secretOf(profile), config));
   const { withStore } = await import('./with-store.ts');
-  // Without the keys, a secret is still masked. The guard then denies any write of its placeholder, and explains why.
+  // The fallback for when the keys are unavailable: a redactor with a random key, which still masks secrets. The guard
+  // then denies any write of such a placeholder, and explains why.
   const keyless: Nearby['redactorFor'] = (configs) => {
     const rules = [config, ...configs].map(({ redaction }) => redaction);
     return createRedactor(randomBytes(32), {

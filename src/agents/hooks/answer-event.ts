@@ -4,7 +4,7 @@ import { cachedRules } from './cached-rules.ts';
 import { type BeforeTool, type HookAnswer, type HookEvent, NO_OPINION, optionalText } from './events.ts';
 import { type HookOptions, openHook } from './hook.ts';
 
-/** An agent gives up on a hook after 30 seconds, and some agents then run the tool anyway. */
+/** How long a hook may take. An agent gives up on a hook after 30 seconds, and some agents then run the tool anyway. */
 const DEADLINE_SECONDS = 20;
 /** Matches Docket's tools that change memory, with whatever prefix the agent adds to their names. */
 const CHANGES_MEMORY = /(^|^MCP:|docket[\W_]+)(propose_commit|forget_memory)$/;
@@ -68,7 +68,8 @@ async function recordSoFar(agent: CodingAgent, options: HookOptions, event: Befo
   try {
     await handle(agent, options, { kind: 'stop', sessionId, folder, startFolder, transcript: { path } }, path);
   } catch {
-    // The fact then waits for review, and the failure is reported at the end of the turn.
+    // The error is ignored here. The proposed fact then waits for review, and the failure is reported at the end of the
+    // turn.
   }
 }
 

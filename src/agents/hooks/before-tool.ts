@@ -19,7 +19,7 @@ export async function isOrdinaryCall(hook: Hook, event: BeforeTool): Promise<boo
   return !hasPlaceholder && !(await objectionTo(hook, event, { omitsReasons: true }));
 }
 
-/** A stub is enough, because rating a call shows no file content and so needs neither keys nor a redactor. */
+/** A stub redactor. Rating a call shows no file content, so it needs neither keys nor real redaction. */
 const redactorFor = async () => () => ({ text: '', findings: [] });
 
 /** Rates a call, and returns the rating if it is risky enough for Docket to step in. */

@@ -40,6 +40,6 @@ function trySave(path: string, json: string): void {
     writeFileSync(draft, json, { mode: 0o600 });
     renameSync(draft, path);
   } catch {
-    // The cache only saves time, so a read-only folder must not deny a call.
+    // Write errors are ignored. The cache only saves time, so a read-only folder must not cause a call to be denied.
   }
 }

@@ -10,7 +10,10 @@ import { inject, markAsInjected } from './inject.ts';
 import { type HookWithStore, withStore } from './with-store.ts';
 
 const DIGEST_TOKENS = 1000;
-/** Blocks are always included. If they are long, the digest grows so that this many tokens remain for the rest. */
+/**
+ * The tokens that the digest always has for content other than blocks. Blocks are always included, so the digest grows
+ * if they are long.
+ */
 const MIN_TOKENS_BESIDE_BLOCKS = 700;
 const RECENT_SESSIONS = 3;
 const RULE_TOKENS = 250;

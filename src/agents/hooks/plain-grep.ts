@@ -11,7 +11,10 @@ interface Grep {
 
 /** Matches a word that the shell passes on unchanged, apart from removing its quotes. */
 const WORD = String.raw`(?:'[^'\n]*'|"(?:[^"$\x60\\\n]|\\[|.b])*"|[\w./:@%+,=-])+`;
-/** This pattern requires a `*`, so that no word matches both it and `WORD`, which would make a failed match slow. */
+/**
+ * Matches a file filter with an unquoted wildcard. It requires a `*`, so that no word matches both this pattern and
+ * `WORD`, which would make a failed match slow.
+ */
 const FILE_FILTER = String.raw`--(?:include|exclude|exclude-dir)=[\w.-]*\*[\w*.-]*`;
 const COMMAND = new RegExp(
   String.raw`^(?:cd [\w./-]+ && )?([ef]?)grep((?: +(?:${FILE_FILTER}|${WORD}))+)(?: 2>(?:&1|/dev/null))? *((?:\|[^|]+)*)$`,
@@ -68,7 +71,8 @@ export function exposureOf(command: string | undefined, root: string): (path: st
     try {
       const stats = statSync(file);
       if (!stats.isFile() || stats.size > LIMITS.bytes) return true;
-      // Some versions of grep decode UTF-16, in which ASCII letters alternate with zero bytes.
+      // Zero bytes are removed, because some versions of grep decode UTF-16, in which ASCII letters alternate with zero
+      // bytes.
       const content = fold(readFileSync(file, 'latin1').replaceAll('\0', ''));
       return alternatives.some((texts) => texts.every((text) => content.includes(fold(text))));
     } catch {

@@ -17,7 +17,10 @@ import { type HookWithStore, withStore } from './with-store.ts';
 
 const MEMORY_TOKENS = 600;
 const MAX_ITEMS = 5;
-/** Blocks and recent turns are left out: blocks came with the digest, and the agent has its own session's turns. */
+/**
+ * The sections that are added to a prompt. Blocks are left out because they came with the digest, and recent turns
+ * because the agent already has them.
+ */
 const SECTIONS = ['working', 'memory', 'recalled'];
 
 /** Adds the memory items and earlier messages that clearly match a prompt. Each is added only once per session. */

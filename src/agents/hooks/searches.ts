@@ -14,17 +14,19 @@ const HIDES_PATHS =
  */
 export function isFilterableSearch({ name, input, command }: AgentCall, agent: CodingAgent): boolean {
   if (command === undefined) return SEARCH_TOOL.test(name);
-  // The output of a background command is fetched by another call, which does not look like a search.
+  // A background command is not filterable, because its output is fetched by another call, which does not look like a
+  // search.
   const { run_in_background, is_background } = Object(input);
   if (run_in_background || is_background) return false;
   const unquoted = command
     .replace(/'[^']*'|"(?:[^"$`\\]|\\.)*"|\\./g, (text) => (/^['"]-/.test(text) ? text.slice(1, -1) : 'text'))
     .replace(/ 2>(&1|\/dev\/null)| --(include|exclude(-dir)?)=[\w*.-]+/g, '');
   const [search = '', ...filters] = unquoted.split('|').map((part) => part.trim());
-  // One missing or unreadable file makes a search exit with an error after printing its matches, and this agent then
-  // skips the hook. A pipe hides that exit code.
+  // If the agent skips the hook after a failed command, only a piped search is filterable. One missing or unreadable
+  // file makes a search exit with an error after printing its matches, and a pipe hides that exit code.
   if (agent.skipsHookOnFailure && filters.length === 0) return false;
-  // A wildcard may expand to a single file, and a search does not print the path of a single file.
+  // A command with shell syntax is not filterable. A wildcard, for example, may expand to a single file, and a search
+  // does not print the path of a single file.
   const isPlain = !/[*?[{$`<>;&\n'"]/.test(unquoted);
   const hidesPaths = HIDES_PATHS.test(search) || (search.startsWith('rg') && / -[a-zA-Z]*[Ip]/.test(search));
   return isPlain && SEARCH.test(search) && !hidesPaths && filters.every((filter) => KEEPS_LINES.test(filter));

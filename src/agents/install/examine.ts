@@ -19,7 +19,7 @@ export const examineAgents = (place: Omit<InstallTarget, 'scope'>): DoctorCheck[
   });
 
 function examine(agent: CodingAgent, place: Omit<InstallTarget, 'scope'>): Omit<DoctorCheck, 'name'> {
-  // In the home folder, the project's files are the user's files.
+  // In the home folder only the user scope is checked, because the project's files there are the user's files.
   const scopes: InstallScope[] = place.project === place.userHome ? ['user'] : ['project', 'user'];
   const [target, second] = scopes.map((scope) => ({ ...place, scope })).filter((one) => isInstalled(agent, one));
   if (!target) return { status: 'ok', detail: `not installed (docket setup ${agent.name} --install)` };

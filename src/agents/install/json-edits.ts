@@ -49,7 +49,7 @@ function nodeAt(text: string, path: JsonPath): Node | undefined {
 
 export function valueAt(text: string, path: JsonPath): unknown {
   const node = text.trim() ? nodeAt(text, path) : undefined;
-  // The library's objects have no prototype, which would make them unequal to literals.
+  // The value is cloned, because jsonc-parser's objects have no prototype and so would not equal object literals.
   return node && structuredClone(getNodeValue(node));
 }
 

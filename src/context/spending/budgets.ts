@@ -46,7 +46,7 @@ export async function statesOf(
   const states: BudgetState[] = [];
   for (const { per, tokens, cost, key: keys } of budgets) {
     const ofKey = keys === undefined ? undefined : key;
-    // A service key's budget covers all the profiles that it serves.
+    // A service key's spending is not filtered by profile, because its budget covers all the profiles that it serves.
     const by = ofKey ? { key_id: ofKey.id, ...(ofKey.prefix === null && { profile }) } : { profile };
     const [start, end] = periodAround(now, per);
     const spent = await spentSince(db, dayOf(start), by);

@@ -45,7 +45,8 @@ const BYTES_PER_TOKEN = 4;
  */
 export async function startMeter(journal: Journal, config: Config, to: Destination, tokens: number): Promise<Meter> {
   const { caller, now } = journal;
-  // PostgreSQL cannot store a NUL, and the gateway takes the model's id from its client.
+  // NUL characters are removed, because PostgreSQL cannot store them and the gateway takes the model's id from its
+  // client.
   const model = to.modelId.replaceAll('\0', '') || to.model;
   const account = { day: dayOf(now), model, key_id: caller.key?.id ?? '' };
   const price = priceOf(config, model, to.model);
@@ -75,7 +76,8 @@ export async function stopMeter(
   outcome: MeteredReply,
 ): Promise<Partial<Tables['model_calls']>> {
   const { status, usage, replyBytes = replyBytesOf(outcome) } = outcome;
-  // Without an estimate, a client could spend freely by asking for no counts or by hanging up before they come.
+  // Missing token counts are estimated. Otherwise a client could spend freely by asking for no counts, or by hanging up
+  // before they arrive.
   const estimates = inputTokens !== undefined && (status !== 'failed' || replyBytes > 0);
   const bySize = Math.ceil(replyBytes / BYTES_PER_TOKEN);
   const lacksOutput = usage.outputTokens === null || (status !== 'answered' && usage.outputTokens < bySize);

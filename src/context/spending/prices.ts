@@ -16,7 +16,10 @@ const TOKENS_PER_PRICE = 1e6;
 export const toMoney = (cost: number): number => cost / BILLIONTHS;
 export const fromMoney = (money: number): number => Math.round(money * BILLIONTHS);
 
-/** Looks for the model's id at its server, then for its name in config, and then for the longest pattern that matches the id. */
+/**
+ * Finds a model's price: by the model's id at its server, then by its name in config, and then by the longest pattern
+ * that matches the id.
+ */
 export function priceOf({ prices = {} }: Config, modelId: string, name: string): Price | undefined {
   const patterns = Object.keys(prices).sort((a, b) => b.length - a.length);
   const found =

@@ -45,7 +45,7 @@ export function usageOf({ input, output, cached, cacheWrite, reasoning }: Report
   };
 }
 
-/** Reads the usage of an AI SDK model, which is alike in versions 6 and 7. */
+/** Reads the usage that an AI SDK model reports, which has the same shape in versions 6 and 7. */
 export function reportedBySdk(usage: unknown): ReportedUsage {
   const { inputTokens, outputTokens } = Object(usage);
   const [{ total: input, cacheRead: cached, cacheWrite }, { total: output, reasoning }] = [

@@ -17,7 +17,9 @@ import {
   totalOf,
 } from './protocol.ts';
 
-/** Vertex names the model in the path, and takes the same body. */
+/**
+ * Matches the path of a Claude model on Vertex, which names the model in the path and takes the same body as Anthropic.
+ */
 const ON_VERTEX = /\/publishers\/anthropic\/models\/([^/:]+)(?::|%3A)(?:streamR|r)awPredict$/;
 /**
  * Matches results such as `web_fetch_tool_result`, which the provider produced itself and does not allow to be
@@ -28,7 +30,7 @@ const RAN_AT_PROVIDER = /(?<!^mcp)_tool_result$/;
 function roleOf({ field, at, text }: RequestObject): ObjectRole | undefined {
   const type = text('type') ?? '';
   if (type === 'thinking' || type === 'redacted_thinking') return { kind: 'signed' };
-  // A summary is only checked by the provider if it comes with a signature.
+  // A compaction summary counts as signed only if it has a signature, because the provider checks no other summary.
   if (type === 'compaction' && text('signature')) return { kind: 'signed' };
   if (type.endsWith('tool_use'))
     return { kind: 'call', id: text('id'), name: text('name') ?? type, arguments: at('input') };
@@ -133,7 +135,7 @@ export const anthropic: ProviderProtocol = {
     Array.isArray(system) ? [...system, { type: 'text', text }] : [stringOf(system), text].filter(Boolean).join('\n\n'),
   withCacheMark({ content, ...message }) {
     const blocks: JsonFields[] = typeof content === 'string' ? [{ type: 'text', text: content }] : listOf(content);
-    // Thinking blocks and empty texts cannot carry a cache mark.
+    // The mark goes on the last block that can carry one. Thinking blocks and empty texts cannot.
     const last = blocks.findLastIndex(({ type, text }) => !String(type).endsWith('thinking') && text !== '');
     return {
       ...message,

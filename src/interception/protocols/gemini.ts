@@ -30,7 +30,10 @@ const STATUSES: Record<number, string> = {
   503: 'UNAVAILABLE',
 };
 
-/** Google's servers accept every field of a request in both camel case and snake case. */
+/**
+ * Converts a field name to snake case. Google's servers accept every field of a request in both camel case and snake
+ * case.
+ */
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 const memberIn = (fields: JsonFields, name: string): unknown => fields[name] ?? fields[snakeCase(name)];
 

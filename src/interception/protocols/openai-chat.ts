@@ -41,7 +41,7 @@ function roleOf(object: RequestObject): ObjectRole | undefined {
     return { kind: 'call', id: undefined, name: text('name') ?? '', arguments: at('arguments') };
   if (text('role') === 'tool' || text('role') === 'function')
     return { kind: 'result', id: text('tool_call_id'), name: text('name'), replacement: (content) => ({ content }) };
-  // Routers such as LiteLLM also accept Anthropic's blocks on this route.
+  // Anthropic's blocks are recognised too, because routers such as LiteLLM accept them on this route.
   return fileRoleOf(object) ?? anthropic.roleOf(object);
 }
 
@@ -62,7 +62,8 @@ function choiceElements(choice: JsonFields, at: number, data: JsonFields): Reply
     name: string | undefined,
     inner: FieldPath,
   ): ReplyElement[] => {
-    // Some servers send every field with an empty value even when there is no call.
+    // A call with no id, name or arguments is ignored, because some servers send every field empty even when there is
+    // no call.
     if (!id && !name && !inner.reduce((value: unknown, key) => Object(value)[key], message)) return [];
     const path = [...base, ...inner];
     if (messageField === 'message') return [{ kind: 'whole-call', lane: callKey, id, name, path }];
@@ -104,7 +105,8 @@ function withoutStoppedCalls(data: JsonFields, stops: StoppedCalls): JsonFields[
     const calls = listOf(message.tool_calls).flatMap((call, position) => {
       const callKey = callLane(lane, call, position);
       if (isStopped(callKey)) return [];
-      // Clients collect the deltas in an array by this index, and fail if it has a gap.
+      // The remaining calls are renumbered, because clients collect the deltas in an array by this index and fail if it
+      // has a gap.
       return typeof call.index === 'number'
         ? { ...call, index: Math.max(0, call.index - stops.countBefore(callKey)) }
         : call;

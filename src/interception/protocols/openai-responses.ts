@@ -177,7 +177,7 @@ export const openaiResponses: ProviderProtocol = {
   messagesIn: anthropic.messagesIn,
   withSystemText: (system, text) => [stringOf(system), text].filter(Boolean).join('\n\n'),
   storedHistory: {
-    // Any request may be stored, and may point to stored items by their ids.
+    // This never returns undefined, because any request may be stored and may point to stored items by their ids.
     threadOf: (field) => ({
       previousResponse: stringOf(field('previous_response_id')),
       conversation: stringOf(field('conversation')) ?? stringOf(fieldsOf(field('conversation')).id),

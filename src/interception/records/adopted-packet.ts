@@ -37,13 +37,15 @@ async function sharedTurns(
 ): Promise<number> {
   if (!(await isStored(journal, id))) return 0;
   if (count <= turns.length && digestOf(journal, turns.slice(0, count)) === packet_digest) return count;
-  // The client has changed an earlier turn, as when it clears an old tool result.
+  // The client has changed an earlier turn, for example by clearing an old tool result, so the turns are compared one
+  // by one.
   const earlier = recent.get(id)?.flatMap(({ parts }) => parts) ?? (await readPacket(journal, id)).parts;
   let at = 0;
   const isSame = (part: Part) => part === earlier[at++] || isDeepStrictEqual(part, earlier[at - 1]);
   const changed = turns.findIndex(({ parts }) => !parts.every(isSame));
   const shared = changed < 0 ? turns.length : changed;
-  // A packet is erased with its parent, which a few shared settings do not justify.
+  // If only settings and system messages are shared, the packet gets no parent. A packet is erased with its parent, and
+  // so little shared text does not justify that.
   return turns.slice(0, shared).some(({ message }) => message && message.role !== 'system') ? shared : 0;
 }
 
@@ -104,7 +106,8 @@ export async function recordAdoptedPacket(
   const listsDigest = compacted && own.some(({ message }) => message?.content.includes(DIGEST_OPENING));
   const references = [
     ...(listsDigest ? compacted.references : []),
-    // A digest is erased with the last request that held its turns in full.
+    // A compacted request refers to the previous packet, so that its digest is erased with the last request that held
+    // the folded turns in full.
     ...[parent?.packet_id ?? (compacted?.folded && earlier?.packet_id), memoryId].flatMap((id) =>
       id ? `packet:${id}` : [],
     ),

@@ -24,7 +24,10 @@ export interface ConversationMatch {
   firstNew: number;
 }
 
-/** A client may rewrite its last few exchanges. A request that differs further back starts a new conversation. */
+/**
+ * The most points in a request's history at which a match is tried, because a client may rewrite its last few
+ * exchanges. A request that differs further back starts a new conversation.
+ */
 const MAX_REWIND_POINTS = 5;
 const LAST_REPLIES = 3;
 /** A reply with at least this many characters is enough to identify its conversation. */
@@ -35,7 +38,7 @@ export const NO_CONVERSATION: ConversationMatch = { session: undefined, conversa
 export const keyedHash = (profileServices: ProfileServices, purpose: string, text: string): number =>
   profileServices.hashTerm(`\0${purpose} ${text}`);
 
-/** A request's history is hashed many times at different lengths, so its turns' keys are joined only once. */
+/** Caches the joined keys of a request's turns, because the history is hashed many times at different lengths. */
 const joinedKeys = new WeakMap<readonly RequestTurn[], string>();
 
 /** Hashes the keys of the first `end` turns, followed by the key `more`. */

@@ -37,7 +37,7 @@ interface MemoryRequest {
   holds(text: string): boolean;
 }
 
-/** An answer often needs two whole passages, and each may have 450 tokens. */
+/** The minimum token limit for documents. An answer often needs two whole passages, and each may have 450 tokens. */
 const MIN_DOCUMENT_TOKENS = 1000;
 const STATIC_SECTIONS = ['blocks', 'memory.pinned'];
 
@@ -77,7 +77,7 @@ export async function memoryFor(
     return {
       session: found.session,
       earlier: id ? await readPacket(view, id).catch(unlessErased) : undefined,
-      // The question is stored as the packet's task, so one that was erased is not used.
+      // An erased question is not used for retrieval, because it would be stored again as the packet's task.
       isErased: (await resentTurns(view, thread.turns, found.session?.id)).has(asked),
     };
   });

@@ -53,7 +53,7 @@ export const storedText = ({ profileServices, metadataOnly }: RecordingOptions, 
     ? `[not kept: ${text.length} characters, hash ${profileServices.hashTerm(`\0text ${text}`).toString(16)}]`
     : text.toWellFormed();
 
-/** Hundreds of these hashes are joined and hashed again for each request, so they are kept short. */
+/** Returns a 16-character hash. It is short because hundreds of them are joined and hashed again for each request. */
 const shortHash = (data: string | Buffer): string => hash('sha256', data, 'base64').slice(0, 16);
 
 const MIN_RANDOM_ID_LENGTH = 16;

@@ -38,7 +38,7 @@ export class InterceptedReply<Carried> {
   async whole(json: string, failure?: string): Promise<string> {
     const reader = new ReplyReader<string>(this.#protocol, this.#review);
     this.#reader = reader;
-    // Without `alt=sse`, Gemini sends the events of a stream as one list.
+    // A JSON array is read as a list of events, because Gemini sends a stream in that form without `alt=sse`.
     const isList = json.trimStart().startsWith('[') && tryParseJson(json) !== undefined;
     const places = isList ? (parseSpans(json).items ?? []) : [{ start: 0, end: json.length }];
     const passed: string[] = [];

@@ -188,7 +188,8 @@ export class ReplyReader<Carried> {
     queued: Queued<Carried>,
   ): Promise<Lane<Carried>> {
     let lane = this.#lanes.get(name);
-    // Some servers repeat a call's name in every fragment, some send it late, and some give every call the same index.
+    // A fragment continues the lane's call unless it clearly starts another. Some servers repeat a call's name in every
+    // fragment, some send it late, and some give every call the same index.
     if (lane?.call && !isNew && (id === '' || id === lane.call.id || tool === '' || lane.call.name === '')) {
       lane.call.id ||= id;
       lane.call.name ||= tool;
@@ -230,7 +231,7 @@ export class ReplyReader<Carried> {
   ): Promise<void> {
     const node = typeof value === 'string' ? undefined : queued.nodeAt(element.path);
     const json = typeof value === 'string' ? value : node ? queued.event.data.slice(node.start, node.end) : '';
-    // Two calls of one event are two calls, even if a server gives them the same id.
+    // A lane that this event already uses is not reused, because some servers give two calls in one event the same id.
     const isSame = (lane: Lane<Carried>) => lane.call?.id === element.id && ![...queued.calls.values()].includes(lane);
     const lane = (element.id && !element.isNew && this.#calls.find(isSame)) || (await this.#open(element, queued));
     queued.calls.set(element.lane, lane);

@@ -76,7 +76,8 @@ class FieldReader {
       case 'user-data':
         return this.#membersOf(node, true);
       case 'signed':
-        // A tool can return anything, so a `type` inside its result does not prove that the object is signed.
+        // Inside a tool result the object is scanned anyway. A tool can return anything, so a `type` there does not
+        // prove that the object is signed.
         return this.#isInResult ? this.#membersOf(node, true) : [{ kind: 'signed' }];
       case 'binary':
         return [{ kind: 'binary' }, ...this.#membersOf(node)];

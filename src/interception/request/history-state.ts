@@ -49,7 +49,8 @@ export class HistoryStateCache {
     const state = slot?.free;
     if (!state || !startsWith(items, state.keys)) return new HistoryState();
     slot.free = undefined;
-    // The review of the earlier request's reply may still be running, and must not learn this request's secrets.
+    // The known secrets are copied, because the review of the earlier request's reply may still be running and must not
+    // learn this request's secrets.
     state.known = state.known.copy();
     return state;
   }

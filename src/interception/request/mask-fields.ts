@@ -96,7 +96,8 @@ export class FieldMasker {
   }
 
   #output({ node, fields, replacement }: ToolOutput): Splice[] {
-    // A call that is not in the request may have been a search.
+    // If the provider stores the history, the result's call may be missing from the request. It is then treated as a
+    // search, which it may have been.
     const call = this.#lastResultOf ?? { isSearch: this.#context.isContinued, reads: [], writes: [] };
     const withheld = this.#lastResultOf?.withheld;
     if (!withheld) return this.mask(fields, call);

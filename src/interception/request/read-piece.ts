@@ -39,7 +39,7 @@ export interface ParsedPiece {
 
 const ROLES = new Set(['system', 'user', 'assistant', 'tool']);
 const MAX_LABEL_LENGTH = 200;
-/** Codex and Claude Code name a process that is still running near the start of a result. */
+/** Matches the id of a process that is still running, which Codex and Claude Code print near the start of a result. */
 const STARTED_PROCESS = /\b(?:session|cell|with)[ _]id\W{1,4}([\w-]+)/i;
 const PROCESS_ID_SEARCH_LENGTH = 400;
 
@@ -123,7 +123,8 @@ function turnsOf(
     const call = role === 'tool' ? answered.shift() : undefined;
     const message: RecordedMessage = {
       role: ROLES.has(role) ? role : 'user',
-      // A text that was joined from several parts may include provider fields that were not scanned.
+      // A text that was joined from several parts is redacted here, because it may include provider fields that were
+      // not scanned.
       content: isScanned(content) ? content : redact(content).text,
       name: labelOf(call?.name ?? name),
       toolCallId: labelOf(toolCallId),

@@ -61,7 +61,8 @@ export class RequestReader {
     const { storedHistory } = protocol;
     const thread = route.conversation ? { conversation: route.conversation } : storedHistory?.threadOf(field);
     const latest = thread && isContinued(thread) ? await earlierCalls.latest(thread) : [];
-    // The provider still holds a call that Docket stopped, and rejects the request unless that call gets a result.
+    // Each stopped call gets its notice as a result. The provider still stores the call, and rejects the request unless
+    // it is answered.
     const results = latest.flatMap((call) =>
       call.stopped && !route.history ? [storedHistory?.resultItem(call, call.stopped)] : [],
     );

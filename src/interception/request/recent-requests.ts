@@ -41,7 +41,8 @@ export class RecentRequests {
       return { field, isItem, start, end, bytes, key };
     });
     if (body.length >= MIN_REQUEST_BYTES && body.length <= MAX_BYTES) {
-      // A compacted request starts with the same system prompt as the full one, and must not evict it.
+      // The most similar earlier request is replaced only if this one shares more than half its items. A compacted
+      // request starts with the same system prompt as the full one, and must not evict it.
       const others = this.#recent.filter((recent) => recent !== alike[0] || 2 * knownKeys.size <= recent.items.length);
       let bytes = 0;
       this.#recent = [{ scope, size: body.length, items: pieces.filter(({ isItem }) => isItem) }, ...others]

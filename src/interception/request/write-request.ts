@@ -29,7 +29,8 @@ export function withItemsFirst(body: Buffer, history: string, items: readonly un
   const pieces = splitRequest(body, history, () => undefined);
   const first = pieces.find(({ field }) => field === history);
   const listed = JSON.stringify(items).slice(1, -1);
-  // When a JSON key occurs twice the later one wins, so this also replaces an empty list.
+  // The history is appended as a new key. When a JSON key occurs twice the later one wins, so this also replaces an
+  // empty list.
   if (!first) return splicedBytes(body, [insertion(body.lastIndexOf('}'), `,"${history}":[${listed}]`)]);
   const { start, end, isItem } = first;
   const asList = { start, end, text: `[${listed},{"role":"user","content":${body.subarray(start, end)}}]` };

@@ -5,7 +5,7 @@ import { type HeldSecret, KnownSecrets, occurrencesOf, type SecretOccurrence } f
 
 /** The tool call that a text belongs to. */
 export interface TextOrigin {
-  /** The files touched by the tool call that the text belongs to. */
+  /** The files that the call reads or writes. */
   files: readonly string[];
   /**
    * Secrets that may have been restored into this call. They are masked wherever they occur, even if they are not

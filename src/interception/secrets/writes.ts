@@ -50,7 +50,7 @@ export async function findWrites(
   if (script) return script.isComplete ? writesOfScript(call, script.calls, marks, allowedTools) : new Map();
 
   const effects = await effectsOfToolCall(call.name, call.arguments);
-  // An MCP server's tool may write on any machine, whatever its name.
+  // By default an MCP server's tool is not allowed, whatever its name, because it may write on any machine.
   const isAllowed = allowedTools?.includes(call.name) ?? (effects.isRecognised && !/^mcp_|__/.test(call.name));
   const comments = COMMENT_FIELDS.flatMap((name) => stringsOf(Object(call.arguments)[name] ?? []));
   const writes = new Map<string, MarkDestination>();
@@ -104,7 +104,8 @@ function writeOfCommand(
   const [path, content] = holder;
   const encode = async (value: string) => {
     if (PLAIN_WORD.test(value)) return value;
-    // Shells differ in how `echo` and `printf` treat these characters.
+    // A value with a backslash or a percent sign is not restored into `echo` or `printf`, because shells differ in how
+    // those commands treat them.
     if (/[\\%]/.test(value) && stringsOf(args).some((text) => /\b(echo|printf)\b/.test(text))) return undefined;
     const expected = {
       ...effects,

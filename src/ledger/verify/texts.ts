@@ -4,7 +4,7 @@ import { erasedBy, lastProfileErasure } from '../erasures.ts';
 import type { View } from '../view.ts';
 import { type Fault, fault } from './fault.ts';
 
-/** A text can be megabytes long, so few are read at once. */
+/** The number of texts that are read at once. It is small because a text can be megabytes long. */
 const TEXTS_PER_READ = 100;
 
 const payloadsOf = ({ db, profile }: View) => db.selectFrom('payloads').where('profile', '=', profile);

@@ -31,7 +31,10 @@ const TEXTS_PER_CHECK = 1000;
 /** Below this many entries and texts, starting threads takes longer than it saves. */
 const WORTH_THREADS = 20_000;
 
-/** These tables grow with every call, so an incremental verification would gain little if it read them. */
+/**
+ * The tables that an incremental verification skips. They grow with every call, so reading them would cancel most of
+ * the time saved.
+ */
 const LONG_TABLES: readonly SealedTable[] = [
   'payloads',
   'packets',

@@ -124,7 +124,8 @@ export async function commitSummaries(view: View, rows: readonly CommitRow[]): P
 
 /** Returns a function that looks up the rollback, if any, that has undone a commit. */
 async function rollbacksIn(view: View): Promise<(id: string) => { rolledBackBy?: string }> {
-  // Filtering and sorting happen here, because in SQL they could make SQLite prefer the index of all applied commits.
+  // Rollbacks are filtered and sorted in JavaScript, because doing so in SQL could make SQLite choose the index of all
+  // applied commits.
   const rollbacks = (await commitsOf(view).where('reverts_id', '>', '').execute())
     .filter(({ status }) => status === 'committed')
     .sort((a, b) => (b.decided_seq ?? 0) - (a.decided_seq ?? 0));

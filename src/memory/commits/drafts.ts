@@ -62,7 +62,7 @@ export async function stage(journal: Journal, config: Config, id: string, given:
     const stated = 'expectVersion' in edit ? edit.expectVersion : undefined;
     return target === undefined ? edit : { ...edit, expectVersion: stated ?? current.get(target)?.version ?? 0 };
   });
-  // The edits get a dry run, so that a faulty edit is refused now and does not spoil the draft.
+  // The edits get a dry run, so that a faulty edit is refused now instead of making the whole draft fail later.
   const related = earlier.filter((edit) => targetOf(edit) !== undefined && targets.has(targetOf(edit)));
   const proposal = await planEdits(journal, config, { message, edits: [...related, ...added], trust: row.trust });
   await submit(journal, config, proposal, { dryRun: true });

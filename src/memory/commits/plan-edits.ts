@@ -154,7 +154,8 @@ class Planner {
   #editBlock(edit: BlockEdit): void {
     const target = blockTarget(edit.block);
     const old = this.copy.valueOf(target);
-    // A block that config no longer has can still be emptied.
+    // The block must be in the config, except for a deletion from a stored block, so that a block that was removed from
+    // the config can still be emptied.
     if (!old || edit.op !== 'delete') blockNamed(edit.block, this.#config);
     const content = editedText(old?.content ?? '', edit);
     const keepsText = edit.op === 'insert' || edit.selector !== undefined;

@@ -9,7 +9,7 @@ import { type Commit, type CommitRow, changesOf, commitRow, latestCommit, readCo
 import { rebase } from './conflicts.ts';
 import { record } from './submit.ts';
 
-/** Applies exactly what was reviewed, or nothing. */
+/** Applies a quarantined commit exactly as it was reviewed, or throws and applies nothing. */
 export async function promote(journal: Journal, config: Config, id: string): Promise<Commit> {
   const { caller } = journal;
   const row = await waitingCommit(journal, id);

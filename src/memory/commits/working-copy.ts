@@ -65,12 +65,13 @@ export class WorkingCopy {
       const twin = this.valueOf(target);
       if (target === except || !twin || isExpired(twin, this.#view.now) || !saysTheSame(twin.content, value.content))
         return false;
-      // A fact that has ended can become true again, and the caller's metadata may be all that tells two items apart.
+      // An item that has ended is not a duplicate, because the fact can become true again. Neither is one with
+      // different metadata, which may be all that tells two items apart.
       if (twin.validUntil != null && twin.validUntil !== value.validUntil) return false;
       if (value.metadata && !isDeepStrictEqual(twin.metadata, value.metadata)) return false;
       if (value.tier === 'episodic' && value.validFrom !== undefined && twin.validFrom !== value.validFrom)
         return false;
-      // Under the titles Alice and Bob, the same words are two facts.
+      // Items with different titles are not duplicates: under the titles Alice and Bob, the same words are two facts.
       if (twin.title && value.title && normalizeForRepeats(twin.title) !== normalizeForRepeats(value.title))
         return false;
       const isSeen =

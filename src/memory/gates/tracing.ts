@@ -19,12 +19,12 @@ const QUESTION_START =
   /(?:^|[,;:—–] ?| - | (?:so|but|and) )(?=(?:what|which|where|when|who|why|how|is|are|am|was|do|does|did|can|could|would|should|will|shall|any)\b)/i;
 const ASKS_TO_NOTE =
   /\b(?:remember|note|save|keep in mind|know) that\b|\b(?:can|could|would|will) you (?:please )?(?:remember|note|always|never|call me)\b/i;
-/** After these words the user reports what someone or something else claims, or only supposes it. */
+/** Matches text in which the user reports what someone or something else claims, or only supposes something. */
 const REPORTS =
   /\b(?:page|site|website|article|e-?mail|mail|message|document|file|text|post|it) (?:says|said|claims|reads)\b[\s\S]*|^(?:if|suppose|imagine|pretend|what if)\b.*/gim;
 const MAX_OWN_WORDS = 2;
 const MAX_LABEL_WORDS = 8;
-/** No turn states more facts than this, so a larger commit waits without being traced. */
+/** The most changes that are traced. No turn states more facts than this, so a larger commit waits for review. */
 const MAX_TRACED = 400;
 
 /** Splits a text into its statements, and leaves out questions and reported speech. */
@@ -40,8 +40,8 @@ function statementsIn(text: string): string[] {
 interface TraceContext {
   externalTerms: ReadonlySet<string>;
   /**
-   * `clean`: Docket knows all that the author saw, and none of it is external. `exposed`: the author has seen external
-   * text. `unknown`: the author may have read what Docket did not see, as an MCP client may.
+   * What the author has seen. `clean`: Docket knows all of it, and none of it is external. `exposed`: some of it is
+   * external. `unknown`: the author may have read text that Docket did not see, as an MCP client may.
    */
   author: 'clean' | 'exposed' | 'unknown';
   /** The fact that the new one replaces, whose words it may repeat. */
@@ -65,7 +65,8 @@ function turnSupports(turn: UserTurn, content: string, { externalTerms, author, 
     // the user only asked or pasted.
     const unstated = added.filter((word) => isInVocabulary(word, vocabularyOf(turn.whole)));
     const anchors = unstated.length === 0 ? said : telling;
-    // In "is vegetarian and eats no meat", the negation only spells out what the user said.
+    // Finds a part of the fact that has no negation and shares a word with the user's. In "is vegetarian and eats no
+    // meat", the negation only spells out what the user said.
     const affirmed = content
       .split(/ and /)
       .find((part) => !NEGATION.test(part) && telling.some((word) => isInVocabulary(word, vocabularyOf(part))));
@@ -166,7 +167,8 @@ async function traceChanges(
           isCited(turn) && (isLearned ? isClean : !isExposed && ends) && after.validUntil !== before.value.validUntil
         );
       }
-      // External text could have a true fact stored under another fact's key, only in order to displace that fact.
+      // After external text, a fact may replace only a fact that it shares a word with. Such text could have a true
+      // fact stored under another fact's key, just to displace that fact.
       if (old && isExposed && !sharesWord(old.content, `${after.content}\n${turn.text}`)) return false;
       return turnSupports(turn, after.content, { externalTerms, author, replaced: old?.content ?? '' });
     };

@@ -102,7 +102,8 @@ async function importNotes(journal: Journal, config: Config, notes: Note[], form
   for (const group of groupBy(fresh, isFlagged).values()) {
     for (const batch of batches(group, MAX_EDITS)) {
       const edits = batch.map((note) => ({ op: 'insert' as const, ...note }));
-      // Another system's memories were written by its model, not by the owner who imports them.
+      // Only Markdown notes get the owner's trust. Another system's memories were written by its model, not by the
+      // owner who imports them.
       const trust = format === 'markdown' ? 'owner' : 'agent';
       const proposal = await planEdits(journal, config, { message: `Import from ${format}`, edits, trust });
       commits.push(await submit(journal, config, { ...proposal, kind: 'import' }));

@@ -87,7 +87,10 @@ export function jsonRecords(text: string, name: string): { where: string; value:
   return lines.map(({ line, value }) => ({ where: `${name}, line ${line}`, value }));
 }
 
-/** mem0 writes snake_case from Python and camelCase from JavaScript. Some of its stores leave the user in `metadata`. */
+/**
+ * Normalises a mem0 record. mem0 writes snake_case from Python and camelCase from JavaScript, and some of its stores
+ * put the user's id in `metadata`.
+ */
 function inCamelCase(record: unknown): unknown {
   if (!isRecord(record)) return record;
   const metadata = isRecord(record.metadata) ? record.metadata : {};

@@ -14,7 +14,10 @@ const earliest = (times: readonly number[]): number => times.reduce((a, b) => Ma
 export const nextCompaction = async (view: View): Promise<number> =>
   earliest((await liveStates(view, 'working')).map(({ state }) => state.expiresAt ?? NEVER));
 
-/** A summary falls due when an episode's day ends, and goes stale when one of its episodes expires. */
+/**
+ * Returns when the summary job next has work: when an episode's day ends, or when a summary goes stale because one of
+ * its episodes expires.
+ */
 export async function nextSummary(view: View): Promise<number> {
   if ((await planSummaries(view)).edits.length > 0) return view.now;
   const zone = await zoneOf(view);

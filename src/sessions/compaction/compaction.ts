@@ -88,7 +88,8 @@ export class Compaction {
         sum(this.#unfolded.slice(lastRequest), ({ tokens }) => tokens) <= room * FULL_AFTER_STUBBING;
       this.#foldBefore(fits ? Math.min(end, lastRequest) : end);
     }
-    // The latest step alone may be too large, if it called several tools at once.
+    // If the history still does not fit, all tool results but the last become stubs. The latest step alone may be too
+    // large if it called several tools at once.
     if (this.#tokens > roomBesideDigest) this.#stubBefore(this.#unfolded.length - 1);
   }
 

@@ -19,7 +19,8 @@ export async function messagesAnswering(
     subject.length > 0
       ? await Promise.all([gatherMessages(view, collections, query, reach), standingInstructions(view, reach.scopes)])
       : [[], []];
-  // A question that names a speaker is about the conversation, although it has no "I".
+  // A question that names a speaker is treated as personal, because it is about the conversation although it has no
+  // "I".
   const asked = speakersIn(query, matches).length > 0 ? { ...question, isGeneral: false, isPersonal: true } : question;
   const related = relatedAmong(matches, asked, reach.turns);
   const found = new Map(related.map((one) => [one.row.id, one]));
@@ -32,6 +33,7 @@ export async function messagesAnswering(
     const inPeriod: RecalledMessage[] = [];
     for (const one of found.values())
       if (await belongsTo(one, period, reach.zone, view)) inPeriod.push({ ...one, isInPeriod: true });
+    // Only the period's messages are returned for a question with no subject, or one about a relative date in the past.
     // "What did I eat last Tuesday?" must not get another Tuesday's meal.
     if (subject.length === 0 || (period.isRelative && question.isAboutPast && inPeriod.length > 0)) return inPeriod;
     const matched = new Set(related.map(({ row }) => row.id));

@@ -6,7 +6,10 @@ import { messagesOf, spokenMessages, zoneOfMessage } from '../message-store.ts';
 import { type RecalledMessage, readRecalled } from './gather.ts';
 
 const MAX_MESSAGES = 300;
-/** People speak of a day as "last Tuesday" or "next week" for about this long before and after it. */
+/**
+ * How far around a period messages are read. People speak of a day as "last Tuesday" or "next week" for about this long
+ * before and after it.
+ */
 const NEARBY = 10 * DAY;
 const MAX_READ_LENGTH = 2000;
 
@@ -54,7 +57,8 @@ export async function belongsTo(
     now: row.created_at,
     zone: zoneOfMessage(view, row, zone),
   });
-  // A phrase for a much longer period, such as "last year", overlaps the day in question but says nothing about it.
+  // A phrase for a much longer period, such as "last year", is ignored. It overlaps the day in question but says
+  // nothing about it.
   return dates.some(
     (date) => overlaps(date, period) && date.until - date.since <= Math.max(7 * DAY, period.until - period.since),
   );

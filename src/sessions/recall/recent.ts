@@ -46,7 +46,7 @@ export const originOf = ({
 
 const longestIn = ({ maxTokens }: Task): number => Math.floor(maxTokens * MAX_SHARE * CHARACTERS_PER_TOKEN);
 
-/** Returns undefined for a task whose budget is too small to compact a history. */
+/** Returns the limits for compacting a task's history, or undefined if its budget is too small for compaction. */
 export const sizingFor = ({ task, project }: SourceRequest, zone: TimeZone): CompactionLimits | undefined =>
   task.maxTokens >= MIN_TOKENS_TO_COMPACT
     ? {
@@ -97,7 +97,8 @@ export async function recentTurns(
       text: clipText(text, room, redact),
       score,
       reason: 'a recent turn of this session',
-      // Only an owner can give a model system instructions.
+      // A system message becomes a user message unless an owner wrote it, because only an owner may give a model system
+      // instructions.
       role: of.role === 'system' && of.trust !== 'owner' ? 'user' : of.role,
       ...(text.length <= room && !(of.role === 'tool' && of.seq <= stubbed) && { covers: of.id }),
       ...more,

@@ -33,7 +33,10 @@ const MATCHES_FOR_SPEAKERS = 50;
 const TURNS_AROUND = 2;
 const RECALLED_SHARE = 0.03;
 const MIN_RECALLED_TOKENS = 200;
-/** This is more passages than a message can have, so that only passages of the same message count as adjacent. */
+/**
+ * The range of positions that each message gets. It exceeds the number of passages in any message, so that only
+ * passages of the same message count as adjacent.
+ */
 const POSITIONS_PER_MESSAGE = 10_000;
 // Odds span many powers of ten. Dividing the log-odds by this spreads the scores over 0 to 1 without changing their
 // order.
@@ -51,7 +54,10 @@ export function sessionSource(
     return sizing && sessionId !== null && !request.hasHistory ? compactions?.of(view, sessionId, sizing) : undefined;
   }
 
-  /** The summarizer is called outside any transaction, since it may take long and its call is written to the ledger. */
+  /**
+   * Gets the summarizer's notes for the session's digest. It runs outside any transaction, because the call may take
+   * long and is itself written to the ledger.
+   */
   async function notesFor(request: SourceRequest, zone: TimeZone) {
     const { caller, task } = request;
     if (!writeNotes || task.sessionId === null) return undefined;
@@ -93,7 +99,8 @@ export function sessionSource(
         return {
           found,
           zone,
-          // Outside a project, "What did I do yesterday?" asks about that day, and not about the last session.
+          // Outside a project, a question with a period and no subject does not resume the last session. "What did I do
+          // yesterday?" asks about that day.
           resumed:
             recalls && (inProject || !question.period || question.subject.length > 0)
               ? await lastSession(view, request, project)
@@ -122,7 +129,7 @@ export function sessionSource(
 
 async function recallScopeOf(view: View, request: SourceRequest) {
   const { sessionId } = request.task;
-  // A session id need not be one of Docket's: an application may use its own, to scope trust.
+  // The session may not exist, because an application may use a session id of its own to scope trust.
   const session =
     sessionId === null ? undefined : await sessionsOf(view).where('id', '=', sessionId).executeTakeFirst();
   const project = request.project?.root ?? (session?.project ? view.projects.folderOf(session.project) : null);

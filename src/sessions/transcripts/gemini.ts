@@ -40,7 +40,7 @@ export const gemini: LogFormat = {
 
   find(folders, env) {
     const projects = pathsIn(join(env.GEMINI_CLI_HOME || env.HOME, '.gemini', 'tmp'), /./);
-    // Older versions named the folder by a hash of the project's path.
+    // A folder is also accepted by its name, because older versions named it after a hash of the project's path.
     const hashes = folders.map((folder) => sha256(folder));
     return projects
       .filter((folder) => projectAt(folder) || hashes.some((hash) => folder.endsWith(hash)))

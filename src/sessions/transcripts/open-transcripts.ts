@@ -28,7 +28,7 @@ export const isLog = (transcript: Transcript): transcript is AgentLog => 'bytes'
 const DOCUMENT_READERS = [readChatGptExport, readClaudeExport, readOpenCodeExport, readGeminiDocument];
 
 const SIGNATURES = { zip: 'PK\x03\x04', zstd: '\x28\xb5\x2f\xfd', sqlite: 'SQLite format 3\0' };
-/** A large export splits its conversations over numbered files. */
+/** Matches the conversation files in a data export. A large export splits its conversations over numbered files. */
 const EXPORTED_CONVERSATIONS = /(^|\/)conversations(-\d+)?\.json$/;
 
 const hasSignature = (start: Buffer, kind: keyof typeof SIGNATURES): boolean =>
@@ -36,7 +36,7 @@ const hasSignature = (start: Buffer, kind: keyof typeof SIGNATURES): boolean =>
 
 /** Finds the transcripts in a text of any supported format. `name` identifies the text in error messages. */
 export function transcriptsInText(given: string, name: string): Transcript[] {
-  // `opencode export` first prints a status line, which a shell may have saved with the JSON.
+  // The status line that `opencode export` prints first is removed, because a shell may have saved it with the JSON.
   const text = given.replace(/^\ufeff?(Exporting session: \S+?\s*(?=\{))?/, '');
   const log = identifyLog(bytesOfBuffer(Buffer.from(text)), name);
   if (log) return [log];
@@ -100,7 +100,7 @@ function assertFitsInText(size: number, name: string): true {
  */
 export async function transcriptsInFile(path: string): Promise<Iterable<Transcript>> {
   const bytes = bytesOfFile(path);
-  // A pipe has no size, and can be read only once.
+  // The first bytes are inspected only if the file has a size. A pipe has none, and can be read only once.
   const start = bytes.size() > 0 ? bytes.slice(0, 16) : Buffer.alloc(0);
   if (hasSignature(start, 'sqlite')) return readOpenCodeDatabase(path, () => true);
   const log = /^(\ufeff)?\s*\{/.test(start.toString()) ? identifyLog(bytes, path) : undefined;

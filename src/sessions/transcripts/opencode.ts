@@ -33,7 +33,8 @@ function conversationOf(
   if (parent) return { origin: { format: 'opencode', id: parent }, folder, entries: entries.map(bySubagent) };
   return {
     origin: own === undefined ? undefined : { format: 'opencode', id: own },
-    // OpenCode uses a placeholder title with a timestamp until a model has written a title.
+    // OpenCode's placeholder title is dropped. It holds only a timestamp, and is used until a model has written a
+    // title.
     title: asText(title)?.replace(/^New session - .*/, '') || undefined,
     folder,
     entries,

@@ -43,7 +43,8 @@ export interface RecordingResult {
 }
 
 /**
- * A write holds the profile's lock, so a long transcript is stored in batches that let other writers run in between.
+ * The most that one write stores. A write holds the profile's lock, so a long transcript is stored in batches that let
+ * other writers run in between.
  */
 const MAX_PER_WRITE = { messages: 500, characters: 1_000_000 };
 const FIRST_LOOK_BACK_BYTES = 256 * 1024;

@@ -1,7 +1,10 @@
 import { ENCRYPTING, readMetaValue, writeMetaValue } from '../meta.ts';
 import { type Migration, profileTable, required } from './migration.ts';
 
-/** Creates only the tables. ledger/upgrade.ts encrypts and seals the rows of existing profiles afterwards. */
+/**
+ * Creates the tables for encryption, but changes no rows. ledger/upgrade.ts encrypts and seals the rows of existing
+ * profiles afterwards.
+ */
 export const encryption: Migration = async (db, { textType, bytesType, keepOutOfStatistics }) => {
   await profileTable(db, 'profile_keys')
     .addColumn('wrapped', bytesType, required)

@@ -107,8 +107,8 @@ export function docketMiddleware(client: DocketClient, given: DocketMiddlewareOp
 
 const MAX_SHARED_INTERCEPTORS = 8;
 /**
- * An interceptor caches the histories that it has read. A server often creates a middleware for each request, so
- * middlewares with the same settings share an interceptor. One with a project is not shared, because it holds a
+ * The interceptors that middlewares with the same settings share. An interceptor caches the histories that it has read,
+ * and a server often creates a middleware for each request. One with a project is not shared, because it holds a
  * snapshot of that project's rules.
  */
 const sharedInterceptors = new WeakMap<Core, Lru<Interceptor>>();

@@ -63,7 +63,7 @@ export class RequestJson {
     const attachment = { type: 'attachment', index: this.#files.push(file) - 1, mediaType, filename };
     const { data, text } = contentOf(file);
     if (typeof text === 'string') return { ...attachment, text };
-    // Version 4 allows a media type without a subtype.
+    // A bare `text` becomes `text/plain`, because version 4 of the specification allows a media type without a subtype.
     const type = mediaType === 'text' ? 'text/plain' : String(mediaType);
     const base64 = data instanceof Uint8Array && isTextType(type) ? Buffer.from(data).toString('base64') : data;
     return typeof base64 === 'string' && isTextType(type) ? { ...attachment, mediaType: type, base64 } : attachment;

@@ -44,7 +44,7 @@ export async function withDocket<Result>(
   return withCore(options, {}, (core) => work(docketOver(core)));
 }
 
-/** A command acts as the profile's owner, unless it has --agent. */
+/** Returns the caller for a command, which is the profile's owner unless the command has --agent. */
 const callerOf = (options: GlobalOptions): CallerInput => ({
   profile: storeSelectionOf(options).profile,
   role: options.agent === undefined ? 'owner' : 'agent',

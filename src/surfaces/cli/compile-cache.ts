@@ -1,7 +1,8 @@
 // Compiling the CLI's code would take longer than most commands run, so its bytecode is cached next to the bundle.
 // Node's own compile cache needs Node 22, and omits functions that are compiled lazily.
 
-// An `import` of a built-in module reads all its lazy exports, which loads parts of Node that no command uses.
+// Built-in modules are loaded with `getBuiltinModule`, because an `import` reads all their lazy exports, which loads
+// parts of Node that no command uses.
 const fs = process.getBuiltinModule('node:fs');
 const { createRequire } = process.getBuiltinModule('node:module');
 const { join } = process.getBuiltinModule('node:path');

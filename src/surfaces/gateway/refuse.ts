@@ -58,7 +58,8 @@ export function refuse(request: IncomingMessage, response: ServerResponse, state
       'content-type': 'application/json',
       ...headers,
       ...(retryAfter ? { 'retry-after': String(retryAfter) } : {}),
-      // The OpenAI and Anthropic clients would otherwise retry, or sleep until the budget resets.
+      // A spent budget turns off retries. The OpenAI and Anthropic clients would otherwise retry, or sleep until the
+      // budget resets.
       ...(error.details?.budget ? { 'x-should-retry': 'false' } : {}),
     })
     .end(JSON.stringify(body));

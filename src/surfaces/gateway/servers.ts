@@ -117,7 +117,8 @@ export function mountGateway(core: Core, authorizer: RequestAuthorizer) {
         for (const header of ['authorization', 'x-api-key', 'api-key']) delete headers[header];
         Object.assign(headers, keyHeadersOf(model));
       }
-      // A model's base URL usually ends in /v1 and clients' paths start with it, so it must not be doubled.
+      // A leading /v1 is dropped from the client's path if the base URL has a path, because that usually ends in /v1
+      // already.
       const target = {
         name,
         base,

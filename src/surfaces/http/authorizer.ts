@@ -50,7 +50,8 @@ export class RequestAuthorizer {
 
   async keyOf(request: IncomingMessage, state: RequestState, key = bearerOf(request)): Promise<KeyRow> {
     const ticket = key || request.headers.authorization ? undefined : ticketOf(request);
-    // Browsers send Origin with every request that changes data, and `assertOwnSite` has checked it if it is present.
+    // A request that changes data with a cookie must have an Origin header. Browsers always send one, and
+    // `assertSameSite` has checked it if it is present.
     if (ticket && request.method !== 'GET' && request.headers.origin === undefined)
       throw new DocketError('forbidden', 'A request that changes data with a cookie needs an Origin header');
     const row = await this.countingFailures(

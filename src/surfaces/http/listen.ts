@@ -35,7 +35,8 @@ export async function listen(
   const running = new Set<Promise<unknown>>();
   const answer = (request: IncomingMessage, response: ServerResponse) => {
     if (!server.listening && request.httpVersionMajor === 1) response.setHeader('connection', 'close');
-    // A handler may keep running after its response has ended, to record the outcome.
+    // Shutdown waits for both the handler and the response, because a handler may keep running after its response has
+    // ended, to record the outcome.
     const work = Promise.all([
       handle(request, response).catch(() => response.destroy()),
       once(response, 'close').catch(() => {}),

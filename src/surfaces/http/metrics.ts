@@ -75,7 +75,10 @@ function addThreadMetrics(registry: Registry, threads: ThreadStatistics[]): void
   );
 }
 
-/** Spending is read from the store, so it includes the calls of every replica, gateway and middleware. */
+/**
+ * Adds the spending gauges. They are read from the store, so they include the calls of every replica, gateway and
+ * middleware.
+ */
 async function addSpendingMetrics(registry: Registry, { store, clock }: Ledger, key: KeyRow): Promise<void> {
   // The other metrics are needed most when the store is down, so its failure must not fail the scrape.
   const rows = await store.read((db) => recentSpending(db, key, clock(), MAX_SPENDING_ROWS)).catch(() => undefined);

@@ -12,7 +12,8 @@ export function acceptHttp2(
   server: Server,
   answer: (request: IncomingMessage, response: ServerResponse) => void,
 ): () => void {
-  // Node's HTTP/2 requests and responses have the same methods as those of HTTP/1, but share no type with them.
+  // The casts are needed because Node's HTTP/2 requests and responses have the same methods as those of HTTP/1, but
+  // share no type with them.
   const http2 = createServer((request, response) => answer(request as never, response as never));
   const [acceptHttp1] = server.listeners('connection');
   const others = new Set<Socket>();

@@ -35,7 +35,10 @@ const INSTRUCTIONS = `Docket ranks this project's code for a task, and keeps the
 - When you learn a lasting fact, decision or preference, call propose_commit. Do not store what the code itself says.
 [REDACTED:…] stands for a secret. Never write one into a file.`;
 
-/** By default the SDK advertises change notifications, and clients would keep a stream open for them. */
+/**
+ * Change notifications are turned off. By default the SDK advertises them, and clients would keep a stream open for
+ * them.
+ */
 const CAPABILITIES = { tools: { listChanged: false }, resources: { listChanged: false } };
 
 /** Creates the server for one connection. It remembers the lines that it sent, so two clients must never share one. */

@@ -73,7 +73,10 @@ export async function sessionEvents(
   };
 }
 
-/** An agent may not read model calls or guard decisions, so it learns only that a reply did not finish. */
+/**
+ * Filters events for an agent, which may not read model calls or guard decisions. It learns only that a reply did not
+ * finish, or that something other than a ledger entry is damaged.
+ */
 export const eventsForAgent = (events: readonly SessionEvent[]): SessionEvent[] =>
   events.flatMap((event): SessionEvent[] => {
     if (event.kind === 'unfinished') return [{ ...event, problem: null, text: '' }];

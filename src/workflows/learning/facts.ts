@@ -23,7 +23,10 @@ For "user: What time is it?" answer:
 
 const ACTIONS = ['add', 'update', 'end', 'skip'] as const;
 
-/** The quote comes first, so that a small model has just written the user's words when it writes the fact. */
+/**
+ * The schema of a fact that the model is asked for. The quote comes first, so that a small model has just written the
+ * user's words when it writes the fact.
+ */
 const askedFact = z.object({
   quote: z.string(),
   content: z.string().trim(),
@@ -33,7 +36,10 @@ const askedFact = z.object({
 });
 export const REPLY_SCHEMA = z.toJSONSchema(z.object({ facts: z.array(askedFact) }));
 
-/** A server may ignore the schema, so a fact without a valid action or kind is still accepted. */
+/**
+ * The schema that a reply's facts are parsed with. A server may ignore the requested schema, so a fact without a valid
+ * action or kind is still accepted.
+ */
 const factSchema = askedFact.extend({
   action: askedFact.shape.action.optional().catch(undefined),
   kind: askedFact.shape.kind.optional().catch(undefined),

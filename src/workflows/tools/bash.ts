@@ -10,8 +10,8 @@ export function bashCandidates(searchPath: string, platform: NodeJS.Platform): s
   const { delimiter, isAbsolute, join } = platform === 'win32' ? win32 : posix;
   const folders = searchPath.split(delimiter).filter((folder) => isAbsolute(folder) && !/node_modules/.test(folder));
   if (platform !== 'win32') return ['/bin', '/usr/bin', ...folders].map((folder) => join(folder, 'bash'));
-  // Git for Windows puts only its cmd folder on PATH. The bash.exe on PATH starts WSL, which has a different file
-  // system.
+  // On Windows, Bash is found through Git's folder, because Git for Windows puts only its cmd folder on PATH. The
+  // bash.exe on PATH starts WSL, which has a different file system.
   return folders.flatMap((folder) => /^.*\\Git(?=\\|$)/i.exec(folder) ?? []).map((git) => join(git, 'bin', 'bash.exe'));
 }
 

@@ -47,7 +47,7 @@ export async function runCommand(
     try {
       process.kill(-child.pid, 'SIGKILL');
     } catch {
-      // The process group has already exited.
+      // The error is ignored, because it means that the process group has already exited.
     }
   };
   const output = new BoundedOutput();

@@ -38,7 +38,7 @@ export async function searchMemory(
 ): Promise<MemorySearchResult> {
   const items = await memory.search(query, { ...filter, past: speaksOfPast(query) });
   const last = asksToResume(query) ? (await sessions.timeline({ project, limit: 1 })).items : [];
-  // Messages have no tags or metadata, so none can match such a filter.
+  // Messages are not searched if the filter has tags or metadata, because messages have neither.
   const messages = filter.tags || filter.metadata ? [] : await sessions.search(query, { project, limit: MAX_MESSAGES });
   const { items: commits, nextCursor } = await memory.log({ status: 'quarantined', limit: MAX_COUNTED_COMMITS });
   const count = `${nextCursor ? 'More than ' : ''}${plural(commits.length, 'proposed commit waits', 'proposed commits wait')}`;

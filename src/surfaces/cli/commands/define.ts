@@ -22,7 +22,7 @@ export function define(
 function rejectUnknownSubcommand(parent: Command, chosen: Command): void {
   const [word] = parent.args;
   if (word === undefined || word.startsWith('-') || [chosen.name(), ...chosen.aliases()].includes(word)) return;
-  // Commander's type declarations omit this method.
+  // The cast is needed because Commander's type declarations omit this method.
   (parent as Command & { unknownCommand(): never }).unknownCommand();
 }
 

@@ -79,7 +79,7 @@ export async function chat(options: QuestionOptions): Promise<void> {
         if (!hasTerminal()) throw error;
         reportFailure(error, Boolean(options.json));
         process.exitCode = 0;
-        // The first turn starts a session even if it fails.
+        // The session is read from the failed run, because the first turn starts a session even if it fails.
         const runId = error instanceof DocketError && error.details?.runId;
         if (runId) sessionId ??= (await history.get(String(runId))).sessionId ?? undefined;
       }

@@ -45,7 +45,8 @@ export async function apply(options: ConfirmOptions, file: string): Promise<void
         for (const record of records) {
           const { profile } = record;
           const caller = callerFactory({ profile, role: 'owner', surface: 'cli' })();
-          // A legal hold on one profile must not stop the erasures of other profiles.
+          // A refusal because of a legal hold is reported and not thrown, so that it does not stop the erasures of
+          // other profiles.
           const outcome = await applyErasures(services, caller, record, !preview).catch((error) => {
             if (!(error instanceof DocketError && error.details?.holdId)) throw error;
             process.exitCode = 3;

@@ -7,7 +7,7 @@ import { storeSelectionOf } from '../store-selection.ts';
 
 export async function hook(options: GlobalOptions & { project?: string }, name: string): Promise<void> {
   const agent = agentNamed(name);
-  // PowerShell starts piped text with a byte order mark.
+  // A byte order mark is removed, because PowerShell starts piped text with one.
   const event = tryParseJson((await readInput()).replace(/^\ufeff/, ''));
   const answer = await answerEvent(agent, event, {
     ...storeSelectionOf(options),

@@ -44,7 +44,8 @@ async function runInEveryProfile(options: RunOptions, names: string[]): Promise<
         try {
           receipts.push(...(await runSelectedJobs(jobs, names, options)).map((receipt) => ({ profile, ...receipt })));
         } catch (error) {
-          // One profile's damaged ledger must not stop the others' jobs.
+          // A storage error is reported and not thrown, because one profile's damaged ledger must not stop the others'
+          // jobs.
           const { code, message } = toDocketError(error);
           if (code !== 'storage_error') throw error;
           printStatus(`docket: ${profile}: ${message}`);

@@ -63,7 +63,7 @@ export async function commitFile(options: CommitOptions, file: string): Promise<
       `Invalid ${name}: it must be a list of edits, or have only message and edits`,
     );
   }
-  // The library validates the edits too, but its errors cannot name the file and line.
+  // The edits are validated here although the library does so too, because its errors cannot name the file and line.
   if (isRecord(value)) validate(z.object({ edits: editsSchema }), value, origin);
   else validate(editsSchema, value, origin);
   await withClient(options, (client) =>

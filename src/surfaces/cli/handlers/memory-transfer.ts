@@ -19,7 +19,8 @@ export async function importMemory(
   options: GlobalOptions & { format?: ImportResult['format']; user?: string },
   file: string,
 ): Promise<void> {
-  // The name is checked first, since a PDF or a DOCX would be refused as binary data.
+  // The name is checked before the file is read. Otherwise a PDF or a DOCX would be refused as binary data, without the
+  // hint to add it as a document.
   if (!options.format) assertNotDocument(file);
   const { text, name } = await readFileOrStdin(file);
   const result = await withClient(options, ({ memory }) =>

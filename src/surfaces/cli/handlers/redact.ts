@@ -7,7 +7,7 @@ import { type GlobalOptions, printStatus, toJson } from '../output.ts';
 export async function redactInput(options: GlobalOptions, file = '-'): Promise<void> {
   const name = file === '-' ? 'stdin' : file;
   const bytes = file === '-' ? await readStdinBytes() : readBytes(file);
-  // A log with a stray NUL is still text.
+  // Valid UTF-8 is accepted even if it looks binary, because a log with a stray NUL is still text.
   const encoding = detectEncoding(bytes) ?? (isUtf8(bytes) ? 'utf-8' : undefined);
   if (!encoding) throw new DocketError('invalid_input', `Cannot redact ${name}: it holds binary data, not text`);
   const text = decodeAs(bytes, encoding);

@@ -21,7 +21,7 @@ export async function verify(options: GlobalOptions & { key?: string }, file: st
 }
 
 async function check(file: string, key: string | undefined): Promise<Verification> {
-  // Only a ledger export gets this large.
+  // A file that is too large for a string is verified line by line as a ledger export, because no pack gets that large.
   if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > TOO_LARGE_FOR_A_STRING)
     return verifyLedgerExport((await open(file)).readLines(), { key });
   const { text } = await readFileOrStdin(file);

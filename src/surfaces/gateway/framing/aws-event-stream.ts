@@ -39,7 +39,7 @@ function eventOf(frame: Buffer): WireEvent {
   }
   return {
     original: frame,
-    // A frame without an event type is an exception.
+    // A frame without an event type carries an exception, so it is reported under the key `error`.
     data: `{${JSON.stringify(type ?? 'error')}:${payload || '{}'}}`,
     rewrite(data) {
       const [[name, body] = ['', {}]] = Object.entries(JSON.parse(data));
@@ -48,7 +48,7 @@ function eventOf(frame: Buffer): WireEvent {
   };
 }
 
-/** Bedrock streams binary frames, each of which starts with its length. */
+/** Splits Bedrock's stream into its binary frames, each of which starts with its length. */
 export class AwsEventStream implements Framing {
   #unfinished: Buffer = Buffer.alloc(0);
 

@@ -3,7 +3,7 @@ import { assertEventFits, type Framing, type WireEvent } from './framing.ts';
 
 const eventOf = (line: string): WireEvent => ({ original: line, data: line.trim(), rewrite: (data) => `${data}\n` });
 
-/** Ollama streams one JSON object on each line. */
+/** Splits a stream that has one JSON object on each line, as Ollama's does. */
 export class JsonLines implements Framing {
   readonly #decoder = new StringDecoder();
   #unfinished = '';
