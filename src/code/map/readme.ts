@@ -9,6 +9,8 @@ const TAG_OR_CODE = /(`[^`\n]{1,200}`)|<\/?[a-z][a-z0-9]*(?:\s[^<>]{0,1000})?\/?
 /** Matches link definitions, horizontal rules, and the images and badges of reStructuredText and AsciiDoc. */
 const MARKUP_LINE =
   /^\s*(?:\[[^\]]+\]: .*|\.\. (?:\|.*\| )?(?:image|figure)::.*|\.\. _.*|:[\w-]+:.*|image:.*|(?:\|[\w -]+\|\s*)+|[-*_]{3,}|[|·•\s]+)$/;
+/** Matches a fenced code block. Only a bare fence at least as long as the first closes it, so blocks can nest. */
+const CODE_BLOCK = /^(([`~])\2{2,})(?!\2)[^`\n]*\n[\s\S]*?^\1\2*[ \t]*$/gm;
 const MAX_OPENING_LENGTH = 20_000;
 
 /** Finds the README nearest to the top of the scope. `paths` must be sorted, and the first wins a tie. */
@@ -19,10 +21,7 @@ export function findReadme(paths: readonly string[]): string | undefined {
 
 /** Returns the lines of a README's opening, without badges, HTML, link targets and sections such as the licence. */
 export function openingOf(readme: string): string[] {
-  const pieces = readme
-    .slice(0, MAX_OPENING_LENGTH)
-    .replaceAll('\r', '')
-    .split(/^(```[\s\S]*?^```)/m);
+  const pieces = splitAtCode(readme.slice(0, MAX_OPENING_LENGTH).replaceAll('\r', ''));
   const lines: string[] = [];
   let isSkipping = false;
   for (const [at, piece] of pieces.entries()) {
@@ -34,6 +33,17 @@ export function openingOf(readme: string): string[] {
     }
   }
   return lines;
+}
+
+/** Splits a text into prose, at the even indexes, and fenced code blocks, at the odd ones. */
+function splitAtCode(text: string): string[] {
+  const pieces: string[] = [];
+  let from = 0;
+  for (const { 0: block, index } of text.matchAll(CODE_BLOCK)) {
+    pieces.push(text.slice(from, index), block);
+    from = index + block.length;
+  }
+  return [...pieces, text.slice(from)];
 }
 
 const plainProse = (text: string): string =>
