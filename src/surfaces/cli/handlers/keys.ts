@@ -1,6 +1,6 @@
-import { shortId } from '../../../base/index.ts';
+import { DocketError, shortId } from '../../../base/index.ts';
 import type { ApiKey, Role } from '../../../index.ts';
-import { withClient } from '../client.ts';
+import { storeSelectionOf, withClient } from '../client.ts';
 import { type GlobalOptions, type PageOptions, print, printPage, printStatus, table, toSeconds } from '../output.ts';
 
 const rowOf = ({ id, status, role, name, profile, prefix, expiresAt }: ApiKey): string[] => [
@@ -16,10 +16,11 @@ export async function create(
   options: GlobalOptions & { role: Role; name?: string; prefix?: string; expires?: string },
 ): Promise<void> {
   const { role, name, prefix, expires: expiresAt } = options;
-  print(options, await withClient(options, ({ keys }) => keys.create({ role, name, prefix, expiresAt })), ({ key }) => [
-    key,
-  ]);
-  if (!options.json) printStatus('Save the key now: only its hash is stored.');
+  const created = await withClient(options, ({ keys }) => keys.create({ role, name, prefix, expiresAt }));
+  print(options, created, ({ key }) => [key]);
+  if (options.json) return;
+  printStatus('Save the key now: only its hash is stored.');
+  printStatus(`To revoke it, run "docket keys revoke ${shortId(created.id)}" in the profile "${created.profile}".`);
 }
 
 export async function list(options: PageOptions): Promise<void> {
@@ -32,6 +33,16 @@ export async function list(options: PageOptions): Promise<void> {
   );
 }
 
-export async function revoke(options: GlobalOptions, id: string): Promise<void> {
-  print(options, await withClient(options, ({ keys }) => keys.revoke(id)), (key) => table([rowOf(key)]));
+/** Revokes a key by its id or by the whole key, which is what a person has in hand after a leak. */
+export async function revoke(options: GlobalOptions, idOrKey: string): Promise<void> {
+  const id = /^docket_([0-9a-f]+)_/.exec(idOrKey)?.[1] ?? idOrKey;
+  const revoked = await withClient(options, ({ keys }) => keys.revoke(id)).catch((error: unknown) => {
+    if (!(error instanceof DocketError && error.code === 'not_found')) throw error;
+    throw new DocketError(
+      'not_found',
+      `There is no key ${shortId(id)} in the profile "${storeSelectionOf(options).profile}". ` +
+        'Pass the --profile that the key was created with',
+    );
+  });
+  print(options, revoked, (key) => table([rowOf(key)]));
 }

@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import { DocketError, plural, readDocument, shortId, validate } from '../../../base/index.ts';
 import { type Checkpoint, checkpointSchema, fingerprintOf, type LedgerVerdict } from '../../../ledger/index.ts';
 import { type AllProfilesOptions, printForProfiles } from '../all-profiles.ts';
-import { inEveryProfile, withClient } from '../client.ts';
+import { inEveryProfile, storeSelectionOf, withClient } from '../client.ts';
 import {
   type GlobalOptions,
   type PageOptions,
@@ -40,7 +40,12 @@ export async function verifyLedger(
   const verdicts = await printForProfiles(
     options,
     ({ ledger }) => ledger.verify({ checkpoint, incremental: options.incremental }),
-    (verdict) => [describeVerdict(verdict, checkpoint !== undefined)],
+    (verdict) => [
+      describeVerdict(verdict, checkpoint !== undefined),
+      ...(verdict.ok && !options.allProfiles
+        ? [`This is the profile "${storeSelectionOf(options).profile}". --all-profiles checks every profile.`]
+        : []),
+    ],
   );
   if (verdicts.some(({ ok }) => !ok)) process.exitCode = 1;
   else if (verdicts.length === 0) printStatus('The store has no profiles. Check --home.');
