@@ -1,7 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { type Caller, DocketError, HOUR, hmac, Lru, newId, sha256 } from '../base/index.ts';
+import { type Caller, DocketError, HOUR, hmac, Lru, newId, sha256, shortId } from '../base/index.ts';
 import { DAMAGE_HINT, type Ledger, readDigests, type View, verifiedRows } from '../ledger/index.ts';
 import { runCached } from '../store/index.ts';
 import { callerOf, describeKey, type KeyRow } from './api-keys.ts';
@@ -21,8 +21,11 @@ type Lookup = [row: KeyRow | undefined, digests: string | undefined];
 
 type RequestContext = Pick<Caller, 'requestId' | 'surface' | 'metadata'>;
 
-const unauthorized = (why: string) =>
-  new DocketError('unauthorized', why, { hint: 'Send Authorization: Bearer KEY. `docket keys create` makes a key.' });
+const unauthorized = (why: string, details?: { keyId: string }) =>
+  new DocketError('unauthorized', why, {
+    hint: 'Send Authorization: Bearer KEY. `docket keys create` makes a key.',
+    details,
+  });
 
 const isEqualInConstantTime = (a: string, b: string): boolean =>
   a.length === b.length && timingSafeEqual(Buffer.from(a), Buffer.from(b));
@@ -45,6 +48,15 @@ async function findKey(db: View['db'], id: string, profile: string | undefined):
   if (other)
     throw new DocketError('storage_error', `Several profiles have a key with the id ${id}`, { hint: DAMAGE_HINT });
   return row;
+}
+
+/** Finds the id and the profile of a whole key. Returns undefined for a text that does not have a key's form. */
+export async function locateKey({ store }: Ledger, key: string): Promise<Pick<KeyRow, 'id' | 'profile'> | undefined> {
+  const id = idIn(key);
+  if (id === '') return undefined;
+  const row = await store.query((db) => findKey(db, id, undefined));
+  if (!row) throw new DocketError('not_found', `The store at ${store.dialect.location} has no key ${shortId(id)}`);
+  return { id, profile: row.profile };
 }
 
 /**
@@ -131,7 +143,7 @@ export class Authenticator {
     const row = keys.get(id);
     if (!row) throw unauthorized('The key is unknown');
     const { status } = describeKey(row, clock());
-    if (status !== 'active') throw unauthorized(`The key is ${status}`);
+    if (status !== 'active') throw unauthorized(`The key is ${status}`, { keyId: id });
     return { row, signOuts };
   }
 

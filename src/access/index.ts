@@ -5,7 +5,7 @@ export {
   createKey,
   type KeyRow,
 } from './api-keys.ts';
-export { Authenticator, SIGN_IN_LIFETIME } from './authentication.ts';
+export { Authenticator, locateKey, SIGN_IN_LIFETIME } from './authentication.ts';
 export {
   ACCESS_OPERATIONS,
   type KeysApi,

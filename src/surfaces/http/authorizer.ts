@@ -43,7 +43,10 @@ export class RequestAuthorizer {
     try {
       return await attempt;
     } catch (error) {
-      if (error instanceof DocketError && error.code === 'unauthorized') this.#failures.take(state.client);
+      if (!(error instanceof DocketError && error.code === 'unauthorized')) throw error;
+      // The log names a revoked or expired key, so that an operator can see who still uses it.
+      if (typeof error.details?.keyId === 'string') state.keyId = error.details.keyId;
+      this.#failures.take(state.client);
       throw error;
     }
   }

@@ -89,7 +89,12 @@ export function addServerCommands(program: Command): void {
     .option('--expires <time>', 'when it stops working')
     .action(handledBy(keys, 'create'));
   paged(key('list', "List this profile's keys", 'list')).action(handledBy(keys, 'list'));
-  key('revoke <id>', 'Revoke a key', 'revoke 3f9a1c').action(handledBy(keys, 'revoke'));
+  key(
+    'revoke <key>',
+    'Revoke a key, given whole or by its id',
+    'revoke 3f9a1c --profile ana',
+    'revoke "$LEAKED_KEY"',
+  ).action(handledBy(keys, 'revoke'));
 
   const stores = subcommandsOf(
     define(program, 'store', 'Back up, move or distribute the store, or change its keys', [

@@ -1,6 +1,7 @@
+import { locateKey } from '../../../access/index.ts';
 import { DocketError, shortId } from '../../../base/index.ts';
 import type { ApiKey, Role } from '../../../index.ts';
-import { storeSelectionOf, withClient } from '../client.ts';
+import { storeSelectionOf, withClient, withCore } from '../client.ts';
 import { type GlobalOptions, type PageOptions, print, printPage, printStatus, table, toSeconds } from '../output.ts';
 
 const rowOf = ({ id, status, role, name, profile, prefix, expiresAt }: ApiKey): string[] => [
@@ -33,16 +34,18 @@ export async function list(options: PageOptions): Promise<void> {
   );
 }
 
-/** Revokes a key by its id or by the whole key, which is what a person has in hand after a leak. */
+/**
+ * Revokes a key by its id or by the whole key. After a leak, a person has the key but may not know its profile, so a
+ * whole key is looked up in every profile.
+ */
 export async function revoke(options: GlobalOptions, idOrKey: string): Promise<void> {
-  const id = /^docket_([0-9a-f]+)_/.exec(idOrKey)?.[1] ?? idOrKey;
-  const revoked = await withClient(options, ({ keys }) => keys.revoke(id)).catch((error: unknown) => {
+  const found = await withCore(options, {}, ({ ledger }) => locateKey(ledger, idOrKey));
+  const { id, profile } = found ?? { id: idOrKey, profile: storeSelectionOf(options).profile };
+  const revoked = await withClient({ ...options, profile }, ({ keys }) => keys.revoke(id)).catch((error: unknown) => {
     if (!(error instanceof DocketError && error.code === 'not_found')) throw error;
-    throw new DocketError(
-      'not_found',
-      `There is no key ${shortId(id)} in the profile "${storeSelectionOf(options).profile}". ` +
-        'Pass the --profile that the key was created with',
-    );
+    throw new DocketError('not_found', `There is no key ${shortId(id)} in the profile "${profile}"`, {
+      hint: 'Pass the --profile that the key was created with, or give the whole key.',
+    });
   });
   print(options, revoked, (key) => table([rowOf(key)]));
 }
