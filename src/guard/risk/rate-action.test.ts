@@ -26,6 +26,12 @@ describe('a risk rating', () => {
     });
   });
 
+  test('leaves out a general reason that one about a path implies', async () => {
+    expect((await rate({ kind: 'shell', command: 'rm -rf ~' })).reasons).toEqual([
+      'rm deletes a whole home or system folder: ~.',
+    ]);
+  });
+
   test('quotes no secret and no control character', async () => {
     const token = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
     const { reasons } = await rate({ kind: 'shell', command: `rm ${token} $'a\\033[2J'` });

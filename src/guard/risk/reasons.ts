@@ -8,12 +8,24 @@ const MAX_QUOTE_LENGTH = 80;
 export function reasonsFor(findings: readonly RiskFinding[]): string[] {
   // The reason that a change can be undone is dropped if there is a more severe finding, next to which it would
   // mislead.
-  const relevant = findings.filter(
-    ({ description, score }) => description !== CHANGES.description || score === findings[0]?.score,
-  );
-  const reasons = new Set(relevant.slice(0, MAX_REASONS * 4).map(sentenceOf));
+  const relevant = findings
+    .filter(({ description, score }) => description !== CHANGES.description || score === findings[0]?.score)
+    .slice(0, MAX_REASONS * 4);
+  const reasons = new Set(relevant.filter((finding) => !isImplied(finding, relevant)).map(sentenceOf));
   return reasons.size > 0 ? [...reasons].slice(0, MAX_REASONS) : ['Nothing in it has an effect.'];
 }
+
+/** Checks whether another finding says the same about a path, as "rm deletes in the project: a" implies "rm deletes files". */
+const isImplied = ({ subject, score, tags, path }: RiskFinding, findings: readonly RiskFinding[]): boolean =>
+  path === undefined &&
+  tags.length > 0 &&
+  findings.some(
+    (other) =>
+      other.path !== undefined &&
+      other.subject === subject &&
+      other.score >= score &&
+      tags.every((tag) => other.tags.includes(tag)),
+  );
 
 const sentenceOf = ({ subject, description, path }: RiskFinding): string =>
   `${quote(subject)} ${description}${path === undefined ? '' : `: ${quote(path)}`}.`;
