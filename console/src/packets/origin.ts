@@ -23,33 +23,38 @@ export function linkOf({ kind, path, id }: Origin): [to: string, label: string] 
   return id && kind === 'message' ? [pathToMessage(id), 'Open the message'] : undefined;
 }
 
-const SECTIONS: Record<string, [title: string, colour: number]> = {
-  instructions: ['Instructions', 7],
-  tools: ['Tools', 6],
+/** Each section has its own pair of a colour and a shade, so that a packet's legend is never ambiguous. */
+const SECTIONS: Record<string, [title: string, colour: number, shade?: 'pale' | 'deep']> = {
+  instructions: ['Instructions', 7, 'deep'],
+  tools: ['Tools', 2, 'deep'],
   blocks: ['Memory blocks', 2],
-  'memory.pinned': ['Pinned memory', 3],
-  working: ['Working memory', 5],
+  'memory.pinned': ['Pinned memory', 3, 'deep'],
+  working: ['Working memory', 3, 'pale'],
   memory: ['Memory', 3],
-  'code.map': ['Project map', 6],
-  tree: ['Project outline', 6],
-  diff: ['Changes', 5],
+  'code.map': ['Project map', 6, 'deep'],
+  tree: ['Project outline', 6, 'pale'],
+  diff: ['Changes', 5, 'deep'],
   code: ['Code', 1],
   'code.history': ['History', 5],
   'code.related': ['Related files', 6],
-  'code.gaps': ['Not found', 7],
-  'documents.passages': ['Documents', 2],
-  recalled: ['Recalled messages', 6],
+  'code.gaps': ['Not found', 7, 'pale'],
+  'documents.passages': ['Documents', 2, 'pale'],
+  recalled: ['Recalled messages', 4, 'pale'],
   recent: ['Recent messages', 4],
-  steps: ['Steps so far', 5],
+  steps: ['Steps so far', 5, 'pale'],
   task: ['Task', 7],
 };
 
-/** Returns a section's title and colour. The colour depends only on the name, so it is the same in every packet. */
+/** The colours that no built-in section has, for the sections of a user's own sources. */
+const SPARE_COLOURS = ['colour-1 pale', 'colour-1 deep', 'colour-4 deep'];
+
+/** Returns a section's title and its CSS classes. They depend only on the name, so they are the same in every packet. */
 export function sectionOf(name: string): { title: string; colour: string } {
-  const [title, colour] = Object.hasOwn(SECTIONS, name) ? (SECTIONS[name] ?? []) : [];
+  const [title, colour, shade = ''] = Object.hasOwn(SECTIONS, name) ? (SECTIONS[name] ?? []) : [];
+  if (title) return { title, colour: `colour-${colour} ${shade}` };
   return {
-    title: title ?? capitalised(name.replaceAll('-', ' ')),
-    colour: `colour-${colour ?? 1 + (name.length % 6)}`,
+    title: capitalised(name.replaceAll('-', ' ')),
+    colour: SPARE_COLOURS[name.length % SPARE_COLOURS.length] ?? '',
   };
 }
 

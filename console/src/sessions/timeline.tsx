@@ -121,7 +121,7 @@ function describe(event: SessionEvent): { title: string; colour: number; body: R
         colour: 3,
         body: (
           <p>
-            {event.secretKind}{' '}
+            {event.secretKind}, with the fingerprint{' '}
             <Link className="mono" to={pathToImpact(`secret:${event.fingerprint}`)}>
               {event.fingerprint}
             </Link>

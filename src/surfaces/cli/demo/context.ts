@@ -4,7 +4,7 @@ import type { Core } from '../../../core.ts';
 import { docketOver } from '../../../docket.ts';
 import { sourcesOf } from '../../../sessions/index.ts';
 
-export const DEMO_PROFILE = 'demo';
+export const DEMO_PROFILE = 'ana';
 
 export interface DemoClock {
   /** How far the clock is behind the real time, in milliseconds. */

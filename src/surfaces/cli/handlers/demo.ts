@@ -22,6 +22,7 @@ export async function demo(options: ConsoleOptions): Promise<void> {
     const config = {
       guard: { approvalMinutes: MINUTES_PER_DAY },
       prices: DEMO_PRICES,
+      budgets: [{ profile: DEMO_PROFILE, per: 'month' as const, cost: 2 }],
       server: { projects: { teashop: { path: project, profiles: [DEMO_PROFILE] } } },
     };
     const core = await openCore({ home: join(folder, 'home'), clock, config }, 'normal');
