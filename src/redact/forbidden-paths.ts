@@ -1,4 +1,5 @@
-import { anyOf, listOf, literal, raw, setOf } from './patterns.ts';
+import { escapeRegExp } from '../base/index.ts';
+import { anyOf, listOf, raw, setOf } from './patterns.ts';
 
 const FILE_NAMES = setOf(`
   .netrc _netrc .npmrc .pypirc .pgpass pgpass.conf .git-credentials .htpasswd .htdigest htpasswd .dockercfg
@@ -22,7 +23,7 @@ const TOOL_FILES = listOf(`
 `);
 
 const SECRET_PLACE = new RegExp(
-  raw`(?:^|/)${anyOf(`${anyOf(...FOLDERS.map(literal))}(?:/|$)`, `${anyOf(...TOOL_FILES.map(literal))}$`)}`,
+  raw`(?:^|/)${anyOf(`${anyOf(...FOLDERS.map(escapeRegExp))}(?:/|$)`, `${anyOf(...TOOL_FILES.map(escapeRegExp))}$`)}`,
 );
 
 const SSH_KEY = raw`(?:id|ssh_host)_(?:rsa|dsa|ecdsa|ed25519|xmss)(?:[_-][\w-]*)?`;

@@ -12,8 +12,6 @@ export const optional = (piece: string): string => `(?:${piece})?`;
  */
 export const atLeast = (count: number, set: string): string => `${set}{${count}}${set}*`;
 
-export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-
 export const listOf = (words: string): string[] => words.trim().split(/\s+/);
 
 export const setOf = (words: string): ReadonlySet<string> => new Set(listOf(words));

@@ -1,8 +1,9 @@
+import { escapeRegExp } from '../base/index.ts';
 import { type Cue, type CuedDetector, eachMatchAt } from './cues.ts';
 import { isDummyValue } from './harmless-values.ts';
 import { KIND } from './kinds.ts';
 import { percentDecoded } from './literals.ts';
-import { anyOf, atLeast, behind, isAt, listOf, literal, matchAt, raw, skip, sticky } from './patterns.ts';
+import { anyOf, atLeast, behind, isAt, listOf, matchAt, raw, skip, sticky } from './patterns.ts';
 import { looksRandom } from './randomness.ts';
 import type { Detection } from './types.ts';
 
@@ -40,7 +41,9 @@ const GO_ADDRESS = raw`@(?:tcp|unix)\(`;
 const SIGNATURE_PARAMETERS = listOf(
   'sig signature Signature X-Amz-Signature X-Goog-Signature oauth_signature code',
 ).flatMap((name) => [`?${name}=`, `&${name}=`, `;${name}=`]);
-const TRIGGER = sticky(anyOf(`(${AUTHORITY})`, `(${ORACLE})`, `(${GO_ADDRESS})`, ...SIGNATURE_PARAMETERS.map(literal)));
+const TRIGGER = sticky(
+  anyOf(`(${AUTHORITY})`, `(${ORACLE})`, `(${GO_ADDRESS})`, ...SIGNATURE_PARAMETERS.map(escapeRegExp)),
+);
 
 function passwordAt(start: number, password: string | undefined): Detection | undefined {
   if (!password || isDummyValue(password)) return undefined;

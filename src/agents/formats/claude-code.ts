@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import { tryReadLines } from '../../base/index.ts';
 import type { CodingAgent, InstallTarget } from '../agent.ts';
-import { requiredText } from '../hooks/events.ts';
 import { posixCommand } from '../install/command-line.ts';
 import { instructionParts } from '../install/instructions.ts';
 import { hooksPart, mcpServerPart } from '../install/json-parts.ts';
-import { commandGroup, originOf, specificOutput, stopOf, toolCallOf } from './shared-protocol.ts';
+import { commandGroup, readSharedEvent, specificOutput } from './shared-protocol.ts';
 
 const NAME = 'claude-code';
 
@@ -63,22 +62,7 @@ export const claudeCode: CodingAgent = {
       .filter((path) => /"disableAllHooks"\s*:\s*true/.test(tryReadLines(path).join('\n')))
       .map((path) => `No hook runs while disableAllHooks is set in ${path}.`),
 
-  readEvent(event, env) {
-    const origin = () => originOf(event, env.CLAUDE_PROJECT_DIR);
-    switch (event.hook_event_name) {
-      case 'SessionStart':
-        return { kind: 'start', ...origin() };
-      case 'UserPromptSubmit':
-        return { kind: 'prompt', ...origin(), prompt: requiredText(event, 'prompt') };
-      case 'PreToolUse':
-        return { kind: 'before-tool', ...origin(), call: toolCallOf(event, 'Bash'), canAsk: true, canReplace: true };
-      case 'PostToolUse':
-        return { kind: 'after-tool', ...origin(), call: toolCallOf(event, 'Bash'), output: event.tool_response };
-      case 'Stop':
-      case 'SessionEnd':
-        return stopOf(event, origin());
-    }
-  },
+  readEvent: (event, env) => readSharedEvent(event, { startFolder: env.CLAUDE_PROJECT_DIR, canAsk: true }),
 
   writeAnswer(answer, event) {
     switch (answer.kind) {

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { tryReadLines } from '../../base/index.ts';
 import type { CodingAgent, InstallTarget } from '../agent.ts';
-import { optionalText, requiredText } from '../hooks/events.ts';
+import { optionalText } from '../hooks/events.ts';
 import { systemCommand } from '../install/command-line.ts';
 import { instructionParts } from '../install/instructions.ts';
 import { hooksPart } from '../install/json-parts.ts';
 import { tomlServerPart } from '../install/toml-parts.ts';
-import { asReason, commandGroup, originOf, specificOutput, stopOf, toolCallOf } from './shared-protocol.ts';
+import { asReason, commandGroup, readSharedEvent, specificOutput } from './shared-protocol.ts';
 
 const NAME = 'codex';
 
@@ -63,22 +63,7 @@ export const codex: CodingAgent = {
     return [`Codex skips new hooks silently. Start it, ${project}approve Docket's hooks with /hooks.`];
   },
 
-  readEvent(event) {
-    const origin = () => originOf(event, optionalText(event, 'workspace_cwd'));
-    switch (event.hook_event_name) {
-      case 'SessionStart':
-        return { kind: 'start', ...origin() };
-      case 'UserPromptSubmit':
-        return { kind: 'prompt', ...origin(), prompt: requiredText(event, 'prompt') };
-      case 'PreToolUse':
-        return { kind: 'before-tool', ...origin(), call: toolCallOf(event, 'Bash'), canAsk: false, canReplace: true };
-      case 'PostToolUse':
-        return { kind: 'after-tool', ...origin(), call: toolCallOf(event, 'Bash'), output: event.tool_response };
-      case 'Stop':
-      case 'SessionEnd':
-        return stopOf(event, origin());
-    }
-  },
+  readEvent: (event) => readSharedEvent(event, { startFolder: optionalText(event, 'workspace_cwd'), canAsk: false }),
 
   // Codex treats an answer with an unknown field as a failure of the hook.
   writeAnswer(answer, event) {

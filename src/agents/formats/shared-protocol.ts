@@ -22,6 +22,27 @@ export function stopOf(event: Fields, origin: EventOrigin): HookEvent | undefine
   return path === undefined ? undefined : { kind: 'stop', ...origin, transcript: { path } };
 }
 
+/** Reads an event of Claude Code or Codex, which also share the names of their events and of the shell tool. */
+export function readSharedEvent(
+  event: Fields,
+  { startFolder, canAsk }: { startFolder: string | undefined; canAsk: boolean },
+): HookEvent | undefined {
+  const origin = () => originOf(event, startFolder);
+  switch (event.hook_event_name) {
+    case 'SessionStart':
+      return { kind: 'start', ...origin() };
+    case 'UserPromptSubmit':
+      return { kind: 'prompt', ...origin(), prompt: requiredText(event, 'prompt') };
+    case 'PreToolUse':
+      return { kind: 'before-tool', ...origin(), call: toolCallOf(event, 'Bash'), canAsk, canReplace: true };
+    case 'PostToolUse':
+      return { kind: 'after-tool', ...origin(), call: toolCallOf(event, 'Bash'), output: event.tool_response };
+    case 'Stop':
+    case 'SessionEnd':
+      return stopOf(event, origin());
+  }
+}
+
 export const specificOutput = (event: Fields, fields: object): object => ({
   hookSpecificOutput: { hookEventName: event.hook_event_name, ...fields },
 });

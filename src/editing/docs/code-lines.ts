@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../patterns.ts';
+import { escapeRegExp } from '../../base/index.ts';
 import { ownName } from './convention.ts';
 
 const MODIFIER =

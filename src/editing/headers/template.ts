@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { escapeRegExp } from '../patterns.ts';
+import { escapeRegExp } from '../../base/index.ts';
 
 export interface TemplateValues {
   /** The file's path from the project's root, with `/` between folders. */
