@@ -10,7 +10,7 @@ import { openDocket } from '../dist/index.js';
 import { chatMessagesOf, commonPrefixShare, RULE, turnOf } from '../test/support/long-conversation.mjs';
 import { CLI } from './processes.mjs';
 import { startServer } from './servers.mjs';
-import { median, scratch } from './support.mjs';
+import { median, scratch, usage } from './support.mjs';
 
 const BUDGET = 16_000;
 const TIMED_TURNS = 30;
@@ -141,6 +141,7 @@ const ENTRY_POINTS = {
 export async function run(args) {
   const options = { turns: { type: 'string', default: '3000' }, summarizer: { type: 'boolean' } };
   const { turns, summarizer } = parseArgs({ args, options }).values;
+  if (!(Number(turns) >= 300)) usage('compaction [--turns AT_LEAST_300] [--summarizer]');
   const config = summarizer ? await summarizerConfig() : {};
   for (const [name, open] of Object.entries(ENTRY_POINTS)) {
     const home = scratch();

@@ -11,8 +11,16 @@ test('--help has every command in a group, with the everyday ones first', async 
   expect((await cliIn(scratch())(['--help'])).stdout).toMatch(/\nEveryday:\n +context .*\nSetting up:\n +setup /s);
 });
 
+test.each(['', 'context', 'memory search'])('"help %s" prints the same as --help', async (command) => {
+  const docket = cliIn(scratch());
+  const names = command.split(' ').filter(Boolean);
+  const { stdout } = await docket([...names, '--help']);
+  expect(await docket(['help', ...names])).toMatchObject({ code: 0, stdout });
+});
+
 test.each([
   ['contxt', 'context'],
+  ['help contxt', 'context'],
   ['memory serach', 'search'],
   // These two have a default subcommand, which must not receive the mistyped word as an argument.
   ['approvals aprove last', 'approve'],

@@ -71,7 +71,7 @@ describe.each(AGENTS.flatMap((name) => ['project', 'user'].map((scope) => [name,
     ])('installs once into %s, and restores the original bytes on uninstall', async (_, files) => {
       const { add, remove, tree, target, stateOf } = setUpFolders(files, { scope });
       const before = tree();
-      expect(stateOf(name).detail).toMatch(/^not installed/);
+      expect(stateOf(name).detail).toMatch(/^does not use Docket/);
 
       const { changes } = await add(name);
       const purposes = changes.flatMap((change) => change.purposes);

@@ -22,7 +22,8 @@ function examine(agent: CodingAgent, place: Omit<InstallTarget, 'scope'>): Omit<
   // In the home folder only the user scope is checked, because the project's files there are the user's files.
   const scopes: InstallScope[] = place.project === place.userHome ? ['user'] : ['project', 'user'];
   const [target, second] = scopes.map((scope) => ({ ...place, scope })).filter((one) => isInstalled(agent, one));
-  if (!target) return { status: 'ok', detail: `not installed (docket setup ${agent.name} --install)` };
+  if (!target)
+    return { status: 'ok', detail: `does not use Docket; to add it, run docket setup ${agent.name} --install` };
   if (second) {
     return {
       status: 'warning',

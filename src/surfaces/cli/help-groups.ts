@@ -18,11 +18,24 @@ const ORDER = Object.values(GROUPS).join(' ').split(' ');
 
 const positionOf = (command: Command): number => ORDER.indexOf(command.name()) + 1 || ORDER.length + 1;
 
+/** Adds `docket help`. Commander's own version neither reaches subcommands nor suggests a name for a mistyped one. */
+function addHelpCommand(program: Command): void {
+  program
+    .helpCommand(false)
+    .command('help [command...]')
+    .description('Show the help of a command')
+    .helpGroup('Help:')
+    .action(async (names: string[]) => {
+      const isKnown = names.length === 0 || program.commands.some((command) => command.name() === names[0]);
+      await program.parseAsync(isKnown ? [...names, '--help'] : names.slice(0, 1), { from: 'user' });
+    });
+}
+
 /** Groups the program's commands in its help. Subcommands stay in the order in which they were defined. */
 export function groupCommands(program: Command): void {
   for (const [heading, names] of Object.entries(GROUPS))
     for (const command of program.commands) if (names.split(' ').includes(command.name())) command.helpGroup(heading);
-  program.commandsGroup('Help:').helpCommand('help [command]', 'Show the help of a command');
+  addHelpCommand(program);
   program.configureHelp({
     ...program.configureHelp(),
     groupItems: (_, visible, groupOf) => new Help().groupItems(visible, visible, groupOf),
