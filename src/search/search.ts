@@ -1,4 +1,4 @@
-import { compareText, countQueryTerms, inverseFrequency, sum, termWeight } from '../base/index.ts';
+import { compareText, countQueryTerms, inverseFrequency, sum, termWeight, topScoring } from '../base/index.ts';
 import { type Collection, DOCUMENTS, type IndexRow, TOTAL_LENGTH } from './collection.ts';
 import type { PassageRange } from './passages.ts';
 import { roughScores, type WeightedTerm } from './rough-scores.ts';
@@ -93,9 +93,7 @@ async function candidatesOf(
     const tokens = terms.map(({ hash }) => tokenOf(hash));
     return fullText.documentsMatching(db, profile, scopeTokens.length > 0 ? [tokens, scopeTokens] : [tokens]);
   }
-  const keys = [...(await roughScores(collection.view, terms, { scopeTokens, limit }))]
-    .map(([key, weight]) => ({ key, score: weight * termWeight(1, lengthInKey(key) / averageLength) }))
-    .sort((a, b) => b.score - a.score || b.key - a.key)
-    .slice(0, most);
-  return collection.rowsWithKeys(keys.map(({ key }) => key));
+  const weights = await roughScores(collection.view, terms, { scopeTokens, limit });
+  const scoreOf = (key: number) => (weights.get(key) ?? 0) * termWeight(1, lengthInKey(key) / averageLength);
+  return collection.rowsWithKeys(topScoring([...weights.keys()], most, scoreOf, (a, b) => b - a));
 }

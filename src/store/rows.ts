@@ -6,21 +6,33 @@ import type { Database, Tables } from './tables.ts';
 // Rows and values are sent in batches of this size, because both databases limit the number of parameters in one
 // statement.
 const ROWS_PER_STATEMENT = 500;
-const CACHED_UP_TO = 20;
 
 export async function insertRows<Table extends keyof Tables>(
   db: Database,
   table: Table,
   rows: readonly InsertObject<Tables, Table>[],
 ): Promise<void> {
-  for (const batch of batches(rows, ROWS_PER_STATEMENT)) {
+  for (const batch of inUsualSizes(rows)) {
     const insert = () => db.insertInto(table).values(batch);
     const columns = Object.keys(batch[0] ?? {});
-    const values = batch.length <= CACHED_UP_TO ? plainValues(batch, columns) : undefined;
+    const values = plainValues(batch, columns);
     await write(
       db,
       values ? cached(db, `insert ${batch.length} ${table} ${columns}`, values, insert) : insert().compile(),
     );
+  }
+}
+
+/**
+ * Splits rows into batches of only a few different sizes, so that their statements are built and prepared once and then
+ * reused.
+ */
+function* inUsualSizes<Row>(rows: readonly Row[]): Generator<Row[]> {
+  for (let start = 0; start < rows.length; ) {
+    const left = rows.length - start;
+    const size = [ROWS_PER_STATEMENT, 64, 16].find((usual) => usual <= left) ?? left;
+    yield rows.slice(start, start + size);
+    start += size;
   }
 }
 

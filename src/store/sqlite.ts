@@ -20,7 +20,10 @@ const HINTS: [code: RegExp, hint: string][] = [
 // The cache is 64 MB, because with the default of 2 MB a search would read most pages from the file again. `fullfsync`
 // is on, because on macOS a plain fsync leaves the data in the drive's cache.
 const USUAL_CACHE = 'pragma cache_size = -65536';
-const SETTINGS = `pragma secure_delete = on; pragma fullfsync = on; ${USUAL_CACHE}`;
+// The log grows to 16 MB between checkpoints. Writes change the same pages again and again, so a rarer checkpoint copies
+// fewer pages in all.
+const CHECKPOINTS = 'pragma wal_autocheckpoint = 8000';
+const SETTINGS = `pragma secure_delete = on; pragma fullfsync = on; ${USUAL_CACHE}; ${CHECKPOINTS}`;
 
 const BEGIN_READ = CompiledQuery.raw('begin');
 const TAKE_SNAPSHOT = CompiledQuery.raw('select 1 from sqlite_schema limit 1');
