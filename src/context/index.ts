@@ -19,6 +19,7 @@ export { isGitUrl } from './git-url.ts';
 export { summariesOf } from './list-packets.ts';
 export { fenced, frame, oneLine } from './markdown.ts';
 export { buildWithSources, CONTEXT_OPERATIONS, type ContextApi, contextApi } from './operations.ts';
+export { assertSummaryMayFit } from './oversized-task.ts';
 export { isOwnToolResult } from './own-tools.ts';
 export type { Exclusion, Folded, Packet, PacketItem, PacketSummary, Part, Receipt } from './packet.ts';
 export {

@@ -1,5 +1,6 @@
-import { DocketError, formatNumber, sum, type TokenCounter } from '../base/index.ts';
-import type { TaskFields } from './task.ts';
+import { type Config, DocketError, formatNumber, o200k, sum, type TokenCounter } from '../base/index.ts';
+import { NO_BUDGET, type TaskFields } from './task.ts';
+import { resolveTaskType } from './task-types.ts';
 
 /** Up to this many characters, a task is counted exactly even if it will be refused. */
 const ALWAYS_COUNTED = 1024 * 1024;
@@ -38,4 +39,15 @@ export function assertNotOversized(
       );
     }
   }
+}
+
+/**
+ * Refuses a huge summary before its task is planned, for a caller that would otherwise mask and store it first. A
+ * project or a model may lower the budget further, which planning checks later.
+ */
+export function assertSummaryMayFit(task: TaskFields, config: Config): void {
+  const { summary = '', taskType = 'general', all } = task;
+  if (summary.length <= ALWAYS_COUNTED) return;
+  const { maxTokens } = resolveTaskType(taskType, config, undefined, all ? NO_BUDGET : undefined);
+  assertNotOversized({ summary }, task.maxTokens ?? maxTokens, o200k);
 }

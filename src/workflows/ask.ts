@@ -59,7 +59,7 @@ export const ask = workflow({
   streams: true,
   input: questionSchema,
   output: answerSchema,
-  describe: ({ prompt }) => ({ prompt }),
+  describe: ({ prompt, taskType = 'general' }) => ({ prompt, taskType }),
   perform: (run, question) => answer(run, question, 'default', 'Answer the task briefly.'),
 });
 
@@ -77,7 +77,7 @@ export const study = workflow({
   streams: true,
   input: questionSchema.extend({ style: z.enum(['normal', 'short', 'deep', 'quiz']).default('normal') }),
   output: answerSchema,
-  describe: ({ prompt, style }) => ({ prompt, mode: style }),
+  describe: ({ prompt, style, taskType = 'general' }) => ({ prompt, mode: style, taskType }),
   perform: (run, { style, ...question }) => answer(run, question, 'tutor', `You are a tutor. ${STYLES[style]}`),
 });
 

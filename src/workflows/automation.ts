@@ -55,7 +55,7 @@ export const automation = workflow({
   executedBy: 'execute',
   input: scopeSchema.extend({ prompt: promptSchema, execute: z.boolean().default(false) }),
   output: resultSchema,
-  describe: ({ prompt, execute }) => ({ prompt, mode: execute ? 'execute' : 'plan' }),
+  describe: ({ prompt, execute }) => ({ prompt, mode: execute ? 'execute' : 'plan', taskType: 'general' }),
   async perform(run, { prompt, execute, ...scope }): Promise<Automation> {
     const plan = await run.once('plan', async (): Promise<Plan> => {
       const tools = availableTools(run.services).map((tool) => JSON.stringify(offerOf(tool)));

@@ -41,7 +41,7 @@ export const chat = workflow({
   streams: true,
   input: questionSchema,
   output: turnSchema,
-  describe: ({ prompt }) => ({ prompt }),
+  describe: ({ prompt, taskType = 'general' }) => ({ prompt, taskType }),
   perform: takeTurn,
 });
 

@@ -59,6 +59,7 @@ export const code = workflow({
   describe: ({ prompt, review, code }) => ({
     prompt,
     mode: code !== undefined ? 'review-only' : review ? 'judged' : 'no-review',
+    taskType: 'code.generate',
   }),
   async perform(run, { prompt, sessionId, language: givenLanguage, review, code: given, ...scope }) {
     const { record, services } = run;

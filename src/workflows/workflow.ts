@@ -11,6 +11,7 @@ import {
   toDocketError,
 } from '../base/index.ts';
 import type { FileScope } from '../code/index.ts';
+import { assertSummaryMayFit } from '../context/index.ts';
 import { recordPattern, watchForRetry } from '../guard/index.ts';
 import { maskAll } from '../ledger/index.ts';
 import type { Resumption, RunStatus } from './history/record.ts';
@@ -35,7 +36,8 @@ export interface Workflow<Input extends z.ZodType<CommonInput>, Output extends z
   executedBy?: 'execute' | 'write';
   input: Input;
   output: Output;
-  describe(input: z.output<Input>): { prompt: string; mode?: string };
+  /** `taskType` is set if the prompt becomes the summary of a task, whose budget it must then fit. */
+  describe(input: z.output<Input>): { prompt: string; mode?: string; taskType?: string };
   /** Does the work. To end with a status other than `done` without throwing, set `run.record.status`. */
   perform(run: WorkflowRun, input: z.output<Input>): Promise<z.output<Output>>;
 }
@@ -100,8 +102,9 @@ export async function runWorkflow<Input extends z.ZodType<CommonInput>, Output e
     earlierApprovals: resumed?.approvals,
   });
   const { record } = run;
+  const { prompt, mode = null, taskType } = describe(input);
+  if (taskType) assertSummaryMayFit({ ...input, taskType, summary: prompt }, services.config);
   const redact = await run.redactor();
-  const { prompt, mode = null } = describe(input);
   const originalPrompt = redact(prompt).text;
   Object.assign(record, {
     mode,

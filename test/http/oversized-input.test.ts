@@ -56,3 +56,12 @@ it('names the limit that a request exceeded, in the API, the gateway and MCP', a
     expect([answer.status, JSON.stringify(answer.body)]).toEqual([status, expect.stringContaining(words)]);
   }
 }, 120_000);
+
+it('refuses a huge prompt before it records a run', async () => {
+  const http = await cappedServer();
+  for (const kind of ['ask', 'study', 'chat', 'code']) {
+    const { status, body } = await http(`POST /v1/runs/${kind}`, { prompt: 'a'.repeat(4 * 2 ** 20) });
+    expect([kind, status, body.code]).toEqual([kind, 422, 'over_budget']);
+  }
+  expect((await http('GET /v1/runs')).body.items).toEqual([]);
+});

@@ -27,7 +27,7 @@ export const generateCode = workflow({
     repairs: z.int().min(0).max(10).default(1),
   }),
   output: reportSchema,
-  describe: (request) => ({ prompt: request.prompt, mode: modeOf(request) }),
+  describe: (request) => ({ prompt: request.prompt, mode: modeOf(request), taskType: 'code.generate' }),
   async perform(run, { prompt, write, repairs, ...scope }) {
     const task = { ...scope, summary: prompt, instructions: INSTRUCTIONS, taskType: 'code.generate' };
     const { packet, writes } = await requestEdits(run, task, repairs);
