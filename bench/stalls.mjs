@@ -3,6 +3,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { openDocket } from '../dist/index.js';
 import { CLI } from './processes.mjs';
@@ -46,7 +47,12 @@ export async function run(args) {
   const { database, cli = CLI, threads, scale = 1 } = values;
   const home = scratch();
   const projects = { shop: { path: generatedProject(500 * scale), profiles: '*' } };
-  writeFileSync(join(home, 'config.yaml'), JSON.stringify({ server: { projects, requestsPerMinute: 1_000_000 } }));
+  const upstream = await startServer([fileURLToPath(new URL('upstream.mjs', import.meta.url))]);
+  const models = { m: { api: 'openai', baseUrl: `${upstream.url}/v1`, model: 'm' } };
+  writeFileSync(
+    join(home, 'config.yaml'),
+    JSON.stringify({ models, server: { projects, requestsPerMinute: 1_000_000 } }),
+  );
   const docket = await openDocket({ home, database });
   const { key } = await docket.as({ profile: 'ana', role: 'owner' }).keys.create({ role: 'owner', prefix: 'p' });
   await docket.close();
@@ -60,7 +66,7 @@ export async function run(args) {
   const request = (profile, line, input) => {
     const [[method, path], body] = [line.split(' '), input && Buffer.from(JSON.stringify(input))];
     return async () => {
-      const headers = { authorization: `Bearer ${key}`, 'docket-profile': profile };
+      const headers = { authorization: `Bearer ${key}`, 'docket-key': key, 'docket-profile': profile };
       const answer = await post(server.url + path, body, headers, method);
       if (answer.status >= 300) throw new Error(`${line} answered ${answer.status}: ${answer.text}`);
       return answer;
@@ -73,9 +79,15 @@ export async function run(args) {
     read: request('p-other', 'GET /v1/sessions?limit=1'),
     write: request('p-other', 'POST /v1/sessions', {}),
   };
+  const chat = (messages) => heavy('POST /gateway/m/v1/chat/completions', { model: 'm', messages });
   // The first heavy request starts a thread. Counting that time would lengthen the request and make the share look too
   // good.
-  for (const warmUp of [...Object.values(probes), heavy('POST /v1/ledger/verify', {})]) await warmUp();
+  for (const warmUp of [
+    ...Object.values(probes),
+    heavy('POST /v1/ledger/verify', {}),
+    chat([{ role: 'user', content: 'Hello' }]),
+  ])
+    await warmUp();
 
   const messages = many(1000 * scale, () => ({ role: 'user', content: prose(200) }));
   const edits = many(1000 * scale, () => ({ op: 'insert', content: prose(100) }));
@@ -85,6 +97,7 @@ export async function run(args) {
     Append: heavy(`POST /v1/sessions/${id}/messages`, { messages }),
     Commit: heavy('POST /v1/memory/commits', { edits }),
     Document: heavy('POST /v1/documents', { name: 'manual.md', content }),
+    'Gateway, a new history': chat(many(1000 * scale, () => ({ role: 'user', content: prose(200) }))),
     'First packet over a project': heavy('POST /v1/packets', { summary: 'tea input', project: 'shop' }),
     'Context pack': heavy(`POST /v1/sessions/${id}/context-packs`, {}),
     Export: heavy('GET /v1/export'),
@@ -98,5 +111,5 @@ export async function run(args) {
   }
   console.log("The request's time, and the longest waits of /healthz and of another profile, in milliseconds:");
   console.table(rows);
-  await server.stop();
+  await Promise.all([server.stop(), upstream.stop()]);
 }

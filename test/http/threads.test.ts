@@ -1,67 +1,19 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { verifyLedgerExport } from '../../src/index.ts';
 import { OPERATIONS } from '../../src/operations.ts';
 import { HEAVY_OPERATIONS } from '../../src/surfaces/http/threads/heavy-calls.ts';
 import { password } from '../support/credentials.ts';
 import { describeOnBoth, sqlite } from '../support/databases.ts';
-import { setUp } from '../support/docket.ts';
 import { loopback } from '../support/loopback.ts';
 import { scriptedModel } from '../support/model.ts';
-import { folderWith, scratch } from '../support/scratch.ts';
-import { clientOf, startCommand } from '../support/server.ts';
-
-const LONG_POLL = { timeout: 30_000, interval: 10 };
-const PRELOAD = fileURLToPath(new URL('../support/hold-thread.cjs', import.meta.url));
+import { folderWith } from '../support/scratch.ts';
+import { LONG_POLL, threaded } from '../support/threaded-server.ts';
 
 const secret = password('threads');
 const numbers = Array.from({ length: 20_000 }, (_, at) => (at * 7919) % 100_003).join(' ');
 const LARGE = { messages: [{ role: 'user', content: `HOLD password = "${secret}"\n${numbers}` }] };
-
-/** Starts the built server, with functions to block its threads at the points that `hold-thread.cjs` defines. */
-async function threaded({ on = sqlite, config = {}, flags = ['--no-jobs'] } = {}) {
-  const { docket, home, database } = await setUp({ on, home: folderWith({ 'config.yaml': JSON.stringify(config) }) });
-  const { key } = await docket.as({ profile: 'ana', role: 'owner' }).keys.create({ role: 'owner', prefix: 'team-' });
-  const folder = scratch();
-  const server = await startCommand(['serve', '--home', home, ...flags], {
-    env: { NODE_OPTIONS: `--require "${PRELOAD}"`, HOLD_FOLDER: folder, DOCKET_DATABASE_URL: database },
-  });
-  const headersOf = (name) => ({ authorization: `Bearer ${key}`, 'docket-profile': `team-${name}` });
-  const as = (name) => clientOf(server.url, undefined, headersOf(name));
-  const lines = () => server.stderr.filter((line) => line.startsWith('{')).map((line) => JSON.parse(line));
-  return {
-    ...server,
-    home,
-    as,
-    headersOf,
-    async appender(name) {
-      const { id } = (await as(name)('POST /v1/sessions', {})).body;
-      return (body = LARGE) => as(name)(`POST /v1/sessions/${id}/messages`, body);
-    },
-    async lineOf({ headers }) {
-      const find = () => lines().find(({ requestId }) => requestId === headers.get('x-request-id'));
-      await expect.poll(find, LONG_POLL).toBeDefined();
-      return find();
-    },
-    dieAt: (point) => writeFileSync(join(folder, point), 'die'),
-    /** Starts a request, and waits until its thread is blocked at the point. Returns a function that lets it finish. */
-    async hold(point, start) {
-      const held = join(folder, `${point}.held`);
-      const release = () => rmSync(held, { force: true });
-      release();
-      onTestFinished(release);
-      writeFileSync(join(folder, point), '');
-      const answer = start();
-      await expect.poll(() => existsSync(held), LONG_POLL).toBe(true);
-      return () => {
-        release();
-        return answer;
-      };
-    },
-  };
-}
 
 it('lists only existing operations as heavy', () => {
   expect(OPERATIONS.map(({ name }) => name)).toEqual(expect.arrayContaining([...HEAVY_OPERATIONS]));
@@ -70,7 +22,7 @@ it('lists only existing operations as heavy', () => {
 describeOnBoth('threads', (on) => {
   it('a large append blocks no other request, and a thread that dies under the write lock fails only its own request', async () => {
     const { as, appender, hold, dieAt, lineOf } = await threaded({ on });
-    const [append, other] = [await appender('ana'), as('bo')];
+    const [append, other] = [await appender('ana', LARGE), as('bo')];
     for (const point of ['parse', 'redact']) {
       const finish = await hold(point, append);
       expect([await other('GET /healthz'), await other('POST /v1/sessions', {})]).toMatchObject([
@@ -145,7 +97,7 @@ it('serves errors, streams, projects and MCP from threads, keeps the trace of th
   expect((await http('HEAD /v1/ledger/export')).status).toBe(200);
   await expect.poll(async () => (await http('GET /metrics')).body, LONG_POLL).not.toMatch(/thread=".*"} [1-9]/);
 
-  const finish = await hold('parse', await appender('ana'));
+  const finish = await hold('parse', await appender('ana', LARGE));
   server.child.kill();
   await expect.poll(() => fetch(`${server.url}/healthz`).catch(() => 'down'), LONG_POLL).toBe('down');
   expect([(await finish()).status, await server.exited]).toEqual([201, 0]);

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import type { ServerResponse } from 'node:http';
+import type { OutgoingHttpHeaders } from 'node:http';
+import type { Writable } from 'node:stream';
 import { DocketError, messageOf } from '../../base/index.ts';
 import type { InterceptedReply } from '../../interception/index.ts';
 import type { Framing, WireEvent } from './framing/framing.ts';
@@ -9,13 +10,20 @@ import type { UpstreamReply } from './upstream.ts';
 
 export type WireReply = InterceptedReply<WireEvent['original']>;
 
+/** The part of Node's `ServerResponse` that the gateway uses, so that it can also run on a thread without the socket. */
+export interface RelayResponse extends Writable {
+  setHeader(name: string, value: string): unknown;
+  writeHead(status: number, headers: OutgoingHttpHeaders): RelayResponse;
+  flushHeaders(): void;
+}
+
 /** A first line of JSON that is longer than this is treated as a whole reply, and not as the start of a stream. */
 const MAX_FIRST_LINE_LENGTH = 256 * 1024;
 
 interface ForwardContext {
   upstream: UpstreamReply;
   reply: WireReply;
-  response: ServerResponse;
+  response: RelayResponse;
   signal: AbortSignal;
   /**
    * Whether the request was a turn of a conversation. Its reply is then JSON or a stream, whatever its content type.

@@ -1,22 +1,22 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { type Caller, nameSchema, toDocketError, validate } from '../../base/index.ts';
 import type { ProjectFiles } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
 import { Interceptor, routeOf } from '../../interception/index.ts';
 import { decodeHeader, headerOf } from '../http/authorizer.ts';
-import { assertParsable, maxValuesFor, readBody } from '../http/limits.ts';
+import { assertParsable, maxValuesFor } from '../http/limits.ts';
 import type { RequestState } from '../http/observation.ts';
 import { decodedBody } from './compression.ts';
-import { forwardReply } from './forward-reply.ts';
+import { forwardReply, type RelayResponse } from './forward-reply.ts';
 import type { WireEvent } from './framing/framing.ts';
-import { assertNoWebSocket } from './refuse.ts';
 import { Upstreams, type UpstreamTarget } from './upstream.ts';
 
-export interface RelayRequest {
-  request: IncomingMessage;
-  response: ServerResponse;
-  state: RequestState;
+/** A request that has been authenticated and read, with the upstream that it is for. */
+export interface GatewayRequest {
+  method: string;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
   caller: Caller;
   target: UpstreamTarget;
 }
@@ -43,12 +43,15 @@ export class Gateway {
     });
   }
 
-  async relay({ request, response, state, caller, target }: RelayRequest): Promise<void> {
-    assertNoWebSocket(request);
-    const { headers, method = 'GET' } = request;
-    const { signal } = state;
+  /** Answers a request, and notes in `logged` what its log line should say. */
+  async relay(
+    request: GatewayRequest,
+    response: RelayResponse,
+    signal: AbortSignal,
+    logged: Partial<RequestState>,
+  ): Promise<void> {
+    const { method, headers, body: given, caller, target } = request;
     const { maxBodyBytes } = this.#core.config.server;
-    const given = await readBody(request, maxBodyBytes);
     if (given.length === 0) {
       const upstream = await this.#upstreams.call(target, method, given, signal);
       return pipeline(upstream.body, response.writeHead(upstream.status, upstream.headers));
@@ -65,11 +68,9 @@ export class Gateway {
       isSigned: String(target.headers.authorization).startsWith('AWS4-'),
       keys: keysOf(target, query),
     });
-    Object.assign(state, report);
-    // The log line is written when the response closes, so the count must be set before that.
-    response.prependOnceListener('close', () => {
-      if (reply.stoppedCalls > 0) state.stopped = reply.stoppedCalls;
-    });
+    Object.assign(logged, report);
+    // The count is a getter, because the log line is written whenever the response closes, even in the middle of a reply.
+    Object.defineProperty(logged, 'stopped', { enumerable: true, get: () => reply.stoppedCalls || undefined });
     response.setHeader('docket-packet', packetId);
     if (sessionId) response.setHeader('docket-session', sessionId);
 

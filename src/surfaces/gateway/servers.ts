@@ -5,12 +5,13 @@ import type { Core } from '../../core.ts';
 import { routeOf } from '../../interception/index.ts';
 import { keyHeadersOf } from '../../models/index.ts';
 import { bearerOf, headerOf, type RequestAuthorizer } from '../http/authorizer.ts';
-import { assertSameSite } from '../http/limits.ts';
+import { assertSameSite, readBody } from '../http/limits.ts';
 import { listen, type RunningServer } from '../http/listen.ts';
 import { type Log, RequestLogger, type RequestState } from '../http/observation.ts';
 import { inRequestSpan } from '../http/request-span.ts';
-import { Gateway } from './gateway.ts';
-import { refuse } from './refuse.ts';
+import type { ThreadPool } from '../http/threads/pool.ts';
+import { Gateway, type GatewayRequest } from './gateway.ts';
+import { assertNoWebSocket, refuse } from './refuse.ts';
 import { forwardedHeaders, type UpstreamTarget } from './upstream.ts';
 
 /**
@@ -37,6 +38,17 @@ function routeNameOf(path: string): string {
 function assertSafePath(path: string): void {
   if (!path.startsWith('/') || /(^|\/)(\.|%2e){2}(\/|\?|$)/i.test(path))
     throw new DocketError('invalid_input', 'The path is not one that can be passed on');
+}
+
+async function readRequest(
+  request: IncomingMessage,
+  { config }: Core,
+  caller: Caller,
+  target: UpstreamTarget,
+): Promise<GatewayRequest> {
+  assertNoWebSocket(request);
+  const { method = 'GET', headers } = request;
+  return { method, headers, body: await readBody(request, config.server.maxBodyBytes), caller, target };
 }
 
 export interface StandaloneGatewayOptions {
@@ -72,21 +84,16 @@ export function startGateway(
         remote: !isLoopback(upstream.hostname),
         headers: forwardedHeaders(request.headers),
       };
-      await gateway.relay({
-        request,
-        response,
-        state,
-        caller: { ...nextCaller(), requestId: state.requestId },
-        target,
-      });
+      const caller = { ...nextCaller(), requestId: state.requestId };
+      await gateway.relay(await readRequest(request, core, caller, target), response, state.signal, state);
     } catch (error) {
       refuse(request, response, state, error);
     }
   }
 }
 
-/** Returns the handler for /gateway/MODEL/… in `docket serve`. */
-export function mountGateway(core: Core, authorizer: RequestAuthorizer) {
+/** Returns the handler for /gateway/MODEL/… in `docket serve`. With `threads`, the calling thread only checks and reads requests. */
+export function mountGateway(core: Core, authorizer: RequestAuthorizer, threads?: ThreadPool) {
   const gateway = new Gateway(core);
   return async (request: IncomingMessage, response: ServerResponse, state: RequestState): Promise<void> => {
     state.route = '/gateway/:model/*';
@@ -126,7 +133,8 @@ export function mountGateway(core: Core, authorizer: RequestAuthorizer) {
         remote: model.remote,
         headers,
       };
-      await gateway.relay({ request, response, state, caller: { ...holder, role: 'agent', remote: true }, target });
+      const read = await readRequest(request, core, { ...holder, role: 'agent', remote: true }, target);
+      await (threads ? threads.relay(read, response, state) : gateway.relay(read, response, state.signal, state));
     } catch (error) {
       refuse(request, response, state, error);
     }

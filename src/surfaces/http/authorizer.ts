@@ -10,7 +10,8 @@ import { OverloadGuard } from './overload.ts';
 const FAILURES_PER_MINUTE = 600;
 const MAX_USER_AGENT_LENGTH = 100;
 
-export const headerOf = ({ headers }: IncomingMessage, name: string): string | undefined => [headers[name]].flat()[0];
+export const headerOf = ({ headers }: Pick<IncomingMessage, 'headers'>, name: string): string | undefined =>
+  [headers[name]].flat()[0];
 
 export const bearerOf = (request: IncomingMessage): string | undefined =>
   /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];

@@ -22,7 +22,7 @@ export function startServer(core: Core, address: Address, log: Log, threads?: Th
   const observer = new RequestLogger(log, core.ledger.clock, metrics);
   const authorizer = new RequestAuthorizer(core);
   const app = createApp(core, authorizer, metrics, threads);
-  const relay = mountGateway(core, authorizer);
+  const relay = mountGateway(core, authorizer, threads);
   const states = new WeakMap<object, RequestState>();
   const answer = getRequestListener(
     (request, { incoming, outgoing }) =>

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import { DocketError, SECOND, toDocketError, traceHeaders } from '../../../base/index.ts';
 import type { CoreSeed } from '../../../core.ts';
+import type { GatewayRequest } from '../../gateway/gateway.ts';
 import type { Call } from '../calls.ts';
 import type { ThreadStatistics } from '../metrics.ts';
 import type { Log, RequestState } from '../observation.ts';
@@ -10,6 +11,7 @@ import { assertThreadHasRoom } from '../overload.ts';
 import { loggableCause, recordProblem } from '../problems.ts';
 import { HEAVY_BODY, isHeavy } from './heavy-calls.ts';
 import { watchLoad } from './job-pacing.ts';
+import { replay } from './relay.ts';
 import { Thread } from './thread.ts';
 
 /**
@@ -17,16 +19,19 @@ import { Thread } from './thread.ts';
  * the others are busy.
  */
 const HEAVY_THREADS = 4;
+/** The maximum number of threads for the gateway. Each starts when one of its profiles first uses the gateway. */
+const GATEWAY_THREADS = 4;
 const PAUSE_BEFORE_RESTART = 10 * SECOND;
 
 /**
- * The server's worker threads: several for heavy requests, one for jobs, and `--threads` of them for ordinary requests.
+ * The server's worker threads: several for heavy requests and for the gateway, one for jobs, and `--threads` of them for ordinary requests.
  */
 export class ThreadPool {
   readonly #config: CoreSeed['config'];
   readonly #log: Log;
   readonly #ordinary: Thread[];
   readonly #heavy: Thread[];
+  readonly #gateway: Thread[];
   readonly #jobs: Thread;
   #lastTaskId = 0;
 
@@ -37,6 +42,7 @@ export class ThreadPool {
     this.#log = log;
     this.#ordinary = threads('ordinary', ordinary);
     this.#heavy = threads('heavy', HEAVY_THREADS);
+    this.#gateway = threads('gateway', GATEWAY_THREADS);
     this.#jobs = new Thread('jobs', seed, log);
   }
 
@@ -47,8 +53,22 @@ export class ThreadPool {
   /** Handles a call on a worker thread. Returns undefined if the main thread should handle it. */
   answer(call: Call, state: RequestState, outgoing: ServerResponse): Promise<Response> | undefined {
     const { profile } = call.caller;
-    const thread = isHeavy(call, this.#config) ? this.#heavyThreadFor(profile) : this.#ordinaryThreadFor(profile);
+    const thread = isHeavy(call, this.#config)
+      ? this.#heavyThreadFor(profile)
+      : threadOfProfile(this.#ordinary, profile);
     return thread && this.#answerOn(thread, call, state, outgoing);
+  }
+
+  /** Answers a gateway request on its profile's thread, which has cached the earlier turns of the conversation. */
+  async relay(request: GatewayRequest, response: ServerResponse, state: RequestState): Promise<void> {
+    const { caller, target } = request;
+    const thread = threadOfProfile(this.#gateway, caller.profile) as Thread;
+    const { taskId, release } = this.#beginTask(thread, caller.profile, state);
+    const body = transferable(request.body);
+    const call = { ...request, body, target: { ...target, base: target.base.href } };
+    // The request stops counting toward the thread's limit once the thread has begun it, since a reply can take minutes.
+    await thread.call('beginRelay', [taskId, call, traceHeaders()], [body.buffer]).finally(release);
+    await replay(() => thread.call('continueRelay', [taskId]), response, state);
   }
 
   /** Runs the scheduler until the signal aborts, and starts it again if its thread fails. */
@@ -80,12 +100,7 @@ export class ThreadPool {
   }
 
   #all(): Thread[] {
-    return [...this.#ordinary, ...this.#heavy, this.#jobs];
-  }
-
-  /** Always picks the same thread for a profile, so that its caches stay warm and its writes queue without a lock. */
-  #ordinaryThreadFor(profile: string): Thread | undefined {
-    return this.#ordinary.length > 0 ? this.#ordinary[crc32(profile) % this.#ordinary.length] : undefined;
+    return [...this.#ordinary, ...this.#heavy, ...this.#gateway, this.#jobs];
   }
 
   /**
@@ -98,21 +113,24 @@ export class ThreadPool {
     return leastBusyFirst.find(isFreeOrOwn) ?? leastBusyFirst[0];
   }
 
-  async #answerOn(thread: Thread, call: Call, state: RequestState, outgoing: ServerResponse): Promise<Response> {
+  /** Counts a request as the thread's until it is released, and cancels its task if the client disconnects. */
+  #beginTask(thread: Thread, profile: string, state: RequestState) {
     if (state.signal.aborted) throw new DocketError('cancelled', 'The client disconnected');
     assertThreadHasRoom(thread.requests.size, this.#config.server);
     const taskId = ++this.#lastTaskId;
     const cancel = () => thread.cancel(taskId);
     const release = () => thread.requests.delete(taskId);
     state.thread = thread.name;
-    thread.requests.set(taskId, call.caller.profile);
+    thread.requests.set(taskId, profile);
     state.signal.addEventListener('abort', cancel);
+    return { taskId, cancel, release };
+  }
 
-    // A large body has its own ArrayBuffer, which can be transferred. A small one may be in Node's shared pool, so it
-    // is copied.
-    const body = call.body && (call.body.length > HEAVY_BODY ? call.body : new Uint8Array(call.body));
+  async #answerOn(thread: Thread, call: Call, state: RequestState, outgoing: ServerResponse): Promise<Response> {
+    const { taskId, cancel, release } = this.#beginTask(thread, call.caller.profile, state);
+    const body = call.body && transferable(call.body);
     const { status, headers, isStream, bytes, code, cause } = await thread
-      .call('answer', [taskId, { ...call, body } as Call, traceHeaders()], body && [body.buffer as ArrayBuffer])
+      .call('answer', [taskId, { ...call, body } as Call, traceHeaders()], body && [body.buffer])
       .catch((error) => {
         release();
         throw error;
@@ -132,6 +150,14 @@ export class ThreadPool {
     return new Response(streamFrom(thread, taskId, state, outgoing), { status, headers });
   }
 }
+
+/** Always picks the same thread for a profile, so that its caches stay warm and its writes queue without a lock. */
+const threadOfProfile = (threads: readonly Thread[], profile: string): Thread | undefined =>
+  threads.length > 0 ? threads[crc32(profile) % threads.length] : undefined;
+
+/** Returns a body whose memory can be handed to a thread. A small one may be in Node's shared pool, so it is copied. */
+const transferable = (body: Uint8Array): Uint8Array<ArrayBuffer> =>
+  body.length > HEAVY_BODY ? (body as Uint8Array<ArrayBuffer>) : new Uint8Array(body);
 
 function streamFrom(
   thread: Thread,

@@ -1,12 +1,13 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { ErrorCode } from '../../../base/index.ts';
+import { type ErrorCode, once } from '../../../base/index.ts';
 import { type Core, closeCore } from '../../../core.ts';
 import { scheduleJobs } from '../../../jobs/index.ts';
-import { answerCall, type Call, type CallState, routeOf } from '../calls.ts';
+import { answerCall, bufferOver, type Call, type CallState, routeOf } from '../calls.ts';
 import type { Log } from '../observation.ts';
 import { OverloadGuard } from '../overload.ts';
 import { loggableCause, problemResponse, recordProblem } from '../problems.ts';
 import { type BusyFlag, pauseAfter } from './job-pacing.ts';
+import { RecordedResponse, type RelayCall, type RelayProgress } from './relay.ts';
 
 export interface ToThread {
   id: number;
@@ -51,6 +52,9 @@ export class Service {
   readonly #overload: OverloadGuard;
   readonly #running = new Map<number, AbortController>();
   readonly #streams = new Map<number, Stream>();
+  readonly #relays = new Map<number, RecordedResponse>();
+  /** The gateway is loaded on first use, because most threads never need it. */
+  readonly #gateway = once(async () => new (await import('../../gateway/gateway.ts')).Gateway(this.#core));
 
   constructor(core: Core, log: Log) {
     this.#core = core;
@@ -92,6 +96,27 @@ export class Service {
     }
     const { code, cause } = stream.state;
     return { bytes: length > 0 ? new Uint8Array(Buffer.concat(chunks)) : undefined, code, cause };
+  }
+
+  /** Starts to answer a gateway request. The response and any error are fetched with `continueRelay`. */
+  beginRelay(taskId: number, call: RelayCall, trace: IncomingHttpHeaders): void {
+    const [signal, response] = [this.#begin(taskId), new RecordedResponse()];
+    const target = { ...call.target, base: new URL(call.target.base) };
+    const relay = async () => {
+      this.#overload.assertStoreHasRoom();
+      this.#overload.assertMayWrite(call.caller.profile);
+      const gateway = await this.#gateway();
+      await gateway.relay({ ...call, body: bufferOver(call.body), target }, response, signal, response.report);
+    };
+    this.#relays.set(taskId, response);
+    void response.finishAfter(this.#core.tracing.run(relay, trace));
+  }
+
+  async continueRelay(taskId: number): Promise<RelayProgress> {
+    const progress = await this.#relays.get(taskId)?.take();
+    if (!progress) throw new Error('The reply has been lost');
+    if (progress.isLast) for (const tasks of [this.#relays, this.#running]) tasks.delete(taskId);
+    return progress;
   }
 
   /** Runs every profile's jobs as they become due, until the task is cancelled. */
