@@ -31,7 +31,7 @@ export function addServerCommands(program: Command): void {
     7433,
   )
     .option('--host <address>', 'where to listen (default: 127.0.0.1)')
-    .option('--threads <n>', 'spread ordinary requests over this many worker threads, by profile', threadCount, 0)
+    .option('--threads <n>', 'spread requests over this many worker threads, by profile', threadCount, 0)
     .option('--no-jobs', 'leave jobs and the webhook to another process')
     .action(handledBy(serving, 'serve'));
 

@@ -19,8 +19,6 @@ import { Thread } from './thread.ts';
  * the others are busy.
  */
 const HEAVY_THREADS = 4;
-/** The maximum number of threads for the gateway. Each starts when one of its profiles first uses the gateway. */
-const GATEWAY_THREADS = 4;
 const PAUSE_BEFORE_RESTART = 10 * SECOND;
 
 /**
@@ -42,7 +40,8 @@ export class ThreadPool {
     this.#log = log;
     this.#ordinary = threads('ordinary', ordinary);
     this.#heavy = threads('heavy', HEAVY_THREADS);
-    this.#gateway = threads('gateway', GATEWAY_THREADS);
+    // The gateway gets one thread by default, because more of them cost memory and are slower unless cores are idle.
+    this.#gateway = threads('gateway', Math.max(1, ordinary));
     this.#jobs = new Thread('jobs', seed, log);
   }
 
