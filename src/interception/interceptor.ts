@@ -2,6 +2,7 @@ import { type Caller, DocketError, lowestTrust, sum } from '../base/index.ts';
 import type { ProjectFiles } from '../code/index.ts';
 import { startCallSpan } from '../context/index.ts';
 import type { ModelServices } from '../models/index.ts';
+import { hideApiKey } from '../redact/index.ts';
 import { asksForTitle } from '../sessions/index.ts';
 import {
   type AdmissionReport,
@@ -153,7 +154,7 @@ export class Interceptor {
       sessionId: adopted.sessionId,
       report: reportOf(read, observe, unenforced),
       reply: new InterceptedReply(route.protocol, this.#reviewOf(caller, adopted, read, policy), span, (problem) =>
-        (request.keys ?? []).reduce((rest, key) => rest.replaceAll(key, '[REDACTED:api-key]'), problem),
+        (request.keys ?? []).reduce(hideApiKey, problem),
       ),
     };
   }

@@ -2,7 +2,7 @@ export { noteWriterFor } from './digest-notes.ts';
 export { askOllamaAbout, type OllamaModel } from './ollama.ts';
 export { type CallOptions, MODEL_OPERATIONS, type ModelInfo, type ModelsApi, modelsApi } from './operations.ts';
 export { listServedModels } from './probe.ts';
-export { type Endpoint, keyHeadersOf } from './provider.ts';
+export { apiKeyOf, type Endpoint, keyHeadersOf } from './provider.ts';
 export { type CodeBlock, completeTextOf, extractCode, extractJson, unusableReplyError } from './replies.ts';
 export { needsDownload } from './semantic/local/download.ts';
 export { localModelsOf, semanticModels } from './semantic/semantic-models.ts';

@@ -17,6 +17,7 @@ import {
 } from '../context/index.ts';
 import { type AuthorizationRequest, authorize, type GuardServices } from '../guard/index.ts';
 import type { Journal } from '../ledger/index.ts';
+import { hideApiKey } from '../redact/index.ts';
 import {
   appendMessages,
   type NewMessage,
@@ -181,6 +182,5 @@ const cancelled = () => new DocketError('cancelled', 'The call was cancelled');
 async function maskerFor({ ledger }: ModelServices, { profile }: Caller, { task }: Packet, apiKey: string) {
   const profileServices = await ledger.servicesOf(profile);
   const { redact } = await projectPolicy(task.project ?? undefined, profileServices).catch(() => profileServices);
-  return (text: string): string =>
-    redact(apiKey.length >= 8 ? text.replaceAll(apiKey, '[REDACTED:api-key]') : text).text;
+  return (text: string): string => redact(hideApiKey(text, apiKey)).text;
 }

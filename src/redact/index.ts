@@ -1,3 +1,4 @@
+export { hideApiKey } from './api-key.ts';
 export { isForbiddenPath } from './forbidden-paths.ts';
 export { redactNamed } from './named-values.ts';
 export { findPlaceholders, placeholderFor, replaceRanges } from './placeholders.ts';

@@ -168,5 +168,7 @@ it('cancels a call that the upstream has not begun to answer when the client han
   await expect(fetch(url() + CHAT, { method: 'POST', body, signal: client.signal })).rejects.toThrow();
   await closed;
   await settle();
-  expect(await owner.context.calls('last')).toMatchObject([{ status: 'cancelled' }]);
+  expect(await owner.context.calls('last')).toMatchObject([
+    { status: 'cancelled', problem: 'The client disconnected, or the server shut down' },
+  ]);
 });

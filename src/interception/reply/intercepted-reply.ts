@@ -16,6 +16,7 @@ export class InterceptedReply<Carried> {
   readonly #hideKeys: (problem: string) => string;
   #reader: ReplyReader<Carried> | ReplyReader<string> | undefined;
   #recorded: Promise<void> | undefined;
+  #hasFailed = false;
 
   /** `hideKeys` removes the provider's API key from an error that quotes it. */
   constructor(protocol: ProviderProtocol, review: ReplyReview, span: TraceSpan, hideKeys: (problem: string) => string) {
@@ -28,6 +29,11 @@ export class InterceptedReply<Carried> {
   /** Whether the provider has sent everything that a client needs, even if the stream is still open. */
   get isFinished(): boolean {
     return this.#reader?.metadata.isFinished === true;
+  }
+
+  /** Whether the call has been recorded as failed. A provider can report a failure under status 200. */
+  get hasFailed(): boolean {
+    return this.#hasFailed;
   }
 
   get stoppedCalls(): number {
@@ -87,6 +93,7 @@ export class InterceptedReply<Carried> {
     if (this.#recorded) return this.#recorded;
     const reply = this.#reader ?? { text: '', calls: [], metadata: {} };
     const ending = status ?? (problem === undefined ? 'answered' : 'failed');
+    this.#hasFailed = ending === 'failed';
     endCallSpan(this.#span, { status: ending, usage: usageOf(reply.metadata) });
     this.#recorded = this.#review.recordReply(reply, ending, problem && this.#hideKeys(problem));
     return this.#recorded;

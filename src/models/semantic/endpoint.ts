@@ -18,6 +18,7 @@ import {
 } from '../../base/index.ts';
 import { needsApprovalForRemote } from '../../context/index.ts';
 import type { Ledger } from '../../ledger/index.ts';
+import { hideApiKey } from '../../redact/index.ts';
 import type { SemanticUse } from '../../search/index.ts';
 import { isOutOfQuota, networkCodeOf, QUOTA_HINT, retryDelay } from '../failures.ts';
 import { apiKeyOf, fetchFor, keyHeadersOf, urlAt } from '../provider.ts';
@@ -60,7 +61,7 @@ export async function embedAtEndpoint(
   texts: readonly string[],
 ): Promise<Float32Array[]> {
   const key = apiKeyOf(endpoint);
-  const mask = (text: string) => redact(key.length >= 8 ? text.replaceAll(key, '[REDACTED:api-key]') : text).text;
+  const mask = (text: string) => redact(hideApiKey(text, key)).text;
   const to = { modelId: endpoint.model, host: new URL(endpoint.baseUrl).host, remote: isRemoteEndpoint(endpoint) };
   const span = genAiSpan('embeddings', endpoint.model, {
     'gen_ai.provider.name': 'openai',

@@ -1,8 +1,11 @@
 import { once } from 'node:events';
 import type { OutgoingHttpHeaders } from 'node:http';
 import type { Writable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { DocketError, messageOf } from '../../base/index.ts';
 import type { InterceptedReply } from '../../interception/index.ts';
+import type { RequestState } from '../http/observation.ts';
 import type { Framing, WireEvent } from './framing/framing.ts';
 import { JsonLines } from './framing/json-lines.ts';
 import { ServerSentEvents } from './framing/server-sent-events.ts';
@@ -25,15 +28,28 @@ interface ForwardContext {
   reply: WireReply;
   response: RelayResponse;
   signal: AbortSignal;
+  logged: Partial<RequestState>;
   /**
    * Whether the request was a turn of a conversation. Its reply is then JSON or a stream, whatever its content type.
    */
   isTurn: boolean;
 }
 
+/** Forwards the reply to a request that has no body, such as a list of models. Nothing is recorded for it. */
+export async function forwardUnrecorded(upstream: UpstreamReply, response: RelayResponse): Promise<void> {
+  const { status, headers, body } = upstream;
+  if (status < 300) return pipeline(body, response.writeHead(status, headers));
+  const error = withoutKey(upstream, await buffer(body));
+  response.writeHead(status, headers).end(error);
+}
+
+/** Latin-1 maps each byte to one character, so the rest of the error is unchanged whatever its encoding. */
+const withoutKey = ({ hideKey }: UpstreamReply, error: string | Uint8Array): Buffer =>
+  Buffer.from(hideKey(Buffer.from(error).toString('latin1')), 'latin1');
+
 /** Reviews the upstream's reply and forwards it to the client. */
 export async function forwardReply(context: ForwardContext): Promise<void> {
-  const { upstream, reply, response, isTurn } = context;
+  const { upstream, reply, response, logged, isTurn } = context;
   const { status, headers } = upstream;
   const chunks = upstream.body[Symbol.asyncIterator]();
   const next = (): Promise<Buffer | undefined> =>
@@ -58,7 +74,9 @@ export async function forwardReply(context: ForwardContext): Promise<void> {
     const json =
       isTurn || type.includes('json') || bytes[0] === '{'.charCodeAt(0) ? bytes.toString().replace(/^\ufeff/, '') : '';
     const passed = await reply.whole(json, status < 300 ? undefined : String(status));
-    const body = passed === json ? bytes : Buffer.from(passed);
+    const reviewed = passed === json ? bytes : Buffer.from(passed);
+    if (reply.hasFailed) logged.code = 'model_error';
+    const body = reply.hasFailed ? withoutKey(upstream, reviewed) : reviewed;
     response.writeHead(status, { ...headers, 'content-length': body.length }).end(body);
   } finally {
     await chunks.return?.();
@@ -91,13 +109,16 @@ async function sniffFraming(start: Buffer[], next: () => Promise<Buffer | undefi
 }
 
 async function forwardStream(
-  { upstream, reply, response, signal }: ForwardContext,
+  { upstream, reply, response, signal, logged }: ForwardContext,
   framing: Framing,
   next: () => Promise<Buffer | undefined>,
 ): Promise<void> {
   response.writeHead(upstream.status, upstream.headers).flushHeaders();
   const write = async (events: WireEvent['original'][]) => {
-    for (const event of events) if (!response.write(event)) await once(response, 'drain', { signal });
+    if (reply.hasFailed) logged.code = 'model_error';
+    const isError = reply.hasFailed || upstream.status >= 300;
+    for (const event of events)
+      if (!response.write(isError ? withoutKey(upstream, event) : event)) await once(response, 'drain', { signal });
   };
   for (let chunk = await next(); chunk; chunk = await next())
     for (const event of framing.push(chunk)) await write(await reply.take(event));

@@ -1,5 +1,4 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { pipeline } from 'node:stream/promises';
 import { type Caller, nameSchema, toDocketError, validate } from '../../base/index.ts';
 import type { ProjectFiles } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
@@ -8,7 +7,7 @@ import { decodeHeader, headerOf } from '../http/authorizer.ts';
 import { assertParsable, maxValuesFor } from '../http/limits.ts';
 import type { RequestState } from '../http/observation.ts';
 import { decodedBody } from './compression.ts';
-import { forwardReply, type RelayResponse } from './forward-reply.ts';
+import { forwardReply, forwardUnrecorded, type RelayResponse } from './forward-reply.ts';
 import type { WireEvent } from './framing/framing.ts';
 import { Upstreams, type UpstreamTarget } from './upstream.ts';
 
@@ -22,7 +21,6 @@ export interface GatewayRequest {
 }
 
 const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'];
-const MIN_KEY_LENGTH = 8;
 
 /** Relays requests to providers over HTTP. The interceptor decides what is sent and what is returned. */
 export class Gateway {
@@ -52,10 +50,8 @@ export class Gateway {
   ): Promise<void> {
     const { method, headers, body: given, caller, target } = request;
     const { maxBodyBytes } = this.#core.config.server;
-    if (given.length === 0) {
-      const upstream = await this.#upstreams.call(target, method, given, signal);
-      return pipeline(upstream.body, response.writeHead(upstream.status, upstream.headers));
-    }
+    if (given.length === 0)
+      return forwardUnrecorded(await this.#upstreams.call(target, method, given, signal), response);
 
     const [path = '', query] = target.path.split('?');
     const route = routeOf(path, given);
@@ -80,17 +76,16 @@ export class Gateway {
         headers: { ...target.headers, 'content-encoding': headers['content-encoding'] },
       };
       const upstream = await this.#upstreams.call(body ? target : withOriginalEncoding, method, body ?? given, signal);
-      await forwardReply({ upstream, reply, response, signal, isTurn: route.kind === 'turn' });
+      await forwardReply({ upstream, reply, response, signal, logged, isTurn: route.kind === 'turn' });
     } catch (error) {
-      const { message } = toDocketError(error);
-      if (signal.aborted) return reply.cancel(message);
-      await reply.fail(message);
+      if (signal.aborted) return reply.cancel('The client disconnected, or the server shut down');
+      await reply.fail(toDocketError(error).message);
       throw error;
     }
   }
 }
 
 const keysOf = ({ headers }: UpstreamTarget, query: string | undefined): string[] =>
-  [...KEY_HEADERS.map((name) => headers[name]), query && new URLSearchParams(query).get('key')]
-    .flatMap((value) => String(value ?? '').split(' '))
-    .filter((word) => word.length >= MIN_KEY_LENGTH);
+  [...KEY_HEADERS.map((name) => headers[name]), query && new URLSearchParams(query).get('key')].flatMap((value) =>
+    String(value ?? '').split(' '),
+  );

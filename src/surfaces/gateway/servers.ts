@@ -3,7 +3,7 @@ import { assertRole, type Caller, DocketError, isLoopback, resolveModel } from '
 import type { ProjectFiles } from '../../code/index.ts';
 import type { Core } from '../../core.ts';
 import { routeOf } from '../../interception/index.ts';
-import { keyHeadersOf } from '../../models/index.ts';
+import { apiKeyOf, keyHeadersOf } from '../../models/index.ts';
 import { bearerOf, headerOf, type RequestAuthorizer } from '../http/authorizer.ts';
 import { assertSameSite, readBody } from '../http/limits.ts';
 import { listen, type RunningServer } from '../http/listen.ts';
@@ -103,7 +103,10 @@ export function mountGateway(core: Core, authorizer: RequestAuthorizer, threads?
       const model = Object.hasOwn(core.config.models, name)
         ? resolveModel(name, { ...core.config, roles: {} })
         : undefined;
-      const inUsualHeader = model?.apiKeyEnv ? (bearerOf(request) ?? headerOf(request, 'x-api-key')) : undefined;
+      // The usual headers hold the client's own provider key if the model has none. For an unknown model they are read
+      // too, so that a member who mistypes its name is told so.
+      const inUsualHeader =
+        !model || model.apiKeyEnv ? (bearerOf(request) ?? headerOf(request, 'x-api-key')) : undefined;
       const key = headerOf(request, 'docket-key') ?? inUsualHeader;
       if (!key)
         throw new DocketError('unauthorized', 'The request has no Docket key', {
@@ -132,6 +135,7 @@ export function mountGateway(core: Core, authorizer: RequestAuthorizer, threads?
         path: pathOf(base) + (pathOf(base) ? path.replace(/^\/v1(?=\/)/, '') : path),
         remote: model.remote,
         headers,
+        teamKey: apiKeyOf(model),
       };
       const read = await readRequest(request, core, { ...holder, role: 'agent', remote: true }, target);
       await (threads ? threads.relay(read, response, state) : gateway.relay(read, response, state.signal, state));

@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import { type Config, DocketError, messageOf, proxyFor, systemCodeOf } from '../../base/index.ts';
+import { hideApiKey } from '../../redact/index.ts';
 import { decodedStream } from './compression.ts';
 
 export interface UpstreamTarget {
@@ -12,6 +13,8 @@ export interface UpstreamTarget {
   path: string;
   remote: boolean;
   headers: IncomingHttpHeaders;
+  /** The provider's key, if the server added it. The client must never see it. */
+  teamKey?: string | undefined;
 }
 
 export interface UpstreamReply {
@@ -20,6 +23,8 @@ export interface UpstreamReply {
   headers: IncomingHttpHeaders;
   /** The decompressed body. */
   body: Readable;
+  /** Removes the team's key from the text of an error. */
+  hideKey(text: string): string;
 }
 
 /** Matches headers that describe one connection or one encoding of the body, or are meant for Docket. */
@@ -43,7 +48,7 @@ export class Upstreams {
   }
 
   async call(target: UpstreamTarget, method: string, body: Buffer, signal: AbortSignal): Promise<UpstreamReply> {
-    const { base, path, headers } = target;
+    const { base, path, headers, teamKey = '' } = target;
     const proxy = proxyFor(this.#config, base, target);
     if (proxy) this.#proxied ??= new ProxyAgent({ uri: proxy.href, ...NO_TIME_LIMITS });
     const request = {
@@ -64,6 +69,10 @@ export class Upstreams {
     });
     // `Location` is removed, or the client would follow the redirect and send its unmasked request past the gateway.
     const { location: _, ...passed } = forwardedHeaders(reply.headers);
-    return { status: reply.statusCode, headers: passed, body: decodedStream(reply.headers, reply.body) };
+    const status = reply.statusCode;
+    const hideKey = (text: string) => hideApiKey(text, teamKey);
+    for (const [name, value] of status < 300 ? [] : Object.entries(passed))
+      if (value) passed[name] = Array.isArray(value) ? value.map(hideKey) : hideKey(value);
+    return { status, headers: passed, body: decodedStream(reply.headers, reply.body), hideKey };
   }
 }
