@@ -111,7 +111,7 @@ function linesOf(message: FoldedMessage): QuoteLine[] {
   const sentences = role === 'user' ? text.split(/(?<=[.!?])\s+|\n/) : [];
   const plain = (sentence: string) => sentence.replaceAll('’', "'");
   const statements = sentences.filter((one) => !one.trimEnd().endsWith('?'));
-  // Of a question, only the part before its last comma counts as stated, as in "I'm vegan, what can I eat?".
+  // A question can state a fact before its last comma, as in "I'm vegan, what can I eat?", so that part is kept.
   const statedIn = (one: string) => plain(statements.includes(one) ? one : one.slice(0, one.lastIndexOf(', ') + 1));
   const taken = new Set<string>();
   const take = (found: readonly string[]) => found.filter((one) => !taken.has(one) && taken.add(one));

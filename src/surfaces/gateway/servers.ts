@@ -103,8 +103,8 @@ export function mountGateway(core: Core, authorizer: RequestAuthorizer, threads?
       const model = Object.hasOwn(core.config.models, name)
         ? resolveModel(name, { ...core.config, roles: {} })
         : undefined;
-      // The usual headers hold the client's own provider key if the model has none. For an unknown model they are read
-      // too, so that a member who mistypes its name is told so.
+      // A Docket key may be sent in the provider's key header, unless the client needs that header for its own key.
+      // This also holds for an unknown model, so that a mistyped name gets a 404 and not a 401.
       const inUsualHeader =
         !model || model.apiKeyEnv ? (bearerOf(request) ?? headerOf(request, 'x-api-key')) : undefined;
       const key = headerOf(request, 'docket-key') ?? inUsualHeader;
