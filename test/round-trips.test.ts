@@ -66,7 +66,7 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
         append: await tripsOf(`POST /v1/sessions/${session}/messages`, (text) => ({ messages: [user(text)] })),
         commit: await tripsOf('POST /v1/memory/commits', (text) => ({ edits: [note(text)] })),
         packet: await tripsOf('POST /v1/packets', (text) => ({ summary: `What ${text}?` })),
-      }).toEqual({ append: 3, commit: 4, packet: 8 });
+      }).toEqual({ append: 3, commit: 3, packet: 7 });
     },
   );
 

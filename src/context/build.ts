@@ -2,7 +2,7 @@ import { type Caller, type Config, genAiSpan, inSpan, openProjectIfLocal, PACKET
 import type { Ledger } from '../ledger/index.ts';
 import { compile } from './compile.ts';
 import type { Packet } from './packet.ts';
-import { recordPacket, textsOf } from './packet-store.ts';
+import { prefetchForPacket, recordPacket } from './packet-store.ts';
 import { planTask } from './resolve-task.ts';
 import type { Source } from './source.ts';
 import type { TaskFields } from './task.ts';
@@ -47,9 +47,11 @@ export async function draftPacket(
     items: compiled.draft.items,
     receipt: compiled.draft.receipt,
     record: () =>
-      ledger.write(caller, (journal) => recordPacket(journal, compiled, plan.policyHash()), {
-        texts: textsOf(compiled),
-      }),
+      ledger.write(
+        caller,
+        (journal) => recordPacket(journal, compiled, plan.policyHash()),
+        prefetchForPacket(compiled),
+      ),
   };
 }
 

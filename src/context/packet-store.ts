@@ -1,14 +1,16 @@
+import { sql } from 'kysely';
 import { type Caller, DocketError, isoTime, newId, shortId } from '../base/index.ts';
 import {
   DAMAGE_HINT,
   DAMAGED,
   type Journal,
   marksDamage,
+  type ReadAhead,
   readEntries,
   rowPerEntry,
   type View,
 } from '../ledger/index.ts';
-import { resolveId } from '../store/index.ts';
+import { resolveId, runCached } from '../store/index.ts';
 import type { CompiledPacket } from './compile.ts';
 import { type Packet, type PacketDraft, type Part, packetHash, textOf } from './packet.ts';
 import { referenceHash } from './served.ts';
@@ -53,10 +55,27 @@ const isPlain = ([name, value]: [string, unknown]): boolean =>
 
 export const PACKET_ROWS = rowPerEntry('packets', ['packet.built']);
 
-export const textsOf = ({ draft }: Pick<CompiledPacket, 'draft'>): string[] => [
+const textsOf = ({ draft }: Pick<CompiledPacket, 'draft'>): string[] => [
   draft.task.summary,
   ...draft.parts.map(({ body }) => body),
 ];
+
+async function hasPackets({ db, profile }: View, taskId: string): Promise<boolean> {
+  const first = () =>
+    db
+      .selectFrom('packets')
+      .select('seq')
+      .where('profile', '=', profile)
+      .where('task_id', '=', taskId)
+      .limit(sql.lit(1));
+  return (await runCached(db, 'packet of task', [profile, taskId], first)).length > 0;
+}
+
+/** Lists what `recordPacket` will read. */
+export const prefetchForPacket = (compiled: CompiledPacket): ReadAhead => ({
+  texts: textsOf(compiled),
+  reads: (view) => [hasPackets(view, compiled.draft.task.id)],
+});
 
 export async function recordPacket(
   journal: Journal,
@@ -79,10 +98,9 @@ export async function recordPacket(
     ...(continues ? { continues } : {}),
   };
   const json = JSON.stringify(manifest);
-  const payload = await payloads.putManifest(json, seq, [
-    manifest.task.summary,
-    ...manifest.parts.map(({ body }) => body),
-  ]);
+  const named = [manifest.task.summary, ...manifest.parts.map(({ body }) => body)];
+  // A manifest holds its task's id, so only a task with earlier packets can repeat one.
+  const payload = await payloads.putManifest(json, seq, named, () => hasPackets(journal, task.id));
 
   const { taskType, privacy, trust, tokens } = draft;
   const { redactions } = draft.policy;

@@ -1,7 +1,7 @@
 import { type Caller, DocketError, hmac, isoTime, type Page } from '../base/index.ts';
 import type { DocumentFormat } from '../convert/index.ts';
 import type { ProfileServices, View } from '../ledger/index.ts';
-import { resolveId, selectIn } from '../store/index.ts';
+import { resolveId, selectByValues, type ValuesInRows, valuesInRows } from '../store/index.ts';
 import type { DocumentPassage, DocumentRow, PassageRow, StoredDocument } from './model.ts';
 
 /** Starts a query over the profile's document rows. */
@@ -79,21 +79,39 @@ export interface LoadedPassage extends DocumentPassage {
 }
 
 export async function readPassages(view: View, rows: readonly PassageRow[]): Promise<LoadedPassage[]> {
-  const documents = await selectIn(
-    rows.map(({ document_id }) => document_id),
-    (ids) => documentsOf(view).where('id', 'in', ids).execute(),
+  const ids = rows.map(({ document_id }) => document_id);
+  const texts = rows.flatMap(({ heading_id, text_id }) => [heading_id, text_id]);
+  return loadPassages(view, rows, ids, texts);
+}
+
+/** Reads passages with their documents and texts, in one round trip. */
+export const passagesById = (view: View, ids: readonly number[]): Promise<LoadedPassage[]> =>
+  loadPassages(
+    view,
+    selectByValues(view, 'document_passages', 'id', ids),
+    valuesInRows('document_passages', 'id', ids, ['document_id']),
+    valuesInRows('document_passages', 'id', ids, ['heading_id', 'text_id']),
   );
-  const byId = new Map(documents.map((row) => [row.id, row]));
-  const textOf = await view.payloads.get([
-    ...documents.map(({ name_id }) => name_id ?? 0),
-    ...rows.flatMap(({ heading_id, text_id }) => [heading_id, text_id]),
+
+async function loadPassages(
+  view: View,
+  passages: readonly PassageRow[] | Promise<PassageRow[]>,
+  documentIds: string[] | ValuesInRows,
+  textIds: number[] | ValuesInRows,
+): Promise<LoadedPassage[]> {
+  const [rows, documents, nameOf, textOf] = await Promise.all([
+    passages,
+    selectByValues(view, 'documents', 'id', documentIds),
+    view.payloads.get(valuesInRows('documents', 'id', documentIds, ['name_id'])),
+    view.payloads.get(textIds),
   ]);
+  const byId = new Map(documents.map((row) => [row.id, row]));
   return rows.flatMap(({ id, document_id, position, page, heading_id, text_id }) => {
     const document = byId.get(document_id);
     if (!document?.name_id || position === null) return [];
     return {
       documentId: document_id,
-      name: textOf(document.name_id),
+      name: nameOf(document.name_id),
       version: document.version,
       heading: textOf(heading_id),
       page,
@@ -105,9 +123,6 @@ export async function readPassages(view: View, rows: readonly PassageRow[]): Pro
     };
   });
 }
-
-export const passagesById = async (view: View, ids: readonly number[]): Promise<LoadedPassage[]> =>
-  readPassages(view, await selectIn(ids, (batch) => passageRows(view).where('id', 'in', batch).execute()));
 
 export const shownPassage = ({ owner: _, position: __, localOnly: ___, ...passage }: LoadedPassage): DocumentPassage =>
   passage;

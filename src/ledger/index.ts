@@ -27,6 +27,7 @@ export {
   separateDamaged,
   type WithDamagedEntries,
 } from './marked-damage.ts';
+export { oncePerRead } from './once-per-read.ts';
 export { LEDGER_OPERATIONS, type LedgerApi, ledgerApi } from './operations.ts';
 export { ERASED } from './payloads.ts';
 export { ledgerSizeOf, listProfiles, profileAfter, profileHeads } from './profile-list.ts';

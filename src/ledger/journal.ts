@@ -2,11 +2,12 @@ import type { Caller, Keys } from '../base/index.ts';
 import { insertRows, type Tables } from '../store/index.ts';
 import { signCheckpoint } from './checkpoint.ts';
 import { type EntryDetails, type LedgerEntry, sealOf } from './entry.ts';
-import { cryptValues, hasMetadata, restoreTemplates, storeTemplate } from './entry-rows.ts';
+import { cryptValues, hasMetadata } from './entry-rows.ts';
 import type { Proof } from './inclusion.ts';
 import { type Frontier, leafHash } from './merkle.ts';
 import type { PayloadRef } from './payloads.ts';
 import { recordCaller } from './recorded-caller.ts';
+import { type KnownTemplates, storeTemplates } from './template-store.ts';
 import { joinLeaf, splitEntry } from './templates.ts';
 import type { View } from './view.ts';
 
@@ -31,19 +32,6 @@ export interface Journal extends View {
   /** Appends an entry that commits to `text`, and returns the proof of its inclusion. */
   appendWithProof(entry: NewEntry, text: string): Promise<Proof>;
 }
-
-export type TemplateIds = ReadonlyMap<string, number>;
-
-/**
- * The ids of the templates that this process last used. `areStored` is false if another process has written since,
- * because the store may have been restored from a backup that lacks them.
- */
-export interface KnownTemplates {
-  ids: TemplateIds;
-  areStored: boolean;
-}
-
-const MAX_TEMPLATES = 20;
 
 export class OpenJournal implements Journal {
   readonly db: View['db'];
@@ -118,19 +106,18 @@ export class OpenJournal implements Journal {
     };
   }
 
-  /** Stores the appended entries with their templates, and returns the template ids for the next write to reuse. */
-  async storeEntries(known: KnownTemplates | undefined): Promise<TemplateIds> {
-    const templateIds = new Map(known && known.ids.size < MAX_TEMPLATES ? known.ids : []);
-    if (!known?.areStored) await restoreTemplates(this, templateIds);
-    for (const { row, template } of this.#appended) {
-      row.template_id = templateIds.get(template) ?? (await storeTemplate(this, template));
-      templateIds.set(template, row.template_id);
-    }
+  /** Stores the appended entries with their templates, and returns the templates for the next write to reuse. */
+  async storeEntries(earlier: KnownTemplates | undefined): Promise<KnownTemplates> {
+    const known = await storeTemplates(
+      this,
+      this.#appended.map(({ template }) => template),
+      earlier,
+    );
     await insertRows(
       this.db,
       'ledger_entries',
-      this.#appended.map(({ row }) => row),
+      this.#appended.map(({ row, template }) => ({ ...row, template_id: known.ids.get(template) ?? null })),
     );
-    return templateIds;
+    return known;
   }
 }

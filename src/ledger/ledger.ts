@@ -13,7 +13,7 @@ import { Cipher } from './cipher.ts';
 import { DAMAGE_HINT } from './damage.ts';
 import { readHead, selectHead, writeHead } from './head.ts';
 import type { RowCheck } from './index-rows.ts';
-import { type Journal, type KnownTemplates, OpenJournal, type TemplateIds } from './journal.ts';
+import { type Journal, OpenJournal } from './journal.ts';
 import { Keyring, type ProfileKeys } from './keyring.ts';
 import type { Frontier } from './merkle.ts';
 import { PayloadLookups, Payloads } from './payloads.ts';
@@ -22,6 +22,7 @@ import { createProfileServices, type ProfileServices } from './profile-services.
 import { RowDigests } from './row-digests.ts';
 import { SealedRows } from './sealed-rows.ts';
 import { SharedReads } from './shared-reads.ts';
+import { type KnownTemplates, selectTemplates } from './template-store.ts';
 import type { HigherLookups, View } from './view.ts';
 
 const REMEMBERED_TEMPLATES = 10_000;
@@ -40,10 +41,10 @@ export interface LedgerOptions {
   projectsFolder: string | undefined;
 }
 
-/** A write's result, and the ids of the templates that are stored once it has committed. */
+/** A write's result, and the templates that are stored once it has committed. */
 interface WriteResult<Result> {
   result: Result;
-  templateIds: TemplateIds | undefined;
+  templates: KnownTemplates | undefined;
 }
 
 /**
@@ -86,7 +87,7 @@ export class Ledger {
    * The templates of each profile's last write in this process. The next write can rely on them if the head still has
    * that write's seal.
    */
-  readonly #lastWrites = new Lru<{ seal: Buffer; templateIds: TemplateIds }>(REMEMBERED_TEMPLATES);
+  readonly #lastWrites = new Lru<{ seal: Buffer; templates: KnownTemplates }>(REMEMBERED_TEMPLATES);
 
   readonly #sharedReads: SharedReads = new SharedReads(this);
 
@@ -136,14 +137,14 @@ export class Ledger {
   writeDerived<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
     return this.#writeSealed(profile, {}, async (view, _, known) => ({
       result: await work(view),
-      templateIds: known?.areStored ? known.ids : undefined,
+      templates: known,
     }));
   }
 
   write<Result>(caller: Caller, work: (journal: Journal) => Promise<Result>, ahead: ReadAhead = {}): Promise<Result> {
     return this.#writeSealed(caller.profile, ahead, async (view, tree, known) => {
       const journal = new OpenJournal(view, caller, this.keys, tree);
-      return { result: await work(journal), templateIds: await journal.storeEntries(known) };
+      return { result: await work(journal), templates: await journal.storeEntries(known) };
     });
   }
 
@@ -169,6 +170,7 @@ export class Ledger {
       // Errors are ignored here, because the write repeats the read and then reports its error in context.
       return Promise.allSettled([
         selectHead(view),
+        !this.#lastWrites.get(profile) && selectTemplates(view),
         texts.length > 0 && view.payloads.lookUp(texts),
         ...(reads?.(view) ?? []),
       ]);
@@ -185,7 +187,7 @@ export class Ledger {
       const written = await work(
         view,
         tree,
-        last && { ids: last.templateIds, areStored: sealed?.seal.equals(last.seal) ?? false },
+        last && { ...last.templates, areStored: last.templates.areStored && sealed?.seal.equals(last.seal) === true },
       );
       if (tree.size === size && !digests.isChanged) return { ...written, seal: undefined };
       if (view.cipher.keys !== sealed?.keys) {
@@ -196,8 +198,8 @@ export class Ledger {
       const signedAt = sealed && tree.size === size ? sealed.signedAt : view.now;
       return { ...written, seal: await writeHead(view, keys, { tree, signedAt, digests }) };
     };
-    const { result, templateIds, seal } = await this.store.write(profile, write, readAhead);
-    if (seal && templateIds) this.#lastWrites.set(profile, { seal, templateIds }, templateIds.size + 1);
+    const { result, templates, seal } = await this.store.write(profile, write, readAhead);
+    if (seal && templates) this.#lastWrites.set(profile, { seal, templates }, templates.ids.size + 1);
     return result;
   }
 

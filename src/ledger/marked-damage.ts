@@ -2,6 +2,7 @@
 // damaged instead, so that the other rows stay readable.
 import * as z from 'zod';
 import { DocketError } from '../base/index.ts';
+import type { ValuesInRows } from '../store/index.ts';
 import { DAMAGED } from './damage.ts';
 import type { LedgerEntry } from './entry.ts';
 import { type PayloadRef, Payloads } from './payloads.ts';
@@ -41,7 +42,7 @@ function marked(error: unknown): string {
 }
 
 class MarkingPayloads extends Payloads {
-  override async get(ids: Iterable<number>): Promise<(id: number) => string> {
+  override async get(ids: Iterable<number> | ValuesInRows): Promise<(id: number) => string> {
     const textOf = await super.get(ids);
     return (id) => {
       try {

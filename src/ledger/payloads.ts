@@ -1,6 +1,14 @@
 import { sql } from 'kysely';
 import { DocketError, hmac, pooledRandomBytes } from '../base/index.ts';
-import { bytesIn, type Database, runCached, selectByValues, selectIn, type Tables } from '../store/index.ts';
+import {
+  bytesIn,
+  type Database,
+  runCached,
+  selectByValues,
+  selectIn,
+  type Tables,
+  type ValuesInRows,
+} from '../store/index.ts';
 import type { Cipher } from './cipher.ts';
 import { compress, decompress } from './compression.ts';
 import { DAMAGE_HINT } from './damage.ts';
@@ -97,13 +105,20 @@ export class Payloads {
 
   /**
    * Stores a manifest, which is a text that names the payloads with these ids. If this transaction has added one of them,
-   * no earlier manifest can be the same, so the round trip that would look for it is saved.
+   * no earlier manifest can be the same, so the round trip that would look for it is saved. `mayRepeat` can rule that
+   * out for another reason.
    */
-  async putManifest(json: string, seq: number, namedIds: readonly number[]): Promise<PayloadRef> {
+  async putManifest(
+    json: string,
+    seq: number,
+    namedIds: readonly number[],
+    mayRepeat = async () => true,
+  ): Promise<PayloadRef> {
     const { atStart } = await this.#ids();
     const { byAddress, addresses } = this.#lookups;
     const address = this.#addressOf(json);
-    if (namedIds.some((id) => id > atStart) && !byAddress.has(address.hex)) byAddress.set(address.hex, null);
+    const isNew = namedIds.some((id) => id > atStart) || !(await mayRepeat());
+    if (isNew && !byAddress.has(address.hex)) byAddress.set(address.hex, null);
     addresses.set(json, address);
     return this.putOne(json, seq).finally(() => addresses.delete(json));
   }
@@ -146,7 +161,7 @@ export class Payloads {
    * Reads payloads, and returns a function that looks up each text by id. That function throws for a payload that was
    * tampered with.
    */
-  async get(ids: Iterable<number>): Promise<(id: number) => string> {
+  async get(ids: Iterable<number> | ValuesInRows): Promise<(id: number) => string> {
     const rows = new Map((await this.rows(ids)).map((row) => [row.id, row]));
     return (id) => this.#textOf(id, rows.get(id));
   }
@@ -161,7 +176,7 @@ export class Payloads {
   }
 
   /** Returns the rows with their bodies as plain text. A body that was changed comes back as null, as an erased one does. */
-  async rows(ids: Iterable<number>): Promise<PayloadRow[]> {
+  async rows(ids: Iterable<number> | ValuesInRows): Promise<PayloadRow[]> {
     const rows = await selectByValues(this.#view, 'payloads', 'id', ids);
     for (const row of rows) {
       const compressed = row.body && (await this.#view.cipher.tryDecrypt(row.body, contextOfBody(row)));

@@ -1,6 +1,6 @@
 /** This file finds what the user has asked an agent to forget, which recall must skip. */
 
-import type { View } from '../ledger/index.ts';
+import { oncePerRead, type View } from '../ledger/index.ts';
 import { messageRowsAfter, ownWords } from '../sessions/index.ts';
 import { selectByValues } from '../store/index.ts';
 
@@ -20,22 +20,26 @@ export const requestsToForget = (text: string): string[] =>
     )
     .filter((one) => (FORGET.test(one) && !NOT_A_REQUEST.test(one)) || REMOVE_FROM_MEMORY.test(one));
 
+/** Reads the requests to forget that are in force, and the ids of the messages that end their turns. */
+export const readRequestsToForget = oncePerRead(async (view) => {
+  const requests = await liveRequests(view);
+  const inTheirTurns = await Promise.all(requests.map(({ from_seq }) => restOfTurn(view, from_seq ?? 0)));
+  return { targets: new Set(requests.map(({ target }) => target)), inTheirTurns: inTheirTurns.flat() };
+});
+
 /** Returns those of the ids, of messages or of superseded items, that a request to forget hides. */
 export async function hiddenAmong(view: View, ids: readonly string[]): Promise<Set<string>> {
   if (ids.length === 0) return new Set();
-  const requests = await liveRequests(view);
-  if (requests.length === 0) return new Set();
-  const targets = new Set(requests.map(({ target }) => target));
+  const { targets, inTheirTurns } = await readRequestsToForget(view);
+  if (targets.size === 0) return new Set();
   const links = await selectByValues(view, 'memory_sources', 'source', ids, 'source, target');
-  const hidden = new Set(links.filter(({ target }) => targets.has(target)).map(({ source }) => source));
-  for (const { from_seq } of requests) for (const id of await restOfTurn(view, from_seq ?? 0)) hidden.add(id);
-  return hidden;
+  return new Set([...links.filter(({ target }) => targets.has(target)).map(({ source }) => source), ...inTheirTurns]);
 }
 
-async function liveRequests(view: View) {
+const liveRequests = oncePerRead(async (view) => {
   const rows = await selectByValues(view, 'memory_revisions', 'standing', ['forgets'], 'id, target, from_seq, live');
   return rows.filter(({ live }) => live !== null);
-}
+});
 
 export const stateOfForgetting = async (view: View): Promise<string> =>
   (await liveRequests(view))
@@ -48,13 +52,13 @@ export const stateOfForgetting = async (view: View): Promise<string> =>
  * reply names the subject again and is stored only after the request was carried out.
  */
 async function restOfTurn(view: View, seq: number): Promise<string[]> {
-  const { payloads } = view;
+  const rows = await messageRowsAfter(view, seq, REST_OF_TURN);
+  const textOf = await view.payloads.get(rows.filter(({ role }) => role === 'user').map((row) => row.content_id));
   const ids: string[] = [];
-  for (const row of await messageRowsAfter(view, seq, REST_OF_TURN)) {
+  for (const row of rows) {
     const isNextTurn =
       row.role === 'user' &&
-      (row.erased_seq !== null ||
-        requestsToForget(ownWords((await payloads.get([row.content_id]))(row.content_id))).length === 0);
+      (row.erased_seq !== null || requestsToForget(ownWords(textOf(row.content_id))).length === 0);
     if (isNextTurn) break;
     ids.push(`${row.session_id}:${row.number}`);
   }

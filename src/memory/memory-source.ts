@@ -8,15 +8,8 @@ import {
   semanticUseOf,
 } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
-import {
-  excerptOf,
-  type LocalTime,
-  maySpeakOfTime,
-  readQuestion,
-  type Semantic,
-  withRelatedWords,
-} from '../search/index.ts';
-import { zoneOf } from '../sessions/index.ts';
+import { excerptOf, type LocalTime, readQuestion, type Semantic, withRelatedWords } from '../search/index.ts';
+import { withZone } from '../sessions/index.ts';
 import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { candidateOf, headingsOf, originOf } from './candidates.ts';
 import { hasEnded, type LiveRevision } from './model.ts';
@@ -51,23 +44,18 @@ export function memorySource(ledger: Ledger, config: Config, semantic: Semantic 
       if (!task.memory) return [];
       const { profile } = caller;
       const text = shortenQuery([task.summary, task.target, ...task.files].filter(Boolean).join('\n'));
-      const readZone = () => ledger.readTogether(profile, zoneOf);
-      // The user's time zone is read first only if the task may mention a time. Otherwise it is needed only to date the
-      // results, so it is read together with them.
-      const firstZone = maySpeakOfTime(text) ? await readZone() : undefined;
-      const asked = await readQuestion(text, { now, zone: firstZone ?? 0, inProject: project !== undefined });
-      const question = withRelatedWords(asked);
       const scopes = namespacesOf(request, ledger);
-      const models = asked.subject.length > 0 ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
-      const widen = models && (await prepareRecall(ledger, config, models, { profile, query: asked.query, scopes }));
       const limit = Math.max(USUAL_CANDIDATES, Math.ceil(task.maxTokens / TOKENS_PER_CANDIDATE));
-      const wanted = { now, zone: firstZone ?? 0, question, scopes, limit, widen };
-      const [zone, { own, inherited }] = await Promise.all([
-        firstZone ?? readZone(),
-        readWithInherited<RetrievedMemory>(ledger, config, profile, (view, above) =>
+      const [{ asked, models, own, inherited }, zone] = await withZone(ledger, profile, text, async (zone) => {
+        const asked = await readQuestion(text, { now, zone, inProject: project !== undefined });
+        const models = asked.subject.length > 0 ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
+        const widen = models && (await prepareRecall(ledger, config, models, { profile, query: asked.query, scopes }));
+        const wanted = { now, zone, question: withRelatedWords(asked), scopes, limit, widen };
+        const retrieved = await readWithInherited<RetrievedMemory>(ledger, config, profile, (view, above) =>
           retrieveMemory(view, wanted, config, above),
-        ),
-      ]);
+        );
+        return { asked, models, ...retrieved };
+      });
       const moment = { now, zone };
       const all = [own, ...inherited];
       const found = all.flatMap((holdings) => holdings.matches);

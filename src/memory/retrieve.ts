@@ -5,8 +5,8 @@ import { type Config, dateInWords, isWithin, overlaps, type TimeRange, toWallTim
 import type { View } from '../ledger/index.ts';
 import { type AddSemanticHits, datesIn, isRelevant, type LocalTime, type Question } from '../search/index.ts';
 import { runCached } from '../store/index.ts';
-import { hiddenAmong } from './forgotten.ts';
-import { predecessorsOf, successorsOf } from './history.ts';
+import { hiddenAmong, readRequestsToForget } from './forgotten.ts';
+import { predecessorsOf, readSuccessors, successorsOf } from './history.ts';
 import { liveItems, withheldItems } from './indexing.ts';
 import {
   hasValue,
@@ -17,6 +17,7 @@ import {
   type Tier,
   validityOf,
 } from './model.ts';
+import { hasLearnedFacts } from './outdated-messages.ts';
 import { type ItemMatch, overridden, recallEnough, recallFrom } from './recall.ts';
 import { hydrate, namespaceColumns, type RevisionRow, revisionsOf } from './revisions.ts';
 import { isSensitive } from './sensitive.ts';
@@ -120,6 +121,10 @@ export async function retrieveMemory(
     newestIn(view, ['block'], GLOBAL),
     pinnedIn(view, scopes),
     selectedBy(view, wanted, config),
+    // The remaining results are not used here. They are needed once something has matched, and are ready by then.
+    searches && readRequestsToForget(view),
+    searches && hasLearnedFacts(view),
+    (question.isAboutPast || question.period) && readSuccessors(view),
   ]);
   const withheld = hidden.filter(isRelated);
   const direct = found.filter(isRelated).filter(isWanted);

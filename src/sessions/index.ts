@@ -64,7 +64,7 @@ export {
 } from './session-store.ts';
 export { standingRules } from './standing-rules.ts';
 export { type SessionSummary, summaryCandidate, summaryLines } from './summary.ts';
-export { zoneOf } from './time-zone.ts';
+export { withZone, zoneOf } from './time-zone.ts';
 export { type TimelineEntry, timelineOf } from './timeline.ts';
 export { findTranscripts } from './transcripts/find-transcripts.ts';
 export {

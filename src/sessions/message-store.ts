@@ -2,7 +2,7 @@ import { dateInWords, groupBy, isoTime, type Role, sha256, type TimeZone, toWall
 import { spokenText, spokenTexts } from '../context/index.ts';
 import { DAMAGED, disagreements, ERASED, type ProfileServices, type RowCheck, type View } from '../ledger/index.ts';
 import { Collection, countAhead, type Searchable } from '../search/index.ts';
-import type { Tables } from '../store/index.ts';
+import { selectByValues, type Tables, valuesInRows } from '../store/index.ts';
 import { markedMessages, marksOf } from './marks.ts';
 import { type Message, messageId, type NewMessage } from './model.ts';
 import type { SessionRow } from './session-store.ts';
@@ -11,7 +11,9 @@ export type MessageRow = Tables['messages'];
 
 export type Extras = Pick<Message, 'name' | 'toolCalls' | 'toolCallId' | 'usedSources'>;
 
-export const NO_EXTRAS: Extras = { name: null, toolCalls: [], toolCallId: null, usedSources: [] };
+const noExtras = (): Extras => ({ name: null, toolCalls: [], toolCallId: null, usedSources: [] });
+
+export const NO_EXTRAS = noExtras();
 
 export const APPENDED = 'session.appended';
 
@@ -33,14 +35,34 @@ export const payloadsOf = ({ content_id, extras_id }: Pick<MessageRow, 'content_
 
 export async function readMessages(view: View, rows: readonly MessageRow[]): Promise<Message[]> {
   const textOf = await view.payloads.get(rows.flatMap(payloadsOf));
-  return rows.map((row) => {
-    // The row decides whether a message is erased, because its payload may live on as the text of another message.
-    const erased = row.erased_seq !== null;
-    const json = erased || row.extras_id === null ? undefined : textOf(row.extras_id);
-    if (json === DAMAGED) return toMessage(row, DAMAGED, structuredClone(NO_EXTRAS));
-    const extras: Extras = json === undefined ? structuredClone(NO_EXTRAS) : JSON.parse(json);
-    return toMessage(row, erased ? ERASED : textOf(row.content_id), extras);
-  });
+  return rows.map((row) => withTexts(row, textOf));
+}
+
+/** Reads a session's messages by their numbers, in ascending order. The rows and the texts share one round trip. */
+export async function readNumbered(
+  view: View,
+  sessionId: string,
+  numbers: readonly number[],
+  { except }: { except?: Message['role'] } = {},
+): Promise<{ row: MessageRow; message: Message }[]> {
+  const conditions = [['session_id', '=', sessionId] as const, ...(except ? [['role', '!=', except] as const] : [])];
+  const [rows, textOf] = await Promise.all([
+    selectByValues(view, 'messages', 'number', numbers, '*', conditions),
+    view.payloads.get(valuesInRows('messages', 'number', numbers, ['content_id', 'extras_id'], conditions)),
+  ]);
+  return rows.sort((a, b) => a.number - b.number).map((row) => ({ row, message: withTexts(row, textOf) }));
+}
+
+/** Lists the numbers from `first` to `last`. */
+export const numbersBetween = (first: number, last: number): number[] =>
+  Array.from({ length: last - first + 1 }, (_, at) => first + at);
+
+function withTexts(row: MessageRow, textOf: (id: number) => string): Message {
+  // The row decides whether a message is erased, because its payload may live on as the text of another message.
+  if (row.erased_seq !== null) return toMessage(row, ERASED, noExtras());
+  const json = row.extras_id === null ? undefined : textOf(row.extras_id);
+  if (json === DAMAGED) return toMessage(row, DAMAGED, noExtras());
+  return toMessage(row, textOf(row.content_id), json === undefined ? noExtras() : JSON.parse(json));
 }
 
 export const toMessage = (
@@ -62,9 +84,7 @@ export const toMessage = (
 
 /** Withholds a localOnly message's content from an agent, which may run on a remote model. */
 export const shownTo = <Shown extends Message>(role: Role, message: Shown): Shown =>
-  role === 'agent' && message.localOnly
-    ? { ...message, ...structuredClone(NO_EXTRAS), content: '[withheld: localOnly]' }
-    : message;
+  role === 'agent' && message.localOnly ? { ...message, ...noExtras(), content: '[withheld: localOnly]' } : message;
 
 /**
  * Computes the digest of an append's rows for its ledger entry. It covers the texts through their salted commitments,

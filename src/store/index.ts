@@ -13,10 +13,10 @@ export {
   newestFirst,
   resolveId,
   resolvePrefix,
-  selectByValues,
   selectIn,
   updateRows,
 } from './rows.ts';
+export { selectByValues, type ValuesInRows, valuesInRows } from './select-by-values.ts';
 export { openSqliteFile, readSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 export { cached, runCached, write } from './statements.ts';
 export type { Store } from './store.ts';

@@ -1,5 +1,5 @@
 import {
-  type DatabaseConnection,
+  type Dialect,
   DummyDriver,
   Kysely,
   PostgresAdapter,
@@ -8,6 +8,7 @@ import {
 } from 'kysely';
 import pg from 'pg';
 import { SECOND } from '../base/index.ts';
+import { databaseOn } from './one-connection.ts';
 import { Pipeline } from './postgres-pipeline.ts';
 import type { Database, Tables } from './tables.ts';
 
@@ -26,12 +27,27 @@ async function isDirect(client: pg.PoolClient): Promise<boolean> {
   return rows[0]?.id === Object(client).processID;
 }
 
+/**
+ * A prepared statement keeps its plan until the table is next analysed. One that was planned on a nearly empty table
+ * would go on scanning all of it while it grows, so table scans are the planner's last choice. That raises their
+ * estimated cost past the threshold for JIT compilation, which therefore is turned off.
+ */
+const PLANNER_SETTINGS = 'set enable_seqscan = off; set jit = off';
+
+/** Sets up a new connection, and returns whether statements can be prepared on it. */
+async function setUp(client: pg.PoolClient): Promise<boolean> {
+  if (!(await isDirect(client))) return false;
+  await client.query(PLANNER_SETTINGS);
+  return true;
+}
+
 /** A pool of connections that pipeline their statements. */
 export class PostgresPool {
   /** This Kysely instance runs each statement on any free connection. */
   readonly db: Database;
   readonly #pool: pg.Pool;
   readonly #adapter = new PostgresAdapter();
+  readonly #dialect: Dialect;
   readonly #names = new Map<string, string>();
   readonly #lent = new WeakMap<pg.PoolClient, { pipeline: Pipeline; db: Database }>();
   readonly #pipelines = new WeakMap<Database, Pipeline>();
@@ -53,17 +69,15 @@ export class PostgresPool {
     // process.
     this.#pool.on('error', () => {});
     this.#pool.on('connect', (client) => client.on('error', () => {}));
-    this.db = this.#kyselyOver({
+    this.#dialect = this.#dialectOver({
       acquireConnection: async () => (await this.#acquire()).pipeline,
       releaseConnection: async (pipeline: Pipeline) => pipeline.client.release(),
       destroy: () => this.#pool.end(),
     });
+    this.db = new Kysely<Tables>({ dialect: this.#dialect });
   }
 
-  /**
-   * Runs `work` on one connection. Each connection has its own Kysely instance, because Kysely's `connection()` would
-   * run only one statement at a time.
-   */
+  /** Runs `work` on one connection. */
   async withConnection<Result>(work: (db: Database) => Promise<Result>): Promise<Result> {
     const { db, pipeline } = await this.#acquire();
     return work(db).finally(() => pipeline.client.release());
@@ -79,12 +93,12 @@ export class PostgresPool {
     const client = await this.#pool.connect();
     const known = this.#lent.get(client);
     if (known) return known;
-    const prepares = await isDirect(client).catch((error) => {
+    const prepares = await setUp(client).catch((error) => {
       client.release(error);
       throw error;
     });
     const pipeline = new Pipeline(client, (sql, parameters) => (prepares ? this.#nameOf(sql, parameters) : undefined));
-    const db = this.#kyselyOver({ acquireConnection: async (): Promise<DatabaseConnection> => pipeline });
+    const db = databaseOn(pipeline, this.#dialect, this.#adapter);
     this.#pipelines.set(db, pipeline);
     this.#lent.set(client, { pipeline, db });
     return { pipeline, db };
@@ -97,14 +111,12 @@ export class PostgresPool {
     return this.#names.get(sql);
   }
 
-  #kyselyOver(driver: object): Database {
-    return new Kysely<Tables>({
-      dialect: {
-        createAdapter: () => this.#adapter,
-        createDriver: () => Object.assign(new DummyDriver(), driver),
-        createIntrospector: (db) => new PostgresIntrospector(db),
-        createQueryCompiler: () => new PostgresQueryCompiler(),
-      },
-    });
+  #dialectOver(driver: object): Dialect {
+    return {
+      createAdapter: () => this.#adapter,
+      createDriver: () => Object.assign(new DummyDriver(), driver),
+      createIntrospector: (db) => new PostgresIntrospector(db),
+      createQueryCompiler: () => new PostgresQueryCompiler(),
+    };
   }
 }

@@ -1,5 +1,5 @@
 import { CompiledQuery, sql } from 'kysely';
-import { DocketError, sha256 } from '../base/index.ts';
+import { DocketError, memoize, sha256 } from '../base/index.ts';
 import type { SqlDialect, SqlStatement } from './dialect.ts';
 import { LockWaiters } from './lock-waiters.ts';
 import { citus, isDistributed, spanWorkers } from './postgres-citus.ts';
@@ -7,6 +7,7 @@ import { postgresFullText } from './postgres-full-text.ts';
 import { hintFor } from './postgres-hints.ts';
 import { PostgresPool } from './postgres-pool.ts';
 import { postgresVectors } from './postgres-vectors.ts';
+import { withNumberedParameters } from './statements.ts';
 import type { Database } from './tables.ts';
 
 /**
@@ -33,13 +34,9 @@ const WHOLE_STORE_LIMITS = limits('10min');
 
 const lockOf = (name: string): number => Number.parseInt(sha256(`docket:${name}`).slice(0, 13), 16);
 
-function compile({ sql, values }: SqlStatement): CompiledQuery {
-  let count = 0;
-  return CompiledQuery.raw(
-    sql.replaceAll('?', () => `$${++count}`),
-    [...values],
-  );
-}
+const MAX_STATEMENTS = 500;
+const compileText = memoize((text: string) => CompiledQuery.raw(withNumberedParameters(text)), MAX_STATEMENTS);
+const compile = ({ sql, values }: SqlStatement): CompiledQuery => ({ ...compileText(sql), parameters: values });
 
 const run = async (connection: Database, statement: SqlStatement): Promise<object[]> =>
   (await connection.executeQuery<object>(compile(statement))).rows;

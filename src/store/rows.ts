@@ -1,6 +1,6 @@
 import { type InsertObject, sql } from 'kysely';
 import { batches, DocketError } from '../base/index.ts';
-import { cached, runSql, write } from './statements.ts';
+import { cached, write } from './statements.ts';
 import type { Database, Tables } from './tables.ts';
 
 // Rows and values are sent in batches of this size, because both databases limit the number of parameters in one
@@ -77,35 +77,6 @@ export async function selectIn<Key, Row>(keys: Iterable<Key>, select: (keys: Key
   const found: Row[][] = [];
   for (const batch of batches(distinct, ROWS_PER_STATEMENT)) found.push(await select(batch));
   return found.flat();
-}
-
-/**
- * Reads the profile's rows in which `column` has one of the values and the other columns match `equal`. One statement
- * is built for each list length. Short lists are padded to a few fixed lengths, so that the database can reuse its
- * prepared statements.
- */
-export function selectByValues<
-  Table extends Exclude<keyof Tables, 'store_meta'>,
-  Column extends keyof Tables[Table] & string,
->(
-  { db, profile }: { db: Database; profile: string },
-  table: Table,
-  column: Column,
-  values: Iterable<Tables[Table][Column]>,
-  columns = '*',
-  equal: Partial<Tables[Table]> = {},
-): Promise<Tables[Table][]> {
-  return selectIn(values, (batch) => {
-    const list = [...batch];
-    for (const length = 2 ** Math.ceil(Math.log2(batch.length)); list.length < length; ) list.push(list[0] as never);
-    const statement = () => {
-      const tests = Object.entries(equal).map(([name, value]) => sql` and ${sql.ref(name)} = ${value}`);
-      return sql<Tables[Table]>`select ${sql.raw(columns)} from ${sql.table(table)}
-        where profile = ${profile}${sql.join(tests, sql``)} and ${sql.ref(column)} in (${sql.join(list)})`;
-    };
-    const shape = `${table} ${columns} by ${list.length} ${column} ${Object.keys(equal)}`;
-    return runSql(db, shape, [profile, ...Object.values(equal), ...list], statement);
-  });
 }
 
 type TableWithIds = {

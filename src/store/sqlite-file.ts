@@ -1,6 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
+import type { SqliteStatement } from 'kysely';
 import { SECOND, systemCodeOf } from '../base/index.ts';
 
 // The type is imported inline. Otherwise the published types would keep the import, and users do not have these types
@@ -20,6 +21,34 @@ export function openSqliteFile(path: string): SqliteFile {
     if (systemCodeOf(error) !== 'EEXIST') throw error;
   }
   return new Sqlite(path, { timeout: BLOCKING_WAIT_MS });
+}
+
+/**
+ * Prepares a statement for Kysely. Rows are read as arrays and turned into objects here, which is a third faster than
+ * letting the driver build them.
+ */
+export function prepareStatement(file: SqliteFile, sql: string): SqliteStatement {
+  const statement = file.prepare<unknown[], unknown[]>(sql);
+  if (!statement.reader) return statement;
+  statement.raw();
+  let names: string[] = [];
+  let blank: Record<string, unknown> = {};
+  const toRow = (values: unknown[]) => {
+    // The columns are read again if their number changes, as that of `select *` does after a migration.
+    if (values.length !== names.length) {
+      names = statement.columns().map(({ name }) => name);
+      blank = Object.fromEntries(names.map((name) => [name, null]));
+    }
+    const row = { ...blank };
+    for (let at = 0; at < names.length; at++) if (values[at] !== null) row[names[at] ?? ''] = values[at];
+    return row;
+  };
+  return {
+    reader: true,
+    all: (parameters) => statement.all(parameters).map(toRow),
+    run: (parameters) => statement.run(parameters),
+    iterate: (parameters) => statement.all(parameters).map(toRow).values(),
+  };
 }
 
 /** Opens another program's database without changing it. */

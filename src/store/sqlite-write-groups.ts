@@ -1,7 +1,9 @@
 // A commit costs more than a small write does, since it waits for the disk. So the writes that are waiting for SQLite's one
 // connection share a transaction. Each has a savepoint of its own, and none is acknowledged before the commit.
 import { AsyncResource } from 'node:async_hooks';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CompiledQuery } from 'kysely';
+import type { SqlDialect } from './dialect.ts';
 import type { SqliteWriters } from './sqlite-writers.ts';
 import type { Database } from './tables.ts';
 
@@ -21,13 +23,13 @@ interface PendingWrite {
 }
 
 export class WriteGroups {
-  readonly #db: Database;
+  readonly #withConnection: SqlDialect['withConnection'];
   readonly #writers: SqliteWriters;
   readonly #waiting: PendingWrite[] = [];
   #isWriting = false;
 
-  constructor(db: Database, writers: SqliteWriters) {
-    this.#db = db;
+  constructor(withConnection: SqlDialect['withConnection'], writers: SqliteWriters) {
+    this.#withConnection = withConnection;
     this.#writers = writers;
   }
 
@@ -43,9 +45,11 @@ export class WriteGroups {
   async #writeAll(): Promise<void> {
     this.#isWriting = true;
     while (this.#waiting.length > 0) {
+      // The group begins in the next turn of the event loop, so that the requests that have arrived by then join it.
+      await nextTurn();
       const count = this.#waiting.length;
       await this.#writers
-        .retrying(() => this.#db.connection().execute((connection) => this.#writeGroup(connection)))
+        .retrying(() => this.#withConnection((connection) => this.#writeGroup(connection)))
         // The transaction could not begin, so the writes that were waiting for it fail. Writes that arrived in the
         // meantime have not waited for their full timeout, and are tried again.
         .catch((error) => {

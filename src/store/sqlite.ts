@@ -2,12 +2,13 @@ import { CompiledQuery, Kysely, SqliteDialect, sql } from 'kysely';
 import { memoize, newId, systemCodeOf } from '../base/index.ts';
 import type { SqlDialect } from './dialect.ts';
 import { writeMetaValue } from './meta.ts';
-import { openSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
+import { databaseOn } from './one-connection.ts';
+import { openSqliteFile, prepareStatement, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 import { sqliteFullText, UNSCRUBBED } from './sqlite-full-text.ts';
 import { sqliteVectors } from './sqlite-vectors.ts';
 import { WriteGroups } from './sqlite-write-groups.ts';
 import { SqliteWriters } from './sqlite-writers.ts';
-import type { Tables } from './tables.ts';
+import type { Database, Tables } from './tables.ts';
 
 const HINTS: [code: RegExp, hint: string][] = [
   [/^SQLITE_BUSY/, 'Another process has held the store for a minute. End it, or wait for it to finish.'],
@@ -43,7 +44,7 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
       file.close();
       throw error;
     }
-    const prepare = (statement: string) => file.prepare(statement);
+    const prepare = (statement: string) => prepareStatement(file, statement);
     const prepareOnce = memoize(prepare, CACHED_STATEMENTS);
     // Pragmas are not cached, because some of them take effect when they are prepared.
     return {
@@ -51,9 +52,17 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
       close: () => void file.close(),
     };
   };
-  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: open }) });
+  const dialect = new SqliteDialect({ database: open });
+  const db = new Kysely<Tables>({ dialect });
+  const executor = db.getExecutor();
+  let exclusive: Database | undefined;
+  const withConnection: SqlDialect['withConnection'] = (work) =>
+    executor.provideConnection((connection) => {
+      exclusive ??= databaseOn(connection, dialect, executor.adapter);
+      return work(exclusive);
+    });
   const writers = new SqliteWriters();
-  const groups = new WriteGroups(db, writers);
+  const groups = new WriteGroups(withConnection, writers);
   return {
     name: 'sqlite',
     location: path,
@@ -61,7 +70,7 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
     textType: 'text',
     bytesType: 'blob',
     fullText: sqliteFullText,
-    vectors: sqliteVectors((extension) => db.connection().execute(async () => void opened?.loadExtension(extension))),
+    vectors: sqliteVectors((extension) => withConnection(async () => void opened?.loadExtension(extension))),
     async hasTable(connection, table) {
       const { rows } = await sql`select 1 from sqlite_schema where name = ${table}`.execute(connection);
       return rows.length > 0;
@@ -72,7 +81,7 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
       await sql`pragma page_size = 2048`.execute(db);
       await whenUnlocked(() => sql`pragma journal_mode = wal`.execute(db));
     },
-    withConnection: (work) => writers.retrying(() => db.connection().execute(work)),
+    withConnection: (work) => writers.retrying(() => withConnection(work)),
     async beginRead(connection) {
       await connection.executeQuery(BEGIN_READ);
       // The first read takes the snapshot, and may have to wait for a recovery.

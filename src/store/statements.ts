@@ -5,6 +5,12 @@ const MAX_STATEMENTS = 2000;
 
 const compiled = new WeakMap<object, Map<string, CompiledQuery>>();
 
+/** Rewrites each `?` in the form that PostgreSQL expects: `$1`, `$2` and so on. */
+export function withNumberedParameters(sql: string): string {
+  let count = 0;
+  return sql.replaceAll('?', () => `$${++count}`);
+}
+
 /** Checks whether nobody needs the statement's result. Such a statement can wait and be sent with a later one. */
 export const isDeferrable = (query: CompiledQuery): boolean => 'isDeferrable' in query;
 

@@ -1,7 +1,7 @@
-import { firstIdOfTemplate } from '../entry-rows.ts';
 import { readHead } from '../head.ts';
 import { RowDigests } from '../row-digests.ts';
 import type { SealedTable } from '../tables.ts';
+import { firstIdOfTemplate } from '../template-store.ts';
 import type { View } from '../view.ts';
 import { type Fault, fault } from './fault.ts';
 

@@ -3,7 +3,9 @@
 import { Lru, localDateOf, o200k, sum, type TimeZone } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { lastEntry } from '../../ledger/index.ts';
-import { messagesOf, readMessages, zoneOfMessage } from '../message-store.ts';
+import { numbersBetween, readNumbered, zoneOfMessage } from '../message-store.ts';
+import { messageId } from '../model.ts';
+import type { SessionRow } from '../session-store.ts';
 import { Compaction, STUB_TOKENS } from './compaction.ts';
 
 const ROWS_PER_READ = 500;
@@ -31,27 +33,31 @@ export class SessionCompactions {
     this.#hasNotes = hasNotes;
   }
 
-  async of(view: View, sessionId: string, { room, longest, zone }: CompactionLimits): Promise<Compaction> {
-    const key = `${sessionId} ${room} ${longest} ${view.profile}`;
+  async of(view: View, session: SessionRow, { room, longest, zone }: CompactionLimits): Promise<Compaction> {
+    const key = `${session.id} ${room} ${longest} ${view.profile}`;
     const removal = await lastRemoval(view);
     const known = this.#known.get(key);
     const { compaction } =
       known?.removal === removal
         ? known
         : this.#known.set(key, { removal, compaction: new Compaction(room, this.#hasNotes) }, room);
-    const own = messagesOf(view).where('session_id', '=', sessionId).orderBy('number').limit(ROWS_PER_READ);
     const tokensOf = (text: string) => FRAME_TOKENS + o200k.count(text.slice(0, longest));
-    for (let hasMore = true; hasMore; ) {
-      const rows = await own.where('number', '>', compaction.length).execute();
-      const messages = await readMessages(view, rows);
-      const hidden = await view.lookups.hiddenAmong(
-        view,
-        messages.map(({ id }) => id),
+    while (compaction.length < session.messages) {
+      const numbers = numbersBetween(
+        compaction.length + 1,
+        Math.min(compaction.length + ROWS_PER_READ, session.messages),
       );
-      for (const [at, { id, seq, role, content, trust, toolCalls, erased, localOnly }] of messages.entries()) {
-        const row = rows[at];
+      const [read, hidden] = await Promise.all([
+        readNumbered(view, session.id, numbers),
+        view.lookups.hiddenAmong(
+          view,
+          numbers.map((number) => messageId(session.id, number)),
+        ),
+      ]);
+      for (const { row, message } of read) {
+        const { id, seq, role, content, trust, toolCalls, erased, localOnly } = message;
         // A concurrent build for the same session may have added this message already.
-        if (!row || seq !== compaction.length + 1) continue;
+        if (seq !== compaction.length + 1) continue;
         const tokens = tokensOf(content) + sum(toolCalls, (call) => tokensOf(call.arguments));
         const isQuotable = !erased && !localOnly && !hidden.has(id);
         compaction.add({
@@ -69,7 +75,8 @@ export class SessionCompactions {
           ],
         });
       }
-      hasMore = rows.length === ROWS_PER_READ;
+      // A row can be missing only from a damaged store, and the compaction then ends before it.
+      if (read.length < numbers.length) break;
     }
     return compaction;
   }

@@ -14,11 +14,14 @@ export async function messagesAnswering(
   reach: RecallOptions & { scopes: readonly string[]; zone: TimeZone },
 ): Promise<RecalledMessage[]> {
   const { subject, period, query } = question;
-  // The standing instructions are read in parallel with the matches, so that they cost no extra round trips.
-  const [matches, instructions] =
-    subject.length > 0
-      ? await Promise.all([gatherMessages(view, collections, query, reach), standingInstructions(view, reach.scopes)])
-      : [[], []];
+  const searches = subject.length > 0;
+  // The standing instructions and the period's messages are read in parallel with the matches, so that they cost no extra
+  // round trips.
+  const [matches, instructions, ofPeriod] = await Promise.all([
+    searches ? gatherMessages(view, collections, query, reach) : [],
+    searches ? standingInstructions(view, reach.scopes) : [],
+    period && (!searches || !question.isGeneral) ? messagesAround(view, period, reach.scopes) : undefined,
+  ]);
   // A question that names a speaker is treated as personal, because it is about the conversation although it has no
   // "I".
   const asked = speakersIn(query, matches).length > 0 ? { ...question, isGeneral: false, isPersonal: true } : question;
@@ -29,7 +32,7 @@ export async function messagesAnswering(
   };
 
   if (period && (subject.length === 0 || !asked.isGeneral)) {
-    add(await messagesAround(view, period, reach.scopes));
+    add(ofPeriod ?? (await messagesAround(view, period, reach.scopes)));
     const inPeriod: RecalledMessage[] = [];
     for (const one of found.values())
       if (await belongsTo(one, period, reach.zone, view)) inPeriod.push({ ...one, isInPeriod: true });

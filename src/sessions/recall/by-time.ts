@@ -28,12 +28,14 @@ export async function messagesAround(
       .orderBy('id', order)
       .limit(MAX_MESSAGES)
       .execute();
-  const rows = [
-    ...(await rowsBetween('user', since, until)),
-    ...(await rowsBetween('assistant', since, until)),
-    ...(await rowsBetween('user', since - NEARBY, since)),
-    ...(await rowsBetween('user', until, until + NEARBY, 'asc')),
-  ];
+  const rows = (
+    await Promise.all([
+      rowsBetween('user', since, until),
+      rowsBetween('assistant', since, until),
+      rowsBetween('user', since - NEARBY, since),
+      rowsBetween('user', until, until + NEARBY, 'asc'),
+    ])
+  ).flat();
   // Only messages that a search could find may be recalled, so the search index decides which ones are in scope.
   const recallable = await spokenMessages(view).ownersIn(
     rows.map(({ id }) => id),

@@ -3,9 +3,9 @@ import { spokenText } from '../../context/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { type AddSemanticHits, type Collection, type Hit, otherForms, passagesOf, search } from '../../search/index.ts';
 import { selectByValues } from '../../store/index.ts';
-import { type MessageRow, readMessages } from '../message-store.ts';
+import { type MessageRow, readMessages, readNumbered } from '../message-store.ts';
 import { type Message, messageId } from '../model.ts';
-import { caveatsOf } from './reliability.ts';
+import { type MessagePlace, readCaveats } from './reliability.ts';
 
 export interface RecalledMessage {
   row: MessageRow;
@@ -51,66 +51,70 @@ export async function gatherMessages(
     hits.sort((a, b) => b.score - a.score),
     ({ owner }) => owner,
   );
-  const matched = await selectByValues(view, 'messages', 'id', byOwner.keys());
-  const rank = new Map([...byOwner.keys()].map((owner, at) => [owner, at]));
-  matched.sort((a, b) => (rank.get(a.id) ?? 0) - (rank.get(b.id) ?? 0));
-
-  const rows = new Map(matched.map((row) => [row.id, row]));
-  const steps = Array.from({ length: reach.turns }, (_, at) => [at + 1, -at - 1]).flat();
+  const rows = new Map((await selectByValues(view, 'messages', 'id', byOwner.keys())).map((row) => [row.id, row]));
+  const matched = [...byOwner.keys()].map((owner) => rows.get(owner)).filter((row) => row !== undefined);
   const closest = hits
     .filter(({ similarity }) => similarity !== undefined)
     .sort((a, b) => (b.similarity ?? 0) - (a.similarity ?? 0))
     .slice(0, semanticLimit * SHARE_WITH_NEIGHBOURS)
     .flatMap(({ owner }) => rows.get(owner) ?? []);
   const best = reach.turns > 0 ? [...matched.slice(0, reach.limit * SHARE_WITH_NEIGHBOURS), ...closest] : [];
-  const neighbours = [...groupBy(best, (row) => row.session_id)].map(([sessionId, own]) => {
-    // Neighbours that are matches themselves have been read already.
-    const known = new Set(matched.flatMap((row) => (row.session_id === sessionId ? row.number : [])));
-    const numbers = own
-      .flatMap(({ number }) => steps.map((step) => number + step))
-      .filter((number) => number > 0 && !known.has(number));
-    return neighbourRows(view, sessionId, numbers);
-  });
-  for (const row of (await Promise.all(neighbours)).flat()) rows.set(row.id, row);
-  return readRecalled(view, [...rows.values()], byOwner);
+  return readRecalled(view, matched, byOwner, neighboursOf(best, matched, reach.turns));
 }
 
-async function neighbourRows(view: View, sessionId: string, numbers: readonly number[]): Promise<MessageRow[]> {
-  const rows = await selectByValues(view, 'messages', 'number', numbers, '*', { session_id: sessionId });
-  return rows
-    .filter(({ role, erased_seq }) => role !== 'tool' && erased_seq === null)
-    .sort((a, b) => a.number - b.number);
+/** Lists, for each session, the numbers of the messages around `rows`. Those among `known` are left out. */
+function neighboursOf(rows: readonly MessageRow[], known: readonly MessageRow[], turns: number): Map<string, number[]> {
+  const bySession = new Map<string, Set<number>>();
+  for (const { session_id, number } of rows) {
+    const numbers = bySession.get(session_id) ?? new Set();
+    for (let other = Math.max(1, number - turns); other <= number + turns; other++) numbers.add(other);
+    bySession.set(session_id, numbers);
+  }
+  for (const { session_id, number } of known) bySession.get(session_id)?.delete(number);
+  return new Map([...bySession].map(([sessionId, numbers]) => [sessionId, [...numbers]]));
 }
 
-/** Reads the rows' messages, except those that the user asked to forget. `hits` is keyed by row id. */
+/**
+ * Reads the rows' messages and then their neighbours, except those that the user asked to forget. `hits` is keyed by row
+ * id. Everything is asked for at once, so that it takes one round trip.
+ */
 export async function readRecalled(
   view: View,
   rows: readonly MessageRow[],
   hits?: ReadonlyMap<number, Hit[]>,
+  neighbours: ReadonlyMap<string, readonly number[]> = new Map(),
 ): Promise<RecalledMessage[]> {
-  const ids = rows.map((row) => messageId(row.session_id, row.number));
-  const [messages, hidden, caveats] = await Promise.all([
+  const places: MessagePlace[] = [...rows];
+  for (const [session_id, numbers] of neighbours) for (const number of numbers) places.push({ session_id, number });
+  const [messages, beside, hidden, caveatOf] = await Promise.all([
     readMessages(view, rows),
-    view.lookups.hiddenAmong(view, ids),
-    caveatsOf(view, rows),
+    Promise.all([...neighbours].map(([id, numbers]) => readNumbered(view, id, numbers, { except: 'tool' }))),
+    view.lookups.hiddenAmong(
+      view,
+      places.map(({ session_id, number }) => messageId(session_id, number)),
+    ),
+    readCaveats(view, places),
   ]);
-  return rows.flatMap((row, at) => {
-    const message = messages[at];
-    return message && !hidden.has(message.id)
-      ? spokenPart({ row, message, hits: hits?.get(row.id) ?? [], caveat: caveats.get(row.id) })
-      : [];
-  });
+  const found: RecalledMessage[] = [];
+  const add = (row: MessageRow, message: Message | undefined) => {
+    if (!message || hidden.has(message.id)) return;
+    const spoken = spokenPart({ row, message, hits: hits?.get(row.id) ?? [], caveat: caveatOf(row) });
+    if (spoken) found.push(spoken);
+  };
+  for (const [at, row] of rows.entries()) add(row, messages[at]);
+  for (const { row, message } of beside.flat()) if (!message.erased) add(row, message);
+  return found;
 }
 
 /**
  * Reduces a message to what was said. Version 0.1.0 indexed whole messages, so their hits are mapped to the reduced
  * text.
  */
-function spokenPart(found: RecalledMessage): RecalledMessage[] {
+function spokenPart(found: RecalledMessage): RecalledMessage | undefined {
   const { message, hits } = found;
   const content = spokenText(message);
-  if (content.trim() === '') return [];
-  if (content === message.content) return [found];
+  if (content.trim() === '') return undefined;
+  if (content === message.content) return found;
   const passages = passagesOf(content).map((span) => ({
     span,
     terms: countTerms(content.slice(span.start, span.stop)),
@@ -120,5 +124,7 @@ function spokenPart(found: RecalledMessage): RecalledMessage[] {
     const passage = passages.find(({ terms }) => hit.terms.some((term) => terms.has(term)));
     return passage ? { ...hit, ...passage.span } : [];
   });
-  return hits.length > 0 && placed.length === 0 ? [] : [{ ...found, message: { ...message, content }, hits: placed }];
+  return hits.length > 0 && placed.length === 0
+    ? undefined
+    : { ...found, message: { ...message, content }, hits: placed };
 }

@@ -1,4 +1,4 @@
-import { o200k, type TimeZone } from '../../base/index.ts';
+import { batches, o200k, sum, type TimeZone } from '../../base/index.ts';
 import {
   type Candidate,
   normalizeSummary,
@@ -14,13 +14,17 @@ import { type Compaction, STUB_TOKENS, stubOf } from '../compaction/compaction.t
 import type { RenderedDigest } from '../compaction/digest.ts';
 import type { Notes } from '../compaction/notes.ts';
 import type { CompactionLimits } from '../compaction/of-session.ts';
-import { messagesOf, readMessages } from '../message-store.ts';
+import { numbersBetween, readNumbered } from '../message-store.ts';
 import { type Message, speakerOf } from '../model.ts';
+import type { SessionRow } from '../session-store.ts';
 import { withReasoning } from './step-reasoning.ts';
 
 const CHARACTERS_PER_TOKEN = 3;
 const TOKENS_PER_MESSAGE = 10;
 const MESSAGES_PER_PAGE = 50;
+const MAX_PAGES_PER_READ = 40;
+/** A read takes this many times the messages that it expects to need. */
+const MARGIN = 1.25;
 /** A message is clipped to this share of the budget, so that one long message cannot keep all earlier turns out. */
 const MAX_SHARE = 0.25;
 /** The shares of the budget that a history may take before it is compacted. */
@@ -59,18 +63,18 @@ export const sizingFor = ({ task, project }: SourceRequest, zone: TimeZone): Com
 /** Offers the session's turns, the latest first. A tool call and its result are included together or not at all. */
 export async function recentTurns(
   view: View,
-  sessionId: string,
+  session: SessionRow,
   { task, redact, countTokens }: SourceRequest,
   compaction: Compaction | undefined,
   notes: Notes | undefined,
 ): Promise<Offer[]> {
-  const longest = longestIn(task);
+  const [sessionId, longest] = [session.id, longestIn(task)];
   const results = new Map<string | null, Message>();
   const candidates: Candidate[] = [];
   const { folded = 0, stubbed = 0 } = compaction ?? {};
   const digest = folded > 0 ? compaction?.digest.render({ notes, canRecall: true }) : undefined;
   let stubs = 0;
-  const messages = (await latestMessages(view, sessionId, task.maxTokens, longest, { folded, stubbed })).map(
+  const messages = (await latestMessages(view, session, task.maxTokens, longest, { folded, stubbed })).map(
     (message) => {
       const tokens = message.role === 'tool' && message.seq <= stubbed ? o200k.count(message.content) : 0;
       if (tokens <= STUB_TOKENS) return message;
@@ -170,28 +174,28 @@ function reasoningOf(view: View, messages: readonly Message[]) {
 /** Reads somewhat more messages than the budget can hold, newest first. It skips those that the digest replaces. */
 async function latestMessages(
   view: View,
-  sessionId: string,
+  session: SessionRow,
   maxTokens: number,
   longest: number,
   { folded, stubbed }: Pick<Compaction, 'folded' | 'stubbed'>,
 ): Promise<Message[]> {
   const messages: Message[] = [];
-  const latest = messagesOf(view)
-    .where('session_id', '=', sessionId)
-    .where('number', '>', folded)
-    .orderBy('number', 'desc')
-    .limit(MESSAGES_PER_PAGE);
-  for (let tokens = 0; tokens < maxTokens * 2 && messages.at(-1)?.seq !== folded + 1; ) {
-    const page = await readMessages(
-      view,
-      await latest.where('number', '<', messages.at(-1)?.seq ?? 2 ** 31 - 1).execute(),
-    );
-    if (page.length === 0) break;
-    for (const { content, role, seq } of page)
-      tokens +=
-        TOKENS_PER_MESSAGE +
-        (role === 'tool' && seq <= stubbed ? 0 : Math.min(content.length, longest) / CHARACTERS_PER_TOKEN);
-    messages.push(...page);
+  const wanted = maxTokens * 2;
+  const tokensOf = ({ content, role, seq }: Message) =>
+    TOKENS_PER_MESSAGE +
+    (role === 'tool' && seq <= stubbed ? 0 : Math.min(content.length, longest) / CHARACTERS_PER_TOKEN);
+  for (let [tokens, last] = [0, session.messages]; tokens < wanted && last > folded; ) {
+    // The messages read so far tell how many more are needed, so a second read is usually the last.
+    const expected = tokens > 0 ? (MARGIN * messages.length * (wanted - tokens)) / tokens : 1;
+    const count = Math.min(MAX_PAGES_PER_READ, Math.ceil(expected / MESSAGES_PER_PAGE)) * MESSAGES_PER_PAGE;
+    const read = await readNumbered(view, session.id, numbersBetween(Math.max(folded, last - count) + 1, last));
+    if (read.length === 0) break;
+    for (const page of batches(read.map(({ message }) => message).reverse(), MESSAGES_PER_PAGE)) {
+      if (tokens >= wanted) break;
+      tokens += sum(page, tokensOf);
+      messages.push(...page);
+    }
+    last -= count;
   }
   return messages;
 }

@@ -5,7 +5,6 @@ import {
   type AddSemanticHits,
   type Corpus,
   excerptOf,
-  maySpeakOfTime,
   prepareSemanticSearch,
   readQuestion,
   type Semantic,
@@ -15,8 +14,8 @@ import type { NoteWriter } from '../compaction/notes.ts';
 import { SessionCompactions } from '../compaction/of-session.ts';
 import { projectScope, recallScopes, sessionScope, zoneOfMessage } from '../message-store.ts';
 import { speakerOf } from '../model.ts';
-import { sessionsOf } from '../session-store.ts';
-import { zoneOf } from '../time-zone.ts';
+import { projectOfSession, sessionWithId } from '../session-store.ts';
+import { withZone, zoneOf } from '../time-zone.ts';
 import { messagesAnswering } from './answering.ts';
 import { SPOKEN_MESSAGES, TOOL_RESULTS } from './corpora.ts';
 import { gatherMessages, type RecalledMessage } from './gather.ts';
@@ -42,6 +41,12 @@ const POSITIONS_PER_MESSAGE = 10_000;
 // order.
 const SCORE_SOFTENING = 3;
 
+/** The summarizer's notes, and the key of the digest that they were written for. */
+interface WrittenNotes {
+  key: string;
+  notes: Awaited<ReturnType<NoteWriter>>;
+}
+
 export function sessionSource(
   ledger: Ledger,
   semantic: Semantic | undefined,
@@ -49,22 +54,58 @@ export function sessionSource(
 ): Source {
   const compactions = compact ? new SessionCompactions(writeNotes !== undefined) : undefined;
 
-  async function compactionOf(view: View, request: SourceRequest, zone: TimeZone) {
-    const [sizing, { sessionId }] = [sizingFor(request, zone), request.task];
-    return sizing && sessionId !== null && !request.hasHistory ? compactions?.of(view, sessionId, sizing) : undefined;
+  /** Reads the task's session, and compacts it if it is too long. */
+  async function historyOf(view: View, request: SourceRequest) {
+    const { sessionId } = request.task;
+    if (sessionId === null || request.hasHistory) return undefined;
+    const [session, zone] = await Promise.all([sessionWithId(view, sessionId), zoneOf(view)]);
+    const sizing = sizingFor(request, zone);
+    // The session may not exist, because an application may use a session id of its own to scope trust.
+    return session && { session, compaction: sizing && (await compactions?.of(view, session, sizing)) };
   }
 
   /**
    * Gets the summarizer's notes for the session's digest. It runs outside any transaction, because the call may take
    * long and is itself written to the ledger.
    */
-  async function notesFor(request: SourceRequest, zone: TimeZone) {
+  async function notesFor(request: SourceRequest): Promise<WrittenNotes | undefined> {
     const { caller, task } = request;
     if (!writeNotes || task.sessionId === null) return undefined;
-    const digest = (await ledger.read(caller.profile, (view) => compactionOf(view, request, zone)))?.digest;
+    const digest = (await ledger.read(caller.profile, (view) => historyOf(view, request)))?.compaction?.digest;
     if (!digest?.key) return undefined;
     const policy = { sessionId: task.sessionId, project: task.project ?? undefined, privacy: task.privacy };
     return { key: digest.key, notes: await writeNotes(caller, digest.notesRequest(), policy) };
+  }
+
+  async function offerRecent(view: View, request: SourceRequest, written: WrittenNotes | undefined): Promise<Offer[]> {
+    const history = await historyOf(view, request);
+    if (!history) return [];
+    const { session, compaction } = history;
+    // The notes are dropped if the session was compacted again, or a message was erased, while the summarizer ran.
+    const notes = written?.key === compaction?.digest.key ? written?.notes : undefined;
+    return recentTurns(view, session, request, compaction, notes);
+  }
+
+  /** Finds the messages that may answer the task, and the last session if the task resumes it. */
+  async function recall(request: SourceRequest, query: string, limit: number, zone: TimeZone) {
+    const { task, caller, now } = request;
+    const inProject = request.project !== undefined;
+    const question = await readQuestion(query, { now, zone, inProject });
+    const corpora = [SPOKEN_MESSAGES, ...(task.recallTools ? [TOOL_RESULTS] : [])];
+    const models = question.subject.length > 0 ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
+    const widen = models && (await prepareRecall(ledger, models, corpora, request));
+    // Outside a project, a question with a period and no subject does not resume the last session. "What did I do
+    // yesterday?" asks about that day.
+    const mayResume = inProject || !question.period || question.subject.length > 0;
+    const [found, resumed] = await ledger.readTogether(caller.profile, async (view) => {
+      const { project, scopes } = await recallScopeOf(view, request);
+      const collections = corpora.map(({ collectionOf }) => collectionOf(view));
+      return Promise.all([
+        messagesAnswering(view, collections, question, { scopes, limit, turns: TURNS_AROUND, widen, zone }),
+        mayResume ? lastSession(view, request, project) : [],
+      ]);
+    });
+    return { question, models, found, resumed };
   }
 
   return {
@@ -72,44 +113,16 @@ export function sessionSource(
     needsFinalPolicy: semantic !== undefined,
     async offer(request) {
       const { task, caller, now } = request;
-      const recalls = task.recall && task.summary !== '';
-      const query = recalls ? shortenQuery(task.summary) : '';
-      // Most tasks need the user's time zone only to date the results, so it is then read together with them.
-      const needsZoneFirst = task.sessionId !== null || maySpeakOfTime(query);
-      const firstZone = needsZoneFirst ? await ledger.readTogether(caller.profile, zoneOf) : 0;
-      const inProject = request.project !== undefined;
-      const question = await readQuestion(query, { now, zone: firstZone, inProject });
-      const corpora = [SPOKEN_MESSAGES, ...(task.recallTools ? [TOOL_RESULTS] : [])];
+      const written = await notesFor(request);
+      const readRecent = () => ledger.readTogether(caller.profile, (view) => offerRecent(view, request, written));
+      if (!task.recall || task.summary === '') return task.sessionId === null ? [] : readRecent();
+
+      const query = shortenQuery(task.summary);
       const limit = Math.max(USUAL_MATCHES, Math.ceil(task.maxTokens / TOKENS_PER_MATCH));
-
-      const models = question.subject.length > 0 ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
-      const widen = models && (await prepareRecall(ledger, models, corpora, request));
-      const written = await notesFor(request, firstZone);
-      const { found, zone, resumed, recent } = await ledger.readTogether(caller.profile, async (view) => {
-        const { session, project, scopes } = await recallScopeOf(view, request);
-        const collections = corpora.map(({ collectionOf }) => collectionOf(view));
-        const reach = { scopes, limit, turns: TURNS_AROUND, widen, zone: firstZone };
-        const [found, zone] = await Promise.all([
-          messagesAnswering(view, collections, question, reach),
-          needsZoneFirst || !recalls ? firstZone : zoneOf(view),
-        ]);
-        const compaction = session && (await compactionOf(view, request, zone));
-        // The notes are dropped if the session was compacted again, or a message was erased, while the summarizer ran.
-        const notes = written?.key === compaction?.digest.key ? written?.notes : undefined;
-        return {
-          found,
-          zone,
-          // Outside a project, a question with a period and no subject does not resume the last session. "What did I do
-          // yesterday?" asks about that day.
-          resumed:
-            recalls && (inProject || !question.period || question.subject.length > 0)
-              ? await lastSession(view, request, project)
-              : [],
-          recent: session && !request.hasHistory ? await recentTurns(view, session.id, request, compaction, notes) : [],
-        };
-      });
-      if (!recalls) return recent;
-
+      const [[{ question, models, found, resumed }, zone], recent] = await Promise.all([
+        withZone(ledger, caller.profile, query, (zone) => recall(request, query, limit, zone)),
+        readRecent(),
+      ]);
       const lexical = rankPassages(question, found).filter(
         ({ found }) => found.message.content.trim() !== task.summary,
       );
@@ -127,16 +140,13 @@ export function sessionSource(
   };
 }
 
-async function recallScopeOf(view: View, request: SourceRequest) {
-  const { sessionId } = request.task;
-  // The session may not exist, because an application may use a session id of its own to scope trust.
-  const session =
-    sessionId === null ? undefined : await sessionsOf(view).where('id', '=', sessionId).executeTakeFirst();
-  const project = request.project?.root ?? (session?.project ? view.projects.folderOf(session.project) : null);
-  const own =
-    request.project || !session?.project ? recallScopes(view, project) : [null, session.project].map(projectScope);
-  const scopes = [...own, ...(session ? [sessionScope(session.id)] : [])];
-  return { session, project, scopes: [...new Set(scopes)] };
+/** Finds whose messages a task recalls: those of its project or else its session's, and those of the session itself. */
+async function recallScopeOf(view: View, { task: { sessionId }, project: named }: SourceRequest) {
+  const ofSession = named || sessionId === null ? undefined : await projectOfSession(view, sessionId);
+  const project = named?.root ?? (ofSession ? view.projects.folderOf(ofSession) : null);
+  const own = ofSession ? [null, ofSession].map(projectScope) : recallScopes(view, project);
+  const scopes = [...own, ...(sessionId === null ? [] : [sessionScope(sessionId)])];
+  return { project, scopes: [...new Set(scopes)] };
 }
 
 async function prepareRecall(

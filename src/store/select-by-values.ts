@@ -1,0 +1,117 @@
+// Most reads fetch a profile's rows by a list of keys. The list is bound as one JSON text, so that one prepared statement
+// serves lists of every length.
+import { CompiledQuery, PostgresAdapter } from 'kysely';
+import { memoize } from '../base/index.ts';
+import { withNumberedParameters } from './statements.ts';
+import type { Database, Tables } from './tables.ts';
+
+type ProfileTable = Exclude<keyof Tables, 'store_meta'>;
+type ColumnOf<Table extends ProfileTable> = keyof Tables[Table] & string;
+type Condition<Column = string> = readonly [column: Column, operator: '=' | '!=', value: string | number];
+
+interface Lookup {
+  table: string;
+  column: string;
+  values: readonly unknown[] | ValuesInRows;
+  conditions: readonly Condition[];
+}
+
+/**
+ * The values that some rows hold in the `picked` columns. A lookup can take them in place of a list, and then need not
+ * wait for those rows.
+ */
+export interface ValuesInRows extends Lookup {
+  picked: readonly string[];
+}
+
+/** Describes the values in the `picked` columns of the rows that `selectByValues` would find. */
+export const valuesInRows = <Table extends ProfileTable, Column extends ColumnOf<Table>>(
+  table: Table,
+  column: Column,
+  values: Iterable<Tables[Table][Column]> | ValuesInRows,
+  picked: readonly ColumnOf<Table>[],
+  conditions: readonly Condition<ColumnOf<Table>>[] = [],
+): ValuesInRows => ({ table, column, values: distinct(values), conditions, picked });
+
+/** Reads the profile's rows that have one of the values in `column`, and meet the conditions. They come in no set order. */
+export async function selectByValues<Table extends ProfileTable, Column extends ColumnOf<Table>>(
+  { db, profile }: { db: Database; profile: string },
+  table: Table,
+  column: Column,
+  values: Iterable<Tables[Table][Column]> | ValuesInRows,
+  columns = '*',
+  conditions: readonly Condition<ColumnOf<Table>>[] = [],
+): Promise<Tables[Table][]> {
+  const lookup: Lookup = { table, column, values: distinct(values), conditions };
+  const list = listAtRootOf(lookup);
+  if (list.length === 0) return [];
+  const executor = db.getExecutor();
+  const syntax = executor.adapter instanceof PostgresAdapter ? POSTGRES : SQLITE;
+  const type = typeof list[0] === 'number' ? 'number' : typeof list[0] === 'string' ? 'text' : 'bytes';
+  const json = JSON.stringify(type === 'bytes' ? list.map((bytes) => (bytes as Buffer).toString('hex')) : list);
+  const query = syntax.compile(sqlOf(lookup, columns, syntax, type));
+  const parameters = [json, ...parametersOf(lookup, profile)];
+  return (await executor.executeQuery<Tables[Table]>({ ...query, parameters })).rows;
+}
+
+const distinct = (values: Iterable<unknown> | ValuesInRows): Lookup['values'] =>
+  'picked' in values ? values : [...new Set(values)];
+
+const listAtRootOf = ({ values }: Lookup): readonly unknown[] => ('picked' in values ? listAtRootOf(values) : values);
+
+const parametersOf = ({ values, conditions }: Lookup, profile: string): unknown[] => [
+  ...('picked' in values ? parametersOf(values, profile) : []),
+  profile,
+  ...conditions.map(([, , value]) => value),
+];
+
+function sqlOf(
+  { table, column, values, conditions }: Lookup,
+  columns: string,
+  syntax: Syntax,
+  type: ValueType,
+): string {
+  const wanted =
+    'picked' in values
+      ? syntax.valuesOfRows(sqlOf(values, values.picked.join(), syntax, type), values.picked.join())
+      : syntax.valuesOfList[type];
+  const tests = conditions.map(([name, operator]) => ` and "${name}" ${operator} ?`).join('');
+  return syntax.lookUp(wanted, `select ${columns} from ${table}`, `"${column}"`, `profile = ?${tests}`);
+}
+
+type ValueType = 'number' | 'text' | 'bytes';
+
+/** The pieces of SQL that differ between the databases. Those for values select one column, named `value`. */
+interface Syntax {
+  valuesOfList: Record<ValueType, string>;
+  valuesOfRows(rows: string, columns: string): string;
+  lookUp(values: string, select: string, column: string, tests: string): string;
+  compile(sql: string): CompiledQuery;
+}
+
+const MAX_STATEMENTS = 200;
+
+const SQLITE: Syntax = {
+  valuesOfList: {
+    number: 'select value from json_each(?)',
+    text: 'select value from json_each(?)',
+    bytes: 'select unhex(value) as value from json_each(?)',
+  },
+  valuesOfRows: (rows, columns) => `select value from (${rows}), json_each(json_array(${columns}))`,
+  lookUp: (values, select, column, tests) => `${select} where ${column} in (${values}) and ${tests}`,
+  compile: memoize((sql: string) => CompiledQuery.raw(sql), MAX_STATEMENTS),
+};
+
+const POSTGRES: Syntax = {
+  valuesOfList: {
+    number: 'select value::bigint from json_array_elements_text(?::json)',
+    text: 'select value from json_array_elements_text(?::json)',
+    bytes: "select decode(value, 'hex') as value from json_array_elements_text(?::json)",
+  },
+  valuesOfRows: (rows, columns) => `select distinct unnest(array[${columns}]) as value from (${rows}) as referring`,
+  // `offset 0` makes PostgreSQL look up each value in the index. Given an `in` list, it plans for a profile of average
+  // size, and reads all the rows of a large one.
+  lookUp: (values, select, column, tests) =>
+    `select found.* from (${values}) as wanted, lateral (${select} where ${column} = wanted.value and ${tests} offset 0) as found`,
+  compile: memoize((sql: string) => CompiledQuery.raw(withNumberedParameters(sql)), MAX_STATEMENTS),
+};
