@@ -1,9 +1,17 @@
 import { createHmac, hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
+import { isRecord } from './collections.ts';
+
+const isWellFormedText = (value: unknown): boolean => typeof value === 'string' && value.isWellFormed();
 
 /** Serialises a value as canonical JSON (RFC 8785), so that equal values have equal hashes. */
 export function canonicalJson(value: unknown): string {
-  if (typeof value === 'string' && value.isWellFormed()) return JSON.stringify(value);
+  if (isWellFormedText(value)) return JSON.stringify(value);
+  // A record of texts, such as a packet's part, needs only its keys in order. `canonicalize` would check each character.
+  if (isRecord(value) && Object.getPrototypeOf(value) === Object.prototype) {
+    const keys = Object.keys(value).sort();
+    if (keys.every((key) => key.isWellFormed() && isWellFormedText(value[key]))) return JSON.stringify(value, keys);
+  }
   const json = canonicalize(value);
   if (json === undefined) throw new TypeError('The value has no JSON form');
   return json;

@@ -1,6 +1,6 @@
 import { groupBy, increment, plural, sum } from '../base/index.ts';
 import { findPlaceholders, type Redactor } from '../redact/index.ts';
-import { type Exclusion, type ItemOrigin, type PacketItem, type Receipt, textOf } from './packet.ts';
+import type { Exclusion, ItemOrigin, PacketItem, Receipt } from './packet.ts';
 import type { Rendering } from './render.ts';
 import type { TaskPlan } from './resolve-task.ts';
 import { SECTIONS_WITHOUT_ITEMS } from './sections.ts';
@@ -11,25 +11,23 @@ const RUNNERS_UP = 25;
 const EXAMPLES_PER_REASON = 10;
 
 export function itemsOf({ shown }: Rendering, { redact, counter }: TaskPlan): PacketItem[] {
-  const bySection = groupBy(shown.entries(), ([, { part }]) => part.section);
-  return [...bySection.values()].flatMap((entries) =>
-    entries
-      .flatMap(([index, { part, candidate }]) => {
-        if (!candidate || SECTIONS_WITHOUT_ITEMS.has(part.section)) return [];
-        const { kind, origin = {}, score, reason } = candidate;
-        const tokens = counter.count(textOf([part]));
-        return {
-          kind,
-          ...masked(origin, redact),
-          tokens,
-          score: rounded(score),
-          ...signalsOf(candidate),
-          reason: redact(reason).text,
-          part: index,
-        };
-      })
-      .sort((a, b) => b.score - a.score),
-  );
+  const bySection = new Map<string, PacketItem[]>();
+  for (const [index, { part, candidate, text }] of shown.entries()) {
+    if (!candidate || SECTIONS_WITHOUT_ITEMS.has(part.section)) continue;
+    const { kind, origin = {}, score, reason } = candidate;
+    const items = bySection.get(part.section) ?? [];
+    bySection.set(part.section, items);
+    items.push({
+      kind,
+      ...masked(origin, redact),
+      tokens: counter.count(text),
+      score: rounded(score),
+      ...signalsOf(candidate),
+      reason: redact(reason).text,
+      part: index,
+    });
+  }
+  return [...bySection.values()].flatMap((items) => items.sort((a, b) => b.score - a.score));
 }
 
 export function receiptOf(
@@ -50,7 +48,7 @@ export function receiptOf(
   ]);
   const bySection = groupBy(rendering.shown.entries(), ([, { part }]) => part.section);
   const noRoomNotes = items.length === 0 && leftOut.has('budget') ? ['The budget has no room for any match.'] : [];
-  const itemTokens = new Map(items.map(({ part, tokens }) => [part, tokens]));
+  const itemParts = new Set(items.map(({ part }) => part));
   const folded = selections.find(({ section }) => section.offer.folded)?.section.offer.folded;
   const unscanned = rendering.shown.filter(({ part }) => part.replay?.metadata).length;
   return {
@@ -59,8 +57,8 @@ export function receiptOf(
     margin: counter.margin ?? null,
     sections: [...bySection].map(([name, entries]) => ({
       name,
-      tokens: sum(entries, ([index, { part }]) => itemTokens.get(index) ?? counter.count(textOf([part]))),
-      items: entries.filter(([index]) => itemTokens.has(index)).length,
+      tokens: sum(entries, ([, { text }]) => counter.count(text)),
+      items: entries.filter(([index]) => itemParts.has(index)).length,
     })),
     excluded: excluded.map((exclusion) => masked(exclusion, redact)),
     leftOut: Object.fromEntries(leftOut),
@@ -142,8 +140,9 @@ function redactionsIn(text: string): Receipt['redactions'] {
 function masked<Fields extends ItemOrigin>(fields: Fields, redact: Redactor): Fields {
   const mask = (value: unknown): unknown =>
     typeof value === 'string' ? redact(value).text : Array.isArray(value) ? value.map(mask) : value;
-  const entries = Object.entries(fields).flatMap(([key, value]) => (value === undefined ? [] : [[key, mask(value)]]));
-  return Object.fromEntries(entries);
+  const result: Partial<Fields> = {};
+  for (const key in fields) if (fields[key] !== undefined) result[key] = mask(fields[key]) as Fields[typeof key];
+  return result as Fields;
 }
 
 const rounded = (score: number): number => (Number.isFinite(score) ? Math.round(score * 10_000) / 10_000 : 0);

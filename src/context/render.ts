@@ -1,48 +1,38 @@
-import type { Trust } from '../base/index.ts';
-import type { Redactor } from '../redact/index.ts';
-import type { Frame, Framed } from './format.ts';
+import { sum, type Trust } from '../base/index.ts';
+import type { Frame } from './format.ts';
 import { formatOf } from './formats.ts';
-import { type Part, textOf } from './packet.ts';
+import type { Part } from './packet.ts';
 import type { TaskPlan } from './resolve-task.ts';
 import { SECTIONS_WITHOUT_ITEMS, TASK_SECTION } from './sections.ts';
 import type { Selection } from './selection.ts';
 import type { Candidate } from './source.ts';
 
+interface Placed {
+  part: Part;
+  candidate?: Candidate | undefined;
+}
+
 export interface Rendering {
-  /** Each part with the candidate that it shows. The task's part has none. */
-  shown: { part: Part; candidate?: Candidate }[];
+  /** Each part with its whole text and the candidate that it shows. The task's part has no candidate. */
+  shown: (Placed & { text: string })[];
   text: string;
   tokens: number;
   items: number;
 }
 
-/**
- * Renders the chosen candidates as parts and text. All content passes through here, so this is where it is redacted.
- */
-export function render(
-  selections: readonly Selection[],
-  { task, redact, counter }: TaskPlan,
-  taskTrust: Trust,
-): Rendering {
+/** Renders the chosen candidates as parts and text. All content passes through here, in its redacted form. */
+export function render(selections: readonly Selection[], { task, counter }: TaskPlan, taskTrust: Trust): Rendering {
   const format = formatOf(task);
-  const shown: Rendering['shown'] = selections.flatMap((selection) => {
+  const shown: Placed[] = selections.flatMap((selection) => {
     const { section } = selection;
-    const arranged = selection.arranged().map((candidate) => ({ candidate, framed: redacted(candidate, redact) }));
+    const arranged = selection.arranged().map((candidate) => ({ candidate, framed: selection.redacted(candidate) }));
     const entries = arranged.map(({ candidate, framed }, index) => {
       const { kind, trust = 'external', role = 'user', tool, replay } = candidate;
       const { prefix, suffix } = format.item(framed, arranged[index - 1]?.framed, arranged[index + 1]?.framed);
       const body = format.encode(framed.text);
-      const part: Part = {
-        role,
-        kind,
-        trust,
-        section: section.name,
-        prefix,
-        body,
-        suffix,
-        ...(tool && { tool }),
-        ...(replay && { replay }),
-      };
+      const part: Part = { role, kind, trust, section: section.name, prefix, body, suffix };
+      if (tool) part.tool = tool;
+      if (replay) part.replay = replay;
       return { candidate, part };
     });
     enclose(entries, format.section(section));
@@ -83,21 +73,12 @@ export function render(
     shown.splice(steps < 0 ? shown.length : steps, 0, { part });
   }
   enclose(shown, format.packet);
-  const text = textOf(shown.map(({ part }) => part));
-  return { shown, text, tokens: counter.count(text), items };
-}
-
-function redacted({ kind, heading, text, language, speaker, group, origin }: Candidate, redact: Redactor): Framed {
-  const mask = (value: string): string => redact(value).text;
-  return {
-    kind: mask(kind),
-    heading: mask(heading),
-    text: mask(text),
-    language,
-    speaker: speaker && mask(speaker),
-    group,
-    origin: { ...origin, path: origin?.path && mask(origin.path) },
-  };
+  const whole = shown.map(({ part, candidate }) => ({ part, candidate, text: part.prefix + part.body + part.suffix }));
+  const texts = whole.map(({ text }) => text);
+  const text = texts.join('');
+  // The receipt counts each part anyway, so their sum spares a pass over the text wherever it is exact.
+  const isAdditive = texts.every((after, at) => at === 0 || counter.isBoundary?.(texts[at - 1] ?? '', after));
+  return { shown: whole, text, tokens: isAdditive ? sum(texts, counter.count) : counter.count(text), items };
 }
 
 /** Puts a frame around a run of parts, by adding it to the first and the last. */

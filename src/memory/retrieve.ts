@@ -105,7 +105,9 @@ export async function retrieveMemory(
   // question, but it must not bring up such a fact.
   const isRelated = ({ hits, revision }: ItemMatch) =>
     isRelevant(
-      isSensitive(revision.value.content.slice(0, 1000)) ? { ...question, isPersonal: false } : question,
+      question.isPersonal && isSensitive(revision.value.content.slice(0, 1000))
+        ? { ...question, isPersonal: false }
+        : question,
       hits,
     );
   // An episode that quotes a conversation only repeats its messages, so it is wanted only if the question asks about a

@@ -140,12 +140,15 @@ export function combineDetectors(detectors: readonly CuedDetector[]): Detector {
     for (const keyword of filter.wordLists[filter.listNumbers[trigram] ?? 0] ?? []) {
       if (!occursAt(text, start, keyword)) continue;
       const { word, detector } = keyword;
-      if (found[detector]?.at(-1)?.start !== start) found[detector]?.push({ word, start, end: start + word.length });
+      const cues = found[detector] ?? [];
+      found[detector] = cues;
+      if (cues.at(-1)?.start !== start) cues.push({ word, start, end: start + word.length });
     }
   }
 
   return (text) => {
-    const found = detectors.map((): Cue[] => []);
+    // Only a detector with a cue gets a list, because most texts are short and have none.
+    const found: Cue[][] = [];
     let last = 0;
     for (let offset = 0; offset < text.length; offset += BLOCK_LENGTH) {
       const length = block.write(text.slice(offset, offset + BLOCK_LENGTH), 'latin1');
@@ -154,7 +157,7 @@ export function combineDetectors(detectors: readonly CuedDetector[]): Detector {
       last = hits[filled + 1] ?? 0;
     }
     addCues(found, text, text.length - 2, withByte(last, 0));
-    return found.flatMap((cues, at) => (cues.length > 0 ? (detectors[at]?.detect(text, cues) ?? []) : []));
+    return found.length > 0 ? found.flatMap((cues, at) => detectors[at]?.detect(text, cues) ?? []) : [];
   };
 }
 

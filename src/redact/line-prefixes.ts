@@ -44,6 +44,7 @@ function findPrefixes(text: string): Omission[] {
   for (const opener of LINE_OPENERS) {
     for (let at = text.indexOf(opener); at >= 0; at = text.indexOf(opener, at + 1)) readAt(at + opener.length);
   }
+  if (prefixes.length < 2) return prefixes;
   // Overlapping prefixes are dropped. They arise when a Windows path in a prefix contains `\n`, which looks like an
   // escaped line break.
   let readUntil = 0;

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { referenceCount } from '../../../test/support/docket.ts';
 import { countBytePairTokens } from './byte-pairs.ts';
-import { countO200kTokens } from './o200k.ts';
+import { countO200kTokens, isO200kBoundary } from './o200k.ts';
 import { openVocabulary } from './vocabulary.ts';
 
 const fragment = fc.oneof(
@@ -32,6 +32,17 @@ test('counts as the reference tokenizer does', () => {
     expect(countO200kTokens(text)).toBe(referenceCount(text));
   });
   fc.assert(agrees, { seed: 1, numRuns: 2000 });
+});
+
+test('the counts of two texts add up wherever a boundary is reported', () => {
+  const line = fc.array(fc.oneof(fragment, fc.constantFrom('/', '.', '\x85', '\xa0', '\u2028')), { maxLength: 4 });
+  const pairs = fc
+    .sample(fc.tuple(line, line), { seed: 1, numRuns: 3000 })
+    .map(([before, after]) => [`${before.join('')}\n`, after.join('')])
+    .filter(([before, after]) => isO200kBoundary(before, after));
+  expect(pairs.length).toBeGreaterThan(1000);
+  for (const [before, after] of pairs)
+    expect(countO200kTokens(before) + countO200kTokens(after)).toBe(referenceCount(before + after));
 });
 
 test('counts ASCII as the reference tokenizer does, also across blocks', () => {

@@ -67,3 +67,10 @@ function countAscii(text: string): number {
   }
   return tokens;
 }
+
+/**
+ * Checks whether two texts have as many tokens together as apart. That is certain if the first ends a line, because only
+ * whitespace and slashes can continue a piece after a line break.
+ */
+export const isO200kBoundary = (before: string, after: string): boolean =>
+  before.endsWith('\n') && /^[^\s/]/.test(after);

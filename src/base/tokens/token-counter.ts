@@ -3,7 +3,7 @@ import { memoize } from '../collections.ts';
 import { DocketError, messageOf } from '../errors.ts';
 import { sha256 } from '../hashing.ts';
 import { readTextFile } from '../text.ts';
-import { countO200kTokens } from './o200k.ts';
+import { countO200kTokens, isO200kBoundary } from './o200k.ts';
 
 export interface TokenCounter {
   /** The tokenizer's name. It never contains a path. */
@@ -11,11 +11,13 @@ export interface TokenCounter {
   /** The share that is added to the o200k_base count. It is set only if counts are estimates. */
   readonly margin?: number;
   count(text: string): number;
+  /** Checks whether the counts of two adjacent texts are certain to add up to the count of both. @internal */
+  isBoundary?(before: string, after: string): boolean;
 }
 
 export const DEFAULT_TOKEN_MARGIN = 0.25;
 
-export const o200k: TokenCounter = { name: 'o200k_base', count: countO200kTokens };
+export const o200k: TokenCounter = { name: 'o200k_base', count: countO200kTokens, isBoundary: isO200kBoundary };
 
 /** Returns the counter for `tokenizer`, which is `o200k_base`, `estimate`, or the path of a tokenizer.json. */
 export async function loadTokenCounter(tokenizer: string, margin = DEFAULT_TOKEN_MARGIN): Promise<TokenCounter> {

@@ -1,5 +1,5 @@
 /** This file chooses the messages that may answer a question. A greeting or an unrelated question gets none. */
-import type { TimeZone } from '../../base/index.ts';
+import { groupBy, type TimeZone } from '../../base/index.ts';
 import type { View } from '../../ledger/index.ts';
 import { type Collection, isRelevant, type Question } from '../../search/index.ts';
 import { belongsTo, messagesAround } from './by-time.ts';
@@ -59,8 +59,11 @@ function relatedAmong(
   const byWords = (hits: RecalledMessage['hits']) => hits.map(({ similarity: _, isClose: __, ...hit }) => hit);
   if (!matches.some(({ hits }) => isRelevant(question, question.isGeneral ? byWords(hits) : hits))) return [];
   if (question.isPersonal) return matches;
-  const clear = matches.filter(({ hits }) => hits.some(({ terms, isClose }) => terms.length > 0 || isClose));
-  const isBeside = (one: RecalledMessage) => (other: RecalledMessage) =>
-    one.row.session_id === other.row.session_id && Math.abs(one.row.number - other.row.number) <= turns;
-  return matches.filter((one) => clear.some(isBeside(one)));
+  const clear = groupBy(
+    matches.filter(({ hits }) => hits.some(({ terms, isClose }) => terms.length > 0 || isClose)),
+    ({ row }) => row.session_id,
+  );
+  return matches.filter(({ row }) =>
+    clear.get(row.session_id)?.some((other) => Math.abs(row.number - other.row.number) <= turns),
+  );
 }

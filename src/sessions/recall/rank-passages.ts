@@ -1,6 +1,5 @@
 import { groupBy, largest, STOP_WORDS, splitWords, weighSignals } from '../../base/index.ts';
 import { type Hit, type PassageRange, passagesOf, type Question, type ScoreParts } from '../../search/index.ts';
-import { messageId } from '../model.ts';
 import type { RecalledMessage } from './gather.ts';
 import { isStandingInstruction } from './instructions.ts';
 import { speakersIn } from './speakers.ts';
@@ -67,13 +66,28 @@ const ABOUT_A_REPLY =
 const PREFERENCE = /\bI(?: prefer|['’]d rather| would rather)\b/i;
 const ASKS_WHEN = /^when|how long|what (?:date|year|month)/i;
 const NAMES_A_TIME = /\b(?:yesterday|last|ago|next|since|today|tomorrow|years?|months?|20\d\d)\b/i;
+const ENDING = /(?:s|ed|ing)$/;
 const MAX_PASSAGES = 12;
 
-function pairsIn(text: string): Set<string> {
-  const words = splitWords(text.toLowerCase())
-    .filter((word) => !STOP_WORDS.has(word))
-    .map((word) => word.replace(/(?:s|ed|ing)$/, ''));
-  return new Set(words.slice(1).map((word, at) => `${words[at]} ${word}`));
+/** Lists the pairs of adjacent words, without stop words and common endings. */
+function pairsIn(text: string): string[] {
+  const pairs: string[] = [];
+  let before: string | undefined;
+  for (const word of splitWords(text.toLowerCase())) {
+    if (STOP_WORDS.has(word)) continue;
+    const stem = word.replace(ENDING, '');
+    if (before !== undefined) pairs.push(`${before} ${stem}`);
+    before = stem;
+  }
+  return pairs;
+}
+
+/** Counts the different terms of the question that the messages contain. */
+function countMatchedTerms(messages: readonly (RecalledMessage | undefined)[]): number {
+  const matched: string[] = [];
+  for (const one of messages)
+    for (const { terms } of one?.hits ?? []) for (const term of terms) if (!matched.includes(term)) matched.push(term);
+  return matched.length;
 }
 
 export const asksSomething = (one: RecalledMessage | undefined): boolean =>
@@ -84,57 +98,54 @@ export function rankPassages(
   { query: question, isAboutPast, asksForOverview }: Question,
   found: readonly RecalledMessage[],
 ): RankedPassage[] {
-  const askedPairs = pairsIn(question);
+  const askedPairs = new Set(pairsIn(question));
   const [asksWhen, isAboutReply] = [ASKS_WHEN.test(question), ABOUT_A_REPLY.test(question)];
   const best = largest(found, ({ hits }) => hits[0]?.score ?? 0) || 1;
   const scoreOf = (one: RecalledMessage | undefined): number => (one?.hits[0]?.score ?? 0) / best;
-  const byId = new Map(found.map((one) => [one.message.id, one]));
-  const ofSession = new Map(
-    [...groupBy(found, ({ row }) => row.session_id)].map(([id, own]) => [id, largest(own, scoreOf)]),
+  const sessions = new Map(
+    [...groupBy(found, ({ row }) => row.session_id)].map(([id, own]) => [
+      id,
+      { score: largest(own, scoreOf), byNumber: new Map(own.map((one) => [one.row.number, one])) },
+    ]),
   );
-  const termsOf = (...some: (RecalledMessage | undefined)[]) =>
-    new Set(some.flatMap((one) => one?.hits.flatMap(({ terms }) => terms) ?? []));
-  const allTerms = termsOf(...found).size || 1;
+  const allTerms = countMatchedTerms(found) || 1;
   const named = namedSpeaker(question, found);
+  const sharedPairs = (text: string) => new Set(pairsIn(text).filter((pair) => askedPairs.has(pair))).size;
 
-  const passages = found.flatMap((one) => {
+  const passages: RankedPassage[] = [];
+  for (const one of found) {
     const { content, sessionId, seq } = one.message;
-    const [twoBefore, before, after, twoAfter] = [-2, -1, 1, 2].map((step) =>
-      byId.get(messageId(sessionId, seq + step)),
-    );
-    const ofMessage = {
-      message: scoreOf(one),
-      after: scoreOf(after),
-      twoAway: Math.max(scoreOf(twoBefore), scoreOf(twoAfter)),
-      session: ofSession.get(sessionId) ?? 0,
-      coverage: termsOf(one).size / allTerms,
-      jointCoverage: termsOf(before, one, after).size / allTerms,
-      answers: asksSomething(before) ? scoreOf(before) : 0,
-      inPeriod: Number(one.isInPeriod === true),
-      instruction: Number(isStandingInstruction(one)),
-      reply: isAboutReply && one.row.role === 'assistant' ? scoreOf(before) : 0,
-      otherSpeaker: Number(named?.(one) === false),
-    };
-    return passagesOf(content).flatMap((span, index): RankedPassage[] => {
-      const hit = one.hits.find(({ start }) => start === span.start);
-      if (!hit && index >= MAX_PASSAGES) return [];
-      const text = content.slice(span.start, span.stop);
+    const session = sessions.get(sessionId);
+    const turn = (step: number) => session?.byNumber.get(seq + step);
+    const [before, after] = [turn(-1), turn(1)];
+    const [coverage, jointCoverage] = [countMatchedTerms([one]), countMatchedTerms([before, one, after])];
+    for (const [index, { start, stop }] of passagesOf(content).entries()) {
+      const hit = one.hits.find((other) => other.start === start);
+      if (!hit && index >= MAX_PASSAGES) continue;
+      const text = content.slice(start, stop);
       const signals = {
-        ...ofMessage,
+        message: scoreOf(one),
+        after: scoreOf(after),
+        twoAway: Math.max(scoreOf(turn(-2)), scoreOf(turn(2))),
+        session: session?.score ?? 0,
+        coverage: coverage / allTerms,
+        jointCoverage: jointCoverage / allTerms,
+        answers: asksSomething(before) ? scoreOf(before) : 0,
+        inPeriod: Number(one.isInPeriod === true),
+        instruction: Number(isStandingInstruction(one)),
+        reply: isAboutReply && one.row.role === 'assistant' ? scoreOf(before) : 0,
+        otherSpeaker: Number(named?.(one) === false),
         own: (hit?.score ?? 0) / best,
         preference: Number(!isAboutPast && !asksForOverview && one.row.role === 'user' && PREFERENCE.test(text)),
         when: Number(asksWhen && NAMES_A_TIME.test(text)),
-        phrase:
-          (hit?.terms.length ?? 0) > 1
-            ? Math.log1p([...pairsIn(text)].filter((pair) => askedPairs.has(pair)).length)
-            : 0,
+        phrase: (hit?.terms.length ?? 0) > 1 ? Math.log1p(sharedPairs(text)) : 0,
         personal: Number(FIRST_PERSON.test(text)),
         size: Math.log(text.length + 20),
         share: Math.log(text.length / content.length),
       };
-      return [{ ...span, found: one, index, hit, signals, odds: weighSignals(signals, WEIGHTS) }];
-    });
-  });
+      passages.push({ start, stop, found: one, index, hit, signals, odds: weighSignals(signals, WEIGHTS) });
+    }
+  }
   return passages.sort((a, b) => b.odds - a.odds);
 }
 

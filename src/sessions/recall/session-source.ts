@@ -209,6 +209,7 @@ function recalled(
     section: 'recalled',
     candidates: [...passageOf.keys()],
     merge(members) {
+      if (members.length === 1 && members[0]) return members[0];
       const run = members.flatMap((member) => passageOf.get(member) ?? []);
       return candidateOf(
         run,
