@@ -27,3 +27,16 @@ export const sha256 = (data: string | Uint8Array): string => hash('sha256', data
 
 export const hmac = (key: Uint8Array, data: string | Uint8Array): Buffer =>
   createHmac('sha256', key).update(data).digest();
+
+/** Works like `hmac`, and is faster where no Buffer is needed. */
+export const hmacHex = (key: Uint8Array, data: string): string => createHmac('sha256', key).update(data).digest('hex');
+
+const derivedKeys = new WeakMap<Buffer, Map<string, Buffer>>();
+
+/** Derives a key for one purpose, once for each Buffer. */
+export function derivedKey(key: Buffer, purpose: string): Buffer {
+  const known = derivedKeys.get(key) ?? new Map<string, Buffer>();
+  const derived = known.get(purpose) ?? hmac(key, purpose);
+  derivedKeys.set(key, known.set(purpose, derived));
+  return derived;
+}

@@ -18,4 +18,8 @@ export class Lru<Value> {
     this.#cache.set(key, { value }, { size: Math.max(1, Math.ceil(weight)) });
     return value;
   }
+
+  clear(): void {
+    this.#cache.clear();
+  }
 }

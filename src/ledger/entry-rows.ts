@@ -1,5 +1,5 @@
 import { createCipheriv } from 'node:crypto';
-import { hmac } from '../base/index.ts';
+import { derivedKey } from '../base/index.ts';
 import { bytesIn, selectByValues, type Tables } from '../store/index.ts';
 import { decompress } from './compression.ts';
 import { joinLeaf } from './templates.ts';
@@ -24,7 +24,7 @@ const SEAL_BYTES = 16;
  */
 export function cryptValues(integrityKey: Buffer, seal: Buffer, values: Buffer): Buffer {
   const start = Buffer.concat([bytesIn(seal)], SEAL_BYTES);
-  return createCipheriv('aes-256-ctr', hmac(integrityKey, 'entries'), start).update(bytesIn(values));
+  return createCipheriv('aes-256-ctr', derivedKey(integrityKey, 'entries'), start).update(bytesIn(values));
 }
 
 /**

@@ -19,6 +19,7 @@ import type { Frontier } from './merkle.ts';
 import { PayloadLookups, Payloads } from './payloads.ts';
 import { prepareServices } from './prepare-services.ts';
 import { createProfileServices, type ProfileServices } from './profile-services.ts';
+import { RecentTexts } from './recent-texts.ts';
 import { RowDigests } from './row-digests.ts';
 import { SealedRows } from './sealed-rows.ts';
 import { SharedReads } from './shared-reads.ts';
@@ -89,7 +90,8 @@ export class Ledger {
    */
   readonly #lastWrites = new Lru<{ seal: Buffer; templates: KnownTemplates }>(REMEMBERED_TEMPLATES);
 
-  readonly #sharedReads: SharedReads = new SharedReads(this);
+  readonly #recentTexts = new RecentTexts();
+  readonly #sharedReads: SharedReads = new SharedReads(this, this.#recentTexts);
 
   constructor({ store, keys, config, clock, rowChecks, lookups, place, projectsFolder }: LedgerOptions) {
     this.store = store;
@@ -162,7 +164,7 @@ export class Ledger {
     if (isLarge) ahead.prepare?.(profileServices);
     const { texts = [], reads } = isLarge ? ({} as ReadAhead) : ahead;
     let now: number | undefined;
-    let payloadLookups: PayloadLookups | undefined;
+    let payloadLookups = new PayloadLookups();
     const readAhead = (db: Database) => {
       payloadLookups = new PayloadLookups();
       const view = this.#view(db, profileServices, undefined, payloadLookups);
@@ -199,6 +201,7 @@ export class Ledger {
       return { ...written, seal: await writeHead(view, keys, { tree, signedAt, digests }) };
     };
     const { result, templates, seal } = await this.store.write(profile, write, readAhead);
+    if (payloadLookups.hasErased) this.#recentTexts.clear();
     if (seal && templates) this.#lastWrites.set(profile, { seal, templates }, templates.ids.size + 1);
     return result;
   }

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
-import { DocketError, hmac, pooledRandomBytes } from '../base/index.ts';
+import { DocketError, hmac, hmacHex, pooledRandomBytes } from '../base/index.ts';
 import {
+  asHex,
   bytesIn,
   type Database,
   runCached,
@@ -23,13 +24,21 @@ export interface PayloadRef {
 /** The placeholder that is returned for an erased text. */
 export const ERASED = '[erased]';
 
+export const unreadableText = (id: number): DocketError =>
+  new DocketError('storage_error', `Stored text ${id} was changed or removed`, { hint: DAMAGE_HINT });
+
 type PayloadRow = Tables['payloads'];
 
 /**
  * Builds the associated data for a body's encryption. If a body decrypts, it is the one that was stored with this
  * address and commitment.
  */
-export const contextOfBody = ({ id, commitment, address, salt }: Omit<PayloadRow, 'body'>): string =>
+export const contextOfBody = ({
+  id,
+  commitment,
+  address,
+  salt,
+}: Pick<PayloadRow, 'id' | 'commitment' | 'address' | 'salt'>): string =>
   `payload ${id} ${[commitment, address, salt].map((bytes) => bytes && bytesIn(bytes).toString('base64'))}`;
 
 /**
@@ -37,6 +46,8 @@ export const contextOfBody = ({ id, commitment, address, salt }: Omit<PayloadRow
  * transaction.
  */
 export class PayloadLookups {
+  /** This is set once the transaction has erased a payload. */
+  hasErased = false;
   /** The highest payload id when the transaction began, and the highest now. */
   ids: { atStart: number; last: number } | undefined;
   /** The payload at each address, in hex. Null means that no such text is stored. */
@@ -150,6 +161,7 @@ export class Payloads {
    */
   async erase(ids: readonly number[] | 'all', seq: number): Promise<void> {
     this.#lookups.byAddress.clear();
+    this.#lookups.hasErased = true;
     await this.#view.rows.update(
       'payloads',
       { erased_seq: null, ...(ids !== 'all' && { id: ids }) },
@@ -201,8 +213,8 @@ export class Payloads {
   #addressOf(text: string): Address {
     const known = this.#lookups.addresses.get(text);
     if (known) return known;
-    const bytes = hmac(this.#view.profileServices.payloadKey, text);
-    return { bytes, hex: bytes.toString('hex') };
+    const hex = hmacHex(this.#view.profileServices.payloadKey, text);
+    return { bytes: Buffer.from(hex, 'hex'), hex };
   }
 
   async #lookUp(addresses: readonly Address[]): Promise<void> {
@@ -210,16 +222,17 @@ export class Payloads {
     const unknown = addresses.filter(({ hex }) => !known.has(hex));
     if (unknown.length === 0) return;
     const wanted = unknown.map(({ bytes }) => bytes);
-    const rows = await selectByValues(this.#view, 'payloads', 'address', wanted, 'id, address, commitment');
+    const { db } = this.#view;
+    const columns = `id, ${asHex(db, 'address')} as address, ${asHex(db, 'commitment')} as commitment`;
+    const rows = await selectByValues(this.#view, 'payloads', 'address', wanted, columns);
     for (const { hex } of unknown) known.set(hex, known.get(hex) ?? null);
-    for (const { id, address, commitment } of rows)
-      if (address) known.set(address.toString('hex'), { id, commitment: commitment.toString('hex') });
+    for (const { id, address, commitment } of rows) known.set(String(address), { id, commitment: String(commitment) });
   }
 
   #textOf(id: number, row: PayloadRow | undefined): string {
     if (row?.body) return row.body.toString();
     if (row?.erased_seq) return ERASED;
-    throw new DocketError('storage_error', `Stored text ${id} was changed or removed`, { hint: DAMAGE_HINT });
+    throw unreadableText(id);
   }
 
   #select() {

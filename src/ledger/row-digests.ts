@@ -1,7 +1,7 @@
 // The head of a ledger holds a digest of the profile's rows in each table. A digest is the sum of the rows' keyed hashes,
 // so a write updates it from the rows that it touches alone. The head is encrypted, which keeps the sums secret: that
 // is what makes a sum safe against someone who picks rows so that their hashes cancel (Clarke et al., 2003).
-import { hmac } from '../base/index.ts';
+import { derivedKey, hmacHex } from '../base/index.ts';
 import { SEALED_TABLES, type SealedTable } from './tables.ts';
 
 /**
@@ -36,7 +36,7 @@ export class RowDigests {
   #isChanged = false;
 
   constructor(integrityKey: Buffer, packed: Buffer = Buffer.alloc(0)) {
-    this.#key = hmac(integrityKey, 'rows');
+    this.#key = derivedKey(integrityKey, 'rows');
     for (let at = 0; at < packed.length; at += PACKED_BYTES) {
       const sums = { plain: readSum(packed, at + 1), bySeq: readSum(packed, at + 1 + SUM_BYTES) };
       this.#sums.set(SEALED_TABLES[packed.readUInt8(at)], sums);
@@ -93,7 +93,7 @@ export class RowDigests {
   }
 
   #hashOf(table: SealedTable, row: object): bigint {
-    return readSum(hmac(this.#key, serializeRow(table, row)), 0);
+    return BigInt(`0x${hmacHex(this.#key, serializeRow(table, row)).slice(0, 2 * SUM_BYTES)}`);
   }
 
   #change(table: SealedTable, rows: readonly object[], sign: bigint): void {

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Store } from '../store/index.ts';
+import type { RecentTexts } from './recent-texts.ts';
 import type { View } from './view.ts';
 
 interface ReadableLedger {
@@ -15,10 +16,12 @@ type Reader = (view: View) => Promise<unknown>;
  */
 export class SharedReads {
   readonly #ledger: ReadableLedger;
+  readonly #recentTexts: RecentTexts;
   readonly #gathering = new Map<string, { readers: Reader[]; results: Promise<PromiseSettledResult<unknown>[]> }>();
 
-  constructor(ledger: ReadableLedger) {
+  constructor(ledger: ReadableLedger, recentTexts: RecentTexts) {
     this.#ledger = ledger;
+    this.#recentTexts = recentTexts;
   }
 
   async run<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
@@ -33,7 +36,10 @@ export class SharedReads {
     const readers: Reader[] = [];
     const results = nextTurn().then(() => {
       this.#gathering.delete(profile);
-      return this.#ledger.read(profile, (view) => Promise.allSettled(readers.map((read) => read(view))));
+      return this.#ledger.read(profile, (view) => {
+        const shared = this.#recentTexts.through(view);
+        return Promise.allSettled(readers.map((read) => read(shared)));
+      });
     });
     this.#gathering.set(profile, { readers, results });
     return { readers, results };

@@ -10,10 +10,12 @@ const LEAD_IN =
 const MOVABLE =
   /^(?:on|in|at|for|from|to|since|until|after|before|during|with|without|every|each|when|if|now|currently|usually|nowadays)$/;
 const MAX_SENTENCE_LENGTH = 500;
+/** Matches every run of whitespace but a single space, which needs no replacing. */
+const UNUSUAL_SPACING = /\s{2,}|[^\S ]/g;
 
 /** Normalises a text's case, spacing and final punctuation. */
 export function normalizeForRepeats(text: string): string {
-  const spaced = text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
+  const spaced = text.normalize('NFKC').toLowerCase().replace(UNUSUAL_SPACING, ' ').trim();
   let end = spaced.length;
   while (end > 1 && '.,;:!?…。 '.includes(spaced.charAt(end - 1))) end--;
   return spaced.slice(0, end);

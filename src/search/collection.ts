@@ -1,6 +1,15 @@
 import { batches, countTerms, increment, sum } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
-import { type FullTextDocument, type Store, selectByValues, selectIn, type Tables, write } from '../store/index.ts';
+import {
+  type FullTextDocument,
+  SCORED_COLUMNS,
+  type ScoredColumns,
+  type Store,
+  selectByValues,
+  selectIn,
+  type Tables,
+  write,
+} from '../store/index.ts';
 import { countedAhead, packWithCounted, termHasherOf } from './counted-ahead.ts';
 import { passagesOf } from './passages.ts';
 import { KEY_STEP, keyFor, packVector, type TermVector, tokenOf, tokensOf, visitVector } from './term-vector.ts';
@@ -148,14 +157,8 @@ export class Collection {
     increment(counts, this.hashOf(TOTAL_LENGTH), sign * length);
   }
 
-  rowsWithKeys(keys: readonly number[]): Promise<IndexRow[]> {
-    return selectByValues(
-      this.view,
-      'search_documents',
-      'key',
-      keys,
-      'profile, key, collection, owner, start, stop, length, terms',
-    );
+  rowsWithKeys(keys: readonly number[]): Promise<ScoredColumns[]> {
+    return selectByValues(this.view, 'search_documents', 'key', keys, SCORED_COLUMNS);
   }
 
   /** Builds the subquery for the owners of the collection's documents. */

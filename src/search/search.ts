@@ -1,5 +1,6 @@
 import { compareText, countQueryTerms, inverseFrequency, sum, termWeight, topScoring } from '../base/index.ts';
-import { type Collection, DOCUMENTS, type IndexRow, TOTAL_LENGTH } from './collection.ts';
+import type { ScoredColumns } from '../store/index.ts';
+import { type Collection, DOCUMENTS, TOTAL_LENGTH } from './collection.ts';
 import type { PassageRange } from './passages.ts';
 import { roughScores, type WeightedTerm } from './rough-scores.ts';
 import { lengthInKey, tokenOf, visitVector } from './term-vector.ts';
@@ -85,7 +86,7 @@ async function candidatesOf(
   collection: Collection,
   terms: readonly Term[],
   { scopeTokens, limit, averageLength }: { scopeTokens: string[]; limit: number; averageLength: number },
-): Promise<IndexRow[]> {
+): Promise<ScoredColumns[]> {
   const { db, profile, fullText } = collection.view;
   const most = limit * 2 + 50;
   if (terms.length === 0) return [];

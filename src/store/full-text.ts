@@ -7,6 +7,10 @@ export interface FullTextDocument {
   tokens: readonly string[];
 }
 
+/** The columns of a document from which its score is computed. */
+export const SCORED_COLUMNS = 'owner, start, stop, length, terms';
+export type ScoredColumns = Pick<Tables['search_documents'], 'owner' | 'start' | 'stop' | 'length' | 'terms'>;
+
 export interface FullTextQuery {
   /** A document matches if it has at least one token of every group. No group may be empty. */
   oneOfEach: readonly (readonly string[])[];
@@ -41,11 +45,7 @@ export interface FullText {
   /** Returns the keys of the newest documents that match. */
   match(db: Database, profile: string, query: FullTextQuery): Promise<number[]>;
   /** Reads all matching documents in one statement. Use it only for queries that are known to have few matches. */
-  documentsMatching(
-    db: Database,
-    profile: string,
-    query: FullTextQuery['oneOfEach'],
-  ): Promise<Tables['search_documents'][]>;
+  documentsMatching(db: Database, profile: string, query: FullTextQuery['oneOfEach']): Promise<ScoredColumns[]>;
 }
 
 /** Writes the changes as one JSON object. Building a JavaScript object with such large numeric keys first would be slow. */

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { countsAsJson, type FullText, type FullTextQuery } from './full-text.ts';
+import { countsAsJson, type FullText, type FullTextQuery, SCORED_COLUMNS } from './full-text.ts';
 import { insertRows, selectIn } from './rows.ts';
 import { cached, runCached, runSql } from './statements.ts';
 
@@ -89,8 +89,7 @@ export const postgresFullText = (isDistributed: () => boolean): FullText => ({
       db,
       'matching documents',
       [profile, expression],
-      () =>
-        sql`select profile, key, collection, owner, start, stop, length, terms from ${matching(profile, expression)}`,
+      () => sql`select ${sql.raw(SCORED_COLUMNS)} from ${matching(profile, expression)}`,
     );
   },
 });

@@ -45,14 +45,18 @@ export async function selectByValues<Table extends ProfileTable, Column extends 
   const lookup: Lookup = { table, column, values: distinct(values), conditions };
   const list = listAtRootOf(lookup);
   if (list.length === 0) return [];
-  const executor = db.getExecutor();
-  const syntax = executor.adapter instanceof PostgresAdapter ? POSTGRES : SQLITE;
+  const syntax = syntaxOf(db);
   const type = typeof list[0] === 'number' ? 'number' : typeof list[0] === 'string' ? 'text' : 'bytes';
   const json = JSON.stringify(type === 'bytes' ? list.map((bytes) => (bytes as Buffer).toString('hex')) : list);
   const query = syntax.compile(sqlOf(lookup, columns, syntax, type));
   const parameters = [json, ...parametersOf(lookup, profile)];
-  return (await executor.executeQuery<Tables[Table]>({ ...query, parameters })).rows;
+  return (await db.getExecutor().executeQuery<Tables[Table]>({ ...query, parameters })).rows;
 }
+
+/** Builds the SQL that reads bytes as a text in lower-case hex. Both drivers return a text faster than a Buffer. */
+export const asHex = (db: Database, bytes: string): string => syntaxOf(db).hex(bytes);
+
+const syntaxOf = (db: Database): Syntax => (db.getExecutor().adapter instanceof PostgresAdapter ? POSTGRES : SQLITE);
 
 const distinct = (values: Iterable<unknown> | ValuesInRows): Lookup['values'] =>
   'picked' in values ? values : [...new Set(values)];
@@ -76,7 +80,7 @@ function sqlOf(
       ? syntax.valuesOfRows(sqlOf(values, values.picked.join(), syntax, type), values.picked.join())
       : syntax.valuesOfList[type];
   const tests = conditions.map(([name, operator]) => ` and "${name}" ${operator} ?`).join('');
-  return syntax.lookUp(wanted, `select ${columns} from ${table}`, `"${column}"`, `profile = ?${tests}`);
+  return syntax.lookUp(wanted, table, columns, `"${column}" = wanted.value and profile = ?${tests}`);
 }
 
 type ValueType = 'number' | 'text' | 'bytes';
@@ -85,7 +89,9 @@ type ValueType = 'number' | 'text' | 'bytes';
 interface Syntax {
   valuesOfList: Record<ValueType, string>;
   valuesOfRows(rows: string, columns: string): string;
-  lookUp(values: string, select: string, column: string, tests: string): string;
+  /** `test` compares a row of the table with `wanted.value`. */
+  lookUp(values: string, table: string, columns: string, test: string): string;
+  hex(bytes: string): string;
   compile(sql: string): CompiledQuery;
 }
 
@@ -97,8 +103,11 @@ const SQLITE: Syntax = {
     text: 'select value from json_each(?)',
     bytes: 'select unhex(value) as value from json_each(?)',
   },
-  valuesOfRows: (rows, columns) => `select value from (${rows}), json_each(json_array(${columns}))`,
-  lookUp: (values, select, column, tests) => `${select} where ${column} in (${values}) and ${tests}`,
+  valuesOfRows: (rows, columns) => `select distinct value from (${rows}), json_each(json_array(${columns}))`,
+  // A cross join fixes the order of the loops, and unlike an `in` list it needs no temporary index.
+  lookUp: (values, table, columns, test) =>
+    `select ${columns === '*' ? 'found.*' : columns} from (${values}) as wanted cross join ${table} as found where ${test}`,
+  hex: (bytes) => `lower(hex(${bytes}))`,
   compile: memoize((sql: string) => CompiledQuery.raw(sql), MAX_STATEMENTS),
 };
 
@@ -111,7 +120,8 @@ const POSTGRES: Syntax = {
   valuesOfRows: (rows, columns) => `select distinct unnest(array[${columns}]) as value from (${rows}) as referring`,
   // `offset 0` makes PostgreSQL look up each value in the index. Given an `in` list, it plans for a profile of average
   // size, and reads all the rows of a large one.
-  lookUp: (values, select, column, tests) =>
-    `select found.* from (${values}) as wanted, lateral (${select} where ${column} = wanted.value and ${tests} offset 0) as found`,
+  lookUp: (values, table, columns, test) =>
+    `select found.* from (${values}) as wanted, lateral (select ${columns} from ${table} where ${test} offset 0) as found`,
+  hex: (bytes) => `encode(${bytes}, 'hex')`,
   compile: memoize((sql: string) => CompiledQuery.raw(withNumberedParameters(sql)), MAX_STATEMENTS),
 };

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { newId } from '../base/index.ts';
-import { countsAsJson, type FullText, type FullTextQuery } from './full-text.ts';
+import { countsAsJson, type FullText, type FullTextQuery, SCORED_COLUMNS } from './full-text.ts';
 import { insertRows, selectIn } from './rows.ts';
 import { cached, runSql } from './statements.ts';
 import type { Database } from './tables.ts';
@@ -12,9 +12,9 @@ const UNPURGED = 'unpurged';
 
 async function index(db: Database, entries: [key: number, tokens: string][]): Promise<void> {
   const json = JSON.stringify(entries);
-  await sql`insert into search_index (rowid, tokens) select value ->> 0, value ->> 1 from json_each(${json})`.execute(
-    db,
-  );
+  const insert = () =>
+    sql`insert into search_index (rowid, tokens) select value ->> 0, value ->> 1 from json_each(${json})`;
+  await runSql(db, 'index tokens', [json], insert);
 }
 
 const expressionOf = (groups: FullTextQuery['oneOfEach']): string =>
@@ -32,8 +32,8 @@ export const sqliteFullText: FullText = {
   },
 
   async lastKey(db) {
-    const { rows } = await sql<{ key: number | null }>`select max(key) as key from search_documents`.execute(db);
-    return rows[0]?.key ?? 0;
+    const last = () => sql<{ key: number | null }>`select max(key) as key from search_documents`;
+    return (await runSql(db, 'last key', [], last))[0]?.key ?? 0;
   },
 
   async insert(db, documents) {
@@ -99,11 +99,10 @@ export const sqliteFullText: FullText = {
   async match(db, _profile, { oneOfEach, limit }) {
     const expression = expressionOf(oneOfEach);
     // The keys are returned as one JSON array, which reaches JavaScript many times faster than a row for each key.
-    const { rows } = await sql<{ keys: string }>`select json_group_array(rowid) as keys from
-      (select rowid from search_index where search_index match ${expression} order by rowid desc limit ${limit})`.execute(
-      db,
-    );
-    return JSON.parse(rows[0]?.keys ?? '[]');
+    const keys = () => sql<{ keys: string }>`select json_group_array(rowid) as keys from
+      (select rowid from search_index where search_index match ${expression} order by rowid desc limit ${limit})`;
+    const [row] = await runSql(db, 'match', [expression, limit], keys);
+    return JSON.parse(row?.keys ?? '[]');
   },
 
   documentsMatching(db, profile, oneOfEach) {
@@ -112,8 +111,8 @@ export const sqliteFullText: FullText = {
       db,
       'matching documents',
       [expression, profile],
-      () => sql`select * from search_documents
-      where key in (select rowid from search_index where search_index match ${expression}) and +profile = ${profile}`,
+      () => sql`select ${sql.raw(SCORED_COLUMNS)} from search_index cross join search_documents
+      where search_index match ${expression} and key = search_index.rowid and +profile = ${profile}`,
     );
   },
 };

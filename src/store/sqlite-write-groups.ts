@@ -15,6 +15,10 @@ const ROLLBACK = CompiledQuery.raw('rollback');
 const SAVEPOINT = CompiledQuery.raw('savepoint one_write');
 const RELEASE = CompiledQuery.raw('release one_write');
 const UNDO = CompiledQuery.raw('rollback to one_write');
+// A savepoint keeps a copy of each page that its write changes. Those copies stay in memory, since SQLite would otherwise
+// write them to a temporary file. At other times the file is wanted, because a vacuum copies the whole store there.
+const JOURNAL_IN_MEMORY = CompiledQuery.raw('pragma temp_store = memory');
+const JOURNAL_AS_USUAL = CompiledQuery.raw('pragma temp_store = default');
 
 interface PendingWrite {
   work(connection: Database): Promise<unknown>;
@@ -49,7 +53,7 @@ export class WriteGroups {
       await nextTurn();
       const count = this.#waiting.length;
       await this.#writers
-        .retrying(() => this.#withConnection((connection) => this.#writeGroup(connection)))
+        .retrying(() => this.#withConnection((connection) => this.#withJournalInMemory(connection)))
         // The transaction could not begin, so the writes that were waiting for it fail. Writes that arrived in the
         // meantime have not waited for their full timeout, and are tried again.
         .catch((error) => {
@@ -57,6 +61,11 @@ export class WriteGroups {
         });
     }
     this.#isWriting = false;
+  }
+
+  async #withJournalInMemory(connection: Database): Promise<void> {
+    await connection.executeQuery(JOURNAL_IN_MEMORY);
+    await this.#writeGroup(connection).finally(() => connection.executeQuery(JOURNAL_AS_USUAL));
   }
 
   async #writeGroup(connection: Database): Promise<void> {

@@ -1,0 +1,77 @@
+// Successive packets of a profile show mostly the same texts, and decrypting them again is a fifth of a packet's work.
+// Each row is still read every time, so an erased or changed text is noticed just as it is without this cache.
+import { Lru } from '../base/index.ts';
+import { asHex, selectByValues, type ValuesInRows } from '../store/index.ts';
+import { decompress } from './compression.ts';
+import { contextOfBody, ERASED, Payloads, unreadableText } from './payloads.ts';
+import type { View } from './view.ts';
+
+/** The cache holds this many characters, counting both the texts and their stored forms. */
+const CAPACITY = 16_000_000;
+const [HASH_BYTES, SALT_BYTES] = [32, 16];
+
+interface StoredText {
+  id: number;
+  erased_seq: number | null;
+  /** The commitment, the address, the salt and the encrypted body, in hex. */
+  stored: string | null;
+}
+
+/** Holds the texts that this process decrypted last, each with the stored bytes that it came from. */
+export class RecentTexts {
+  readonly #known = new Lru<{ stored: string; text: string }>(CAPACITY);
+
+  /** Returns a view that reads texts through this cache. It is only for reading. */
+  through(view: View): View {
+    return { ...view, payloads: new CachedPayloads(view, this.#known) };
+  }
+
+  /** Empties the cache, so that an erased text does not stay in this process's memory. */
+  clear(): void {
+    this.#known.clear();
+  }
+}
+
+class CachedPayloads extends Payloads {
+  readonly #view: View;
+  readonly #known: Lru<{ stored: string; text: string }>;
+
+  constructor(view: View, known: Lru<{ stored: string; text: string }>) {
+    super(view);
+    this.#view = view;
+    this.#known = known;
+  }
+
+  override async get(ids: Iterable<number> | ValuesInRows): Promise<(id: number) => string> {
+    const view = this.#view;
+    const columns = `id, erased_seq, ${asHex(view.db, 'commitment || address || salt || body')} as stored`;
+    const rows = (await selectByValues(view, 'payloads', 'id', ids, columns)) as unknown as StoredText[];
+    const texts = new Map<number, string | undefined>();
+    for (const { id, erased_seq, stored } of rows) {
+      const known = this.#known.get(`${id} ${view.profile}`);
+      const text = known?.stored === stored ? known.text : await this.#decrypt(id, stored);
+      texts.set(id, text ?? (erased_seq ? ERASED : undefined));
+    }
+    return (id) => {
+      const text = texts.get(id);
+      if (text === undefined) throw unreadableText(id);
+      return text;
+    };
+  }
+
+  async #decrypt(id: number, stored: string | null): Promise<string | undefined> {
+    if (!stored) return undefined;
+    const bytes = Buffer.from(stored, 'hex');
+    const [saltAt, bodyAt] = [2 * HASH_BYTES, 2 * HASH_BYTES + SALT_BYTES];
+    const context = contextOfBody({
+      id,
+      commitment: bytes.subarray(0, HASH_BYTES),
+      address: bytes.subarray(HASH_BYTES, saltAt),
+      salt: bytes.subarray(saltAt, bodyAt),
+    });
+    const compressed = await this.#view.cipher.tryDecrypt(bytes.subarray(bodyAt), context);
+    if (!compressed) return undefined;
+    const text = decompress(compressed).toString();
+    return this.#known.set(`${id} ${this.#view.profile}`, { stored, text }, stored.length + text.length).text;
+  }
+}
