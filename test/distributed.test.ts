@@ -1,6 +1,7 @@
-import { sql as statement } from 'kysely';
+import { sql as raw, sql as statement } from 'kysely';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { PROFILE_TABLES } from '../src/ledger/index.ts';
+import { selectByValues } from '../src/store/index.ts';
 import { MIGRATIONS } from '../src/store/migrations/index.ts';
 import { createIndex, profileTable, required } from '../src/store/migrations/migration.ts';
 import { HAS_CITUS, POSTGRES_URL, postgres, undistributedPostgres } from './support/databases.ts';
@@ -67,7 +68,7 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
           }),
       };
       expect(await fullText.match(explaining, 'ana', { oneOfEach: [['t7', 't9']], limit: 5 })).toEqual([9, 7]);
-      expect(await fullText.documentsMatching(explaining, 'bo', [['t7']])).toMatchObject([{ profile: 'bo', key: 7 }]);
+      expect(await fullText.documentsMatching(explaining, 'bo', [['t7']])).toMatchObject([{ owner: 7 }]);
     });
     expect(plans).toHaveLength(2);
     for (const plan of plans) {
@@ -75,6 +76,30 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
       expect(plan).not.toContain('search_documents_key');
       if (HAS_CITUS) expect(plan).toContain('Task Count: 1"');
     }
+  });
+
+  // On Citus the rows are read by a worker, whose statistics the coordinator does not have.
+  test.skipIf(HAS_CITUS)('a lookup in a large profile among many small ones reads only the wanted rows', async () => {
+    const { core, sql } = await serving({ on: postgres });
+    await sql(`insert into payloads (profile, id, seq, commitment)
+      select 'user/' || (n / 5), n, 1, ''::bytea from generate_series(1, 10000) as n
+      union all select 'large', n, 1, '' from generate_series(1, 2000) as n`);
+    await sql('analyze payloads');
+    const ids = Array.from({ length: 100 }, (_, at) => 1 + at * 7);
+    const rowsRead = await core.ledger.store.read(async (db) => {
+      // PostgreSQL settles on one plan for all profiles once it has run a prepared statement five times.
+      for (let at = 0; at < 10; at++) await selectByValues({ db, profile: `user/${at}` }, 'payloads', 'id', ids);
+      const soFar = async () =>
+        (
+          await raw`select seq_tup_read + idx_tup_fetch as count from pg_stat_xact_user_tables where relid = 'payloads'::regclass`.execute(
+            db,
+          )
+        ).rows[0].count;
+      const before = await soFar();
+      expect(await selectByValues({ db, profile: 'large' }, 'payloads', 'id', ids)).toHaveLength(100);
+      return (await soFar()) - before;
+    });
+    expect(rowsRead).toBe(100);
   });
 
   test('an API key is refused if a second profile has a key with the same id', async () => {

@@ -3,9 +3,9 @@ import { connect, createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { HAS_CITUS, POSTGRES_URL, postgres } from './support/databases.ts';
 import { setUp } from './support/docket.ts';
-import { note } from './support/memory.ts';
+import { commit, note, remember } from './support/memory.ts';
 import { serving } from './support/server.ts';
-import { converse, user } from './support/sessions.ts';
+import { assistant, converse, user } from './support/sessions.ts';
 
 const BACKEND_KEY_DATA = Buffer.from('K\0\0\0\x0c');
 
@@ -43,32 +43,86 @@ function relayed({ hidesProcessId = false } = {}) {
   return { create, seen };
 }
 
+/** Fills a profile as some weeks of use do: a conversation, facts that were learned from it and changed, and a document. */
+async function liveIn(owner, turns) {
+  const exchange = (_, at) => [
+    user(`The walrus ate ${at} clams on the ice`),
+    assistant(`Noted, that makes ${at} of them`, { name: 'keeper' }),
+  ];
+  const session = await converse(owner, Array.from({ length: turns }, exchange).flat());
+  await converse(owner, [user('Always answer in one line'), user('The walrus sleeps'), assistant('It does')]);
+  await commit(owner, ...Array.from({ length: turns }, (_, at) => note(`The walrus has friend number ${at}`)));
+  await remember(owner, 'The walrus eats at noon', { derivedFrom: [`${session}:1`] });
+  const older = await remember(owner, 'The seal lives in Oslo', { derivedFrom: [`${session}:3`] });
+  await remember(owner, 'The seal lives in Porto', { supersedes: older });
+  await owner.documents.add({ name: 'walrus.md', content: '# Walrus\n\nThe walrus likes clams and cold water.' });
+  return session;
+}
+
+/** Starts a server behind the relay, and returns a function that counts the round trips of a request. */
+async function counting(role, turns) {
+  const on = relayed();
+  const { owner, as } = await serving({ on });
+  const session = await liveIn(owner, turns);
+  const ask = await as(role);
+  const tripsOf = async (line, bodyOf, prepare) => {
+    const counts = [];
+    for (const word of ['clams', 'Lisbon', 'router', 'invoice']) {
+      await prepare?.(word);
+      const before = on.seen.trips;
+      expect((await ask(line, bodyOf(word))).status).toBe(201);
+      counts.push(on.seen.trips - before);
+    }
+    // The first request also loads the key's profile, and any may have to open a connection.
+    return Math.min(...counts.slice(1));
+  };
+  return { session, tripsOf, ask };
+}
+
 describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
   // Citus answers a pipeline in pieces, and the relay would count each piece as a trip.
-  test.skipIf(HAS_CITUS).each(['owner', 'agent'])(
-    "an %s's requests take few round trips, the check of the key included",
-    async (role) => {
-      const on = relayed();
-      const { owner, as } = await serving({ on });
-      const session = await converse(owner, [user('The walrus eats clams')]);
-      const ask = await as(role);
-      const tripsOf = async (line, bodyOf) => {
-        const counts = [];
-        for (const word of ['Monday', 'Lisbon', 'router', 'invoice']) {
-          const before = on.seen.trips;
-          expect((await ask(line, bodyOf(`The walrus likes ${word}`))).status).toBe(201);
-          counts.push(on.seen.trips - before);
-        }
-        // The first request of a kind also stores its entry's template, and any may have to open a connection.
-        return Math.min(...counts.slice(1));
-      };
+  describe.skipIf(HAS_CITUS)('the round trips of a request, with the check of its key', () => {
+    test.each(['owner', 'agent'])("an %s's append and commit", async (role) => {
+      const { session, tripsOf } = await counting(role, 5);
       expect({
-        append: await tripsOf(`POST /v1/sessions/${session}/messages`, (text) => ({ messages: [user(text)] })),
-        commit: await tripsOf('POST /v1/memory/commits', (text) => ({ edits: [note(text)] })),
-        packet: await tripsOf('POST /v1/packets', (text) => ({ summary: `What ${text}?` })),
-      }).toEqual({ append: 3, commit: 3, packet: 7 });
-    },
-  );
+        append: await tripsOf(`POST /v1/sessions/${session}/messages`, (word) => ({ messages: [user(word)] })),
+        commit: await tripsOf('POST /v1/memory/commits', (word) => ({ edits: [note(`The walrus likes ${word}`)] })),
+      }).toEqual({ append: 3, commit: 3 });
+    });
+
+    test('the first append to each of several profiles that the server has not seen', async () => {
+      const on = relayed();
+      const { docket, as } = await serving({ on });
+      const ask = await as('owner', { prefix: 'user/' });
+      const counts = [];
+      for (const profile of ['user/a', 'user/b', 'user/c', 'user/d']) {
+        const { id } = await docket.as({ profile, role: 'owner' }).sessions.create();
+        const [body, before] = [{ messages: [user('Hello')] }, on.seen.trips];
+        expect((await ask(`POST /v1/sessions/${id}/messages`, body, { 'docket-profile': profile })).status).toBe(201);
+        counts.push(on.seen.trips - before);
+      }
+      expect(Math.min(...counts)).toBe(3);
+    });
+
+    // Among 490 turns the matches are too many to read at once, so their keys are read first.
+    test.each([
+      ['owner', 5, 7],
+      ['agent', 5, 7],
+      ['owner', 490, 8],
+    ])("an %s's packet over %i turns and items", async (role, turns, usual) => {
+      const { session, tripsOf, ask } = await counting(role, turns);
+      const packet = (bodyOf, before) => tripsOf('POST /v1/packets', bodyOf, before);
+      const question = (word) => `Has the walrus had ${word}?`;
+      const append = (word) => ask(`POST /v1/sessions/${session}/messages`, { messages: [user(question(word))] });
+      expect({
+        plain: await packet((word) => ({ summary: `Does the walrus like ${word}?` })),
+        forLastMessage: await packet((word) => ({ summary: question(word), sessionId: session }), append),
+        withDate: await packet((word) => ({ summary: `Did my walrus eat ${word} today?` })),
+        sameAgain: await packet(() => ({ summary: 'Does the walrus like ice?' })),
+        withChangedFact: await packet((word) => ({ summary: `Is the seal in Oslo for ${word}?` })),
+      }).toEqual({ plain: usual, forLastMessage: usual, withDate: usual, sameAgain: usual + 1, withChangedFact: 9 });
+    });
+  });
 
   test.each([true, false])('statements are prepared only without a pooler in between: %s', async (isDirect) => {
     const on = relayed({ hidesProcessId: !isDirect });

@@ -10,9 +10,9 @@ import type { Candidate } from './source.ts';
 const RUNNERS_UP = 25;
 const EXAMPLES_PER_REASON = 10;
 
-export function itemsOf({ shown }: Rendering, { redact, counter }: TaskPlan): PacketItem[] {
+export function itemsOf({ shown }: Rendering, { redact }: TaskPlan): PacketItem[] {
   const bySection = new Map<string, PacketItem[]>();
-  for (const [index, { part, candidate, text }] of shown.entries()) {
+  for (const [index, { part, candidate, tokens }] of shown.entries()) {
     if (!candidate || SECTIONS_WITHOUT_ITEMS.has(part.section)) continue;
     const { kind, origin = {}, score, reason } = candidate;
     const items = bySection.get(part.section) ?? [];
@@ -20,7 +20,7 @@ export function itemsOf({ shown }: Rendering, { redact, counter }: TaskPlan): Pa
     items.push({
       kind,
       ...masked(origin, redact),
-      tokens: counter.count(text),
+      tokens,
       score: rounded(score),
       ...signalsOf(candidate),
       reason: redact(reason).text,
@@ -57,7 +57,7 @@ export function receiptOf(
     margin: counter.margin ?? null,
     sections: [...bySection].map(([name, entries]) => ({
       name,
-      tokens: sum(entries, ([, { text }]) => counter.count(text)),
+      tokens: sum(entries, ([, { tokens }]) => tokens),
       items: entries.filter(([index]) => itemParts.has(index)).length,
     })),
     excluded: excluded.map((exclusion) => masked(exclusion, redact)),

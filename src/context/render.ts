@@ -1,4 +1,4 @@
-import { sum, type Trust } from '../base/index.ts';
+import { sum, type TokenCounter, type Trust } from '../base/index.ts';
 import type { Frame } from './format.ts';
 import { formatOf } from './formats.ts';
 import type { Part } from './packet.ts';
@@ -13,8 +13,8 @@ interface Placed {
 }
 
 export interface Rendering {
-  /** Each part with its whole text and the candidate that it shows. The task's part has no candidate. */
-  shown: (Placed & { text: string })[];
+  /** Each part with its tokens and the candidate that it shows. The task's part has no candidate. */
+  shown: (Placed & { tokens: number })[];
   text: string;
   tokens: number;
   items: number;
@@ -73,12 +73,24 @@ export function render(selections: readonly Selection[], { task, counter }: Task
     shown.splice(steps < 0 ? shown.length : steps, 0, { part });
   }
   enclose(shown, format.packet);
-  const whole = shown.map(({ part, candidate }) => ({ part, candidate, text: part.prefix + part.body + part.suffix }));
-  const texts = whole.map(({ text }) => text);
+  const counted = shown.map(({ part, candidate }) => ({ part, candidate, tokens: tokensOf(part, counter) }));
+  const texts = shown.map(({ part }) => part.prefix + part.body + part.suffix);
   const text = texts.join('');
-  // The receipt counts each part anyway, so their sum spares a pass over the text wherever it is exact.
+  // The sum of the parts' counts spares a pass over the text wherever it is exact.
   const isAdditive = texts.every((after, at) => at === 0 || counter.isBoundary?.(texts[at - 1] ?? '', after));
-  return { shown: whole, text, tokens: isAdditive ? sum(texts, counter.count) : counter.count(text), items };
+  return {
+    shown: counted,
+    text,
+    tokens: isAdditive ? sum(counted, ({ tokens }) => tokens) : counter.count(text),
+    items,
+  };
+}
+
+/** Counts a part's tokens. If that is exact, it counts the frame and the body apart, because fitting has cached those counts. */
+function tokensOf({ prefix, body, suffix }: Part, { count, isBoundary }: TokenCounter): number {
+  const [lines, closing] = [`${body}\n`, suffix.slice(1)];
+  const isSeparable = suffix.startsWith('\n') && isBoundary?.(prefix, body) && isBoundary(lines, closing);
+  return isSeparable ? count(prefix) + count(lines) + count(closing) : count(prefix + body + suffix);
 }
 
 /** Puts a frame around a run of parts, by adding it to the first and the last. */

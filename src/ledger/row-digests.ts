@@ -118,7 +118,12 @@ function serializeRow(table: SealedTable, row: object): string {
   for (const column of Object.keys(row).sort()) {
     const value: unknown = Object(row)[column];
     if (value === null || value === undefined || (table === 'payloads' && column === 'body')) continue;
-    text += ` ${column}=${Buffer.isBuffer(value) ? `<${value.toString('base64')}>` : JSON.stringify(value)}`;
+    text += ` ${column}=${serializeValue(value)}`;
   }
   return text;
+}
+
+function serializeValue(value: unknown): string {
+  if (Number.isSafeInteger(value)) return String(value);
+  return Buffer.isBuffer(value) ? `<${value.toString('base64')}>` : JSON.stringify(value);
 }

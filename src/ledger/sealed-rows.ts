@@ -149,7 +149,9 @@ export class SealedRows {
  */
 function asStored<Row extends object>(row: Row): Row {
   const stored: Record<string, unknown> = {};
-  for (const [column, value] of Object.entries(row))
+  for (const column in row) {
+    const value = row[column];
     if (value !== undefined) stored[column] = typeof value === 'string' ? value.toWellFormed() : value;
+  }
   return stored as Row;
 }

@@ -53,7 +53,24 @@ export function currentAt(view: View, seq: number | undefined) {
     .where((row) => row.or([row('to_seq', 'is', null), row('to_seq', '>', seq)]));
 }
 
-export async function hydrate({ payloads }: View, rows: readonly RevisionRow[]): Promise<Revision[]> {
+const HYDRATED_COLUMNS = [
+  'id',
+  'commit_id',
+  'target',
+  'version',
+  'base',
+  'same_as',
+  'state',
+  'superseded_by',
+  'from_seq',
+  'to_seq',
+  'erased_seq',
+] as const;
+
+export async function hydrate(
+  { payloads }: View,
+  rows: readonly Pick<RevisionRow, (typeof HYDRATED_COLUMNS)[number]>[],
+): Promise<Revision[]> {
   if (rows.length === 0) return [];
   const states = rows.map(({ state }): StoredValue | null => (state === null ? null : JSON.parse(state)));
   const textOf = await payloads.get(
@@ -117,7 +134,7 @@ export async function dehydrate(
 }
 
 export async function revisionsById(view: View, ids: Iterable<number>): Promise<Map<number, Revision>> {
-  const rows = await selectByValues(view, 'memory_revisions', 'id', ids);
+  const rows = await selectByValues(view, 'memory_revisions', 'id', ids, HYDRATED_COLUMNS.join());
   return new Map((await hydrate(view, rows)).map((revision) => [revision.id, revision]));
 }
 

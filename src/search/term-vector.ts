@@ -11,7 +11,8 @@ export function packVector(vector: TermVector): Buffer {
 }
 
 export function visitVector(bytes: Buffer, visit: (term: number, count: number) => void): void {
-  for (let at = 0; at < bytes.length; at += ENTRY_BYTES) visit(bytes.readDoubleLE(at), bytes.readUInt8(at + 8));
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  for (let at = 0; at < bytes.length; at += ENTRY_BYTES) visit(view.getFloat64(at, true), view.getUint8(at + 8));
 }
 
 /** Encodes a term's hash as a token for the database's full-text index. */

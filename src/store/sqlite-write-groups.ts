@@ -41,7 +41,8 @@ export class WriteGroups {
   write<Result>(work: (connection: Database) => Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
       // The work is bound to its caller's context, or its spans would join the trace of the group's first write.
-      this.#waiting.push({ work: AsyncResource.bind(work), resolve, reject });
+      const context = new AsyncResource('write');
+      this.#waiting.push({ work: (connection) => context.runInAsyncScope(work, null, connection), resolve, reject });
       if (!this.#isWriting) void this.#writeAll();
     });
   }

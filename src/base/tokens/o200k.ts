@@ -4,6 +4,7 @@ import { O200K_TOKEN_SPLIT_REGEX } from 'gpt-tokenizer/encodingParams/constants'
 import { memoize, once } from '../collections.ts';
 import { endOfPiece } from './ascii-pieces.ts';
 import { countBytePairTokens } from './byte-pairs.ts';
+import { MAX_SHORT_PIECE_LENGTH, withPieceCache } from './piece-cache.ts';
 import { openVocabulary } from './vocabulary.ts';
 
 // gpt-tokenizer takes 0.3 s to load, so the build packs its vocabulary into a file. Tests check that both count alike.
@@ -55,14 +56,19 @@ function countByPattern(text: string): number {
 const countAnyPiece = (piece: string): number =>
   piece.length > MAX_CACHED_PIECE_LENGTH ? countPiece(piece) : countCommonPiece(piece);
 
+const countShortPiece = withPieceCache((bytes, start, end) =>
+  vocabulary().rankOf(bytes, start, end) >= 0 ? 1 : countBytePairTokens(bytes.subarray(start, end), vocabulary()),
+);
+
 function countAscii(text: string): number {
   const bytes = Buffer.from(text, 'latin1');
-  const known = vocabulary();
   let tokens = 0;
   for (let start = 0; start < bytes.length; ) {
     const end = endOfPiece(bytes, start);
     // A piece of one byte needs no lookup, because every byte is a token.
-    tokens += end - start === 1 || known.rankOf(bytes, start, end) >= 0 ? 1 : countAnyPiece(text.slice(start, end));
+    if (end - start === 1) tokens++;
+    else if (end - start <= MAX_SHORT_PIECE_LENGTH) tokens += countShortPiece(bytes, start, end);
+    else tokens += vocabulary().rankOf(bytes, start, end) >= 0 ? 1 : countAnyPiece(text.slice(start, end));
     start = end;
   }
   return tokens;
