@@ -1,7 +1,7 @@
 import { sql as raw, sql as statement } from 'kysely';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { PROFILE_TABLES } from '../src/ledger/index.ts';
-import { selectByValues } from '../src/store/index.ts';
+import { selectByValues, valuesInRows } from '../src/store/index.ts';
 import { MIGRATIONS } from '../src/store/migrations/index.ts';
 import { createIndex, profileTable, required } from '../src/store/migrations/migration.ts';
 import { HAS_CITUS, POSTGRES_URL, postgres, undistributedPostgres } from './support/databases.ts';
@@ -46,7 +46,7 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
     expect(others.map(({ indexname }) => indexname)).toEqual(['api_keys_pkey', 'store_meta_pkey']);
   });
 
-  test('a full-text match uses the GIN index, on one shard', async () => {
+  test('a full-text match uses the GIN index, and it and a lookup stay on one shard', async () => {
     const { core, sql } = await serving({ on: postgres });
     await sql(`insert into search_documents select profile, n, 'memory', n, 0, 1, 1, '', ('t' || n)::tsvector
       from generate_series(1, 3000) as n, unnest(array['ana', 'bo']) as profile`);
@@ -69,13 +69,17 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
       };
       expect(await fullText.match(explaining, 'ana', { oneOfEach: [['t7', 't9']], limit: 5 })).toEqual([9, 7]);
       expect(await fullText.documentsMatching(explaining, 'bo', [['t7']])).toMatchObject([{ owner: 7 }]);
+      const owners = valuesInRows('search_documents', 'key', [7], ['owner']);
+      expect(await selectByValues({ db: explaining, profile: 'bo' }, 'search_documents', 'key', owners)).toHaveLength(
+        1,
+      );
     });
-    expect(plans).toHaveLength(2);
-    for (const plan of plans) {
+    expect(plans).toHaveLength(3);
+    for (const plan of plans.slice(0, 2)) {
       expect(plan).toContain('Index Scan on search_index');
       expect(plan).not.toContain('search_documents_key');
-      if (HAS_CITUS) expect(plan).toContain('Task Count: 1"');
     }
+    if (HAS_CITUS) for (const plan of plans) expect(plan).toContain('Task Count: 1"');
   });
 
   // On Citus the rows are read by a worker, whose statistics the coordinator does not have.
