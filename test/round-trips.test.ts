@@ -104,7 +104,7 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
       expect(Math.min(...counts)).toBe(3);
     });
 
-    // Among 490 turns the matches are too many to read at once, so their keys are read first.
+    // Among 490 turns the matches are too many to read at once, so their keys are read first. The seal has few matches.
     test.each([
       ['owner', 5, 7],
       ['agent', 5, 7],
@@ -120,7 +120,15 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
         withDate: await packet((word) => ({ summary: `Did my walrus eat ${word} today?` })),
         sameAgain: await packet(() => ({ summary: 'Does the walrus like ice?' })),
         withChangedFact: await packet((word) => ({ summary: `Is the seal in Oslo for ${word}?` })),
-      }).toEqual({ plain: usual, forLastMessage: usual, withDate: usual, sameAgain: usual + 1, withChangedFact: 9 });
+        withEarlierFact: await packet((word) => ({ summary: `Where did my seal live before ${word}?` })),
+      }).toEqual({
+        plain: usual,
+        forLastMessage: usual,
+        withDate: usual,
+        sameAgain: usual,
+        withChangedFact: 7,
+        withEarlierFact: 7,
+      });
     });
   });
 

@@ -61,6 +61,9 @@ interface Address {
   hex: string;
 }
 
+/** The address of each profile's last manifest. It is looked up with the next write's texts, in case that write repeats it. */
+const lastManifests = new WeakMap<ProfileServices, Address>();
+
 interface PayloadServices {
   db: Database;
   profile: string;
@@ -128,9 +131,10 @@ export class Payloads {
     const { atStart } = await this.#ids();
     const { byAddress, addresses } = this.#lookups;
     const address = this.#addressOf(json);
-    const isNew = namedIds.some((id) => id > atStart) || !(await mayRepeat());
-    if (isNew && !byAddress.has(address.hex)) byAddress.set(address.hex, null);
+    if (!byAddress.has(address.hex) && (namedIds.some((id) => id > atStart) || !(await mayRepeat())))
+      byAddress.set(address.hex, null);
     addresses.set(json, address);
+    lastManifests.set(this.#view.profileServices, address);
     return this.putOne(json, seq).finally(() => addresses.delete(json));
   }
 
@@ -138,7 +142,8 @@ export class Payloads {
   async lookUp(texts: readonly string[]): Promise<void> {
     const { addresses } = this.#lookups;
     for (const text of texts) addresses.set(text, this.#addressOf(text));
-    await Promise.all([this.#ids(), this.#lookUp([...addresses.values()])]);
+    const last = lastManifests.get(this.#view.profileServices);
+    await Promise.all([this.#ids(), this.#lookUp([...addresses.values(), ...(last ? [last] : [])])]);
   }
 
   /** Returns the ids of the texts that are stored, and leaves out the other texts. */

@@ -35,13 +35,16 @@ export async function recallFrom(
     limit: number;
     widen?: AddSemanticHits | undefined;
     accepts?(value: MemoryValue): boolean;
+    /** Starts other reads for the matching revisions, so that they share the revisions' round trips. */
+    readAhead?(ids: readonly number[]): Promise<void>;
   },
   config: Config,
 ): Promise<ItemMatch[]> {
   const { view } = collection;
   const matches = await search(collection, query, options);
   const byOwner = groupBy((await options.widen?.(collection, matches, options)) ?? matches, ({ owner }) => owner);
-  const revisions = await revisionsById(view, byOwner.keys());
+  const ids = [...byOwner.keys()];
+  const [revisions] = await Promise.all([revisionsById(view, ids), options.readAhead?.(ids)]);
   return [...byOwner].flatMap(([owner, hits]) => {
     const revision = revisions.get(owner);
     if (!hasValue(revision)) return [];

@@ -5,8 +5,9 @@ import { type Config, dateInWords, isWithin, overlaps, type TimeRange, toWallTim
 import type { View } from '../ledger/index.ts';
 import { type AddSemanticHits, datesIn, isRelevant, type LocalTime, type Question } from '../search/index.ts';
 import { runCached } from '../store/index.ts';
+import { FactLinks, listSuccessors } from './fact-links.ts';
 import { hiddenAmong, readRequestsToForget } from './forgotten.ts';
-import { predecessorsOf, readSuccessors, successorsOf } from './history.ts';
+import { predecessorsOf, successorsOf } from './history.ts';
 import { liveItems, withheldItems } from './indexing.ts';
 import {
   hasValue,
@@ -115,10 +116,17 @@ export async function retrieveMemory(
   const isWanted = ({ revision: { value } }: ItemMatch) =>
     !isConversationRecord(value) || (question.period !== undefined && isWithin(startOf(value), question.period));
   const searches = question.subject.length > 0;
+  const links = new FactLinks(view);
+  const earlier = question.isAboutPast || question.period !== undefined;
+  const readAhead = (successors: boolean) => (ids: readonly number[]) => links.readAhead(ids, { successors, earlier });
   // These reads are started together, so that they share round trips.
   const [found, hidden, working, blocks, pinned, selected] = await Promise.all([
-    searches ? recallEnough(liveItems(view), question.query, { scopes, limit, widen }, config) : [],
-    searches ? recallFrom(withheldItems(view), question.query, { scopes, limit }, config) : [],
+    searches
+      ? recallEnough(liveItems(view), question.query, { scopes, limit, widen, readAhead: readAhead(false) }, config)
+      : [],
+    searches
+      ? recallFrom(withheldItems(view), question.query, { scopes, limit, readAhead: readAhead(true) }, config)
+      : [],
     Promise.all(scopes.map((namespace) => newestIn(view, ['working'], namespace))),
     newestIn(view, ['block'], GLOBAL),
     pinnedIn(view, scopes),
@@ -126,11 +134,11 @@ export async function retrieveMemory(
     // The remaining results are not used here. They are needed once something has matched, and are ready by then.
     searches && readRequestsToForget(view),
     searches && hasLearnedFacts(view),
-    (question.isAboutPast || question.period) && readSuccessors(view),
+    earlier && listSuccessors(view),
   ]);
   const withheld = hidden.filter(isRelated);
   const direct = found.filter(isRelated).filter(isWanted);
-  const matches = await withSuccessors(view, direct, withheld);
+  const matches = await withSuccessors(view, direct, withheld, links);
 
   const hasAnswer = matches.some(({ revision }) => !revision.value.pinned) || selected.length > 0;
   if (question.asksOwnFact && !question.period && searches && !hasAnswer) selected.push(...(await factsFromUser(view)));
@@ -159,6 +167,7 @@ export async function retrieveMemory(
       view,
       [...matches, ...selected.filter(({ value }) => startOf(value) > view.now).map(asMatch)],
       wanted,
+      links,
     ),
     withheld: withheld.slice(0, MAX_WITHHELD),
     overridden: await overridden(view, fromAbove),
@@ -170,6 +179,7 @@ export async function withSuccessors(
   view: View,
   direct: readonly ItemMatch[],
   withheld: readonly ItemMatch[],
+  links = new FactLinks(view),
 ): Promise<ItemMatch[]> {
   const superseded = withheld.filter(({ revision }) => revision.fromSeq !== null);
   const forgotten = await hiddenAmong(
@@ -178,7 +188,7 @@ export async function withSuccessors(
   );
   const best = Math.max(0, ...direct.map(({ score }) => score));
   const successors = await successorsOf(
-    view,
+    links,
     superseded.filter(({ revision }) => !forgotten.has(revision.target)),
     best,
   );
@@ -191,8 +201,12 @@ export async function withSuccessors(
 }
 
 /** Returns the earlier facts of these matches, without those that the user asked to forget. */
-export async function earlierFacts(view: View, matches: readonly ItemMatch[]): Promise<ItemMatch[]> {
-  const earlier = await predecessorsOf(view, matches);
+export async function earlierFacts(
+  view: View,
+  matches: readonly ItemMatch[],
+  links = new FactLinks(view),
+): Promise<ItemMatch[]> {
+  const earlier = await predecessorsOf(links, matches);
   const forgotten = await hiddenAmong(
     view,
     earlier.map(({ revision }) => revision.target),
@@ -204,13 +218,14 @@ async function pastOf(
   view: View,
   matches: readonly ItemMatch[],
   { question, now }: RetrievalRequest,
+  links: FactLinks,
 ): Promise<ItemMatch[]> {
   const { isAboutPast, period } = question;
   const asked =
     period ?? (isAboutPast ? { since: Number.NEGATIVE_INFINITY, until: now } : { since: now, until: now + 1 });
   const best = matches.toSorted((a, b) => b.score - a.score).slice(0, MATCHES_WITH_PAST);
   const later = best.filter(({ revision: { value } }) => value.tier === 'archival' && startOf(value) > asked.since);
-  const earlier = await earlierFacts(view, later);
+  const earlier = await earlierFacts(view, later, links);
   return earlier.filter(({ revision }) =>
     period || !isAboutPast ? overlaps(validityOf(revision.value), asked) : true,
   );

@@ -60,22 +60,27 @@ export async function roughScores(
 
   // The leading terms are the common terms that match few enough documents to be paired with all the others.
   const leading = termsWithin(common, MAX_LEADING_MATCHES);
-  for (const term of common) {
-    const others = [...rare, ...(leading.includes(term) ? common : leading)].filter((other) => other !== term);
-    if (others.length > 0) credit(term, await match([[term], others], MAX_MATCHES));
-  }
+  const paired = await Promise.all(
+    common.map((term) => {
+      const others = [...rare, ...(leading.includes(term) ? common : leading)].filter((other) => other !== term);
+      return others.length > 0 ? match([[term], others], MAX_MATCHES) : [];
+    }),
+  );
+  for (const [at, term] of common.entries()) credit(term, paired[at] ?? []);
 
   // Combinations of common terms are queried last. The documents not found so far have only very common terms, or are
   // too old for the limit of the queries above.
   const toBeat = Float64Array.from(scores.values()).sort().at(-limit) ?? 0;
-  for (const group of combinations(common)) {
-    if (sum(group, ({ weight }) => weight) <= toBeat) continue;
-    const keys = await match(
-      group.map((term) => [term]),
-      limit * 2,
-    );
-    for (const term of group) credit(term, keys);
-  }
+  const promising = combinations(common).filter((group) => sum(group, ({ weight }) => weight) > toBeat);
+  const combined = await Promise.all(
+    promising.map((group) =>
+      match(
+        group.map((term) => [term]),
+        limit * 2,
+      ),
+    ),
+  );
+  for (const [at, group] of promising.entries()) for (const term of group) credit(term, combined[at] ?? []);
   return scores;
 }
 
