@@ -10,13 +10,13 @@ import { median, scratch, seededRandom, usage } from './support.mjs';
 
 const CLIENTS = 50;
 const ROUNDS = 3;
-const WARM_UP_SECONDS = 3;
+const WARM_UP_REQUESTS = 1000;
 const WORDS = 'tea deploy lisbon invoice parser friday budget router peanut ledger cookie holiday'.split(' ');
 
 const random = seededRandom('load');
 const pick = (items) => items[Math.floor(random() * items.length)];
 
-const inParallel = (items, work, queue = items.values()) =>
+const inParallel = (items, work, queue = items[Symbol.iterator]()) =>
   Promise.all(
     Array.from({ length: CLIENTS }, async () => {
       for (const item of queue) await work(item);
@@ -24,36 +24,52 @@ const inParallel = (items, work, queue = items.values()) =>
   );
 
 /**
- * Sends requests for a number of seconds: half appends, a quarter commits and a quarter packets. Half of the requests
- * go to 20 busy profiles, so that writers contend.
+ * Makes up a request: half are appends, a quarter commits and a quarter packets. Half of them go to 20 busy profiles, so
+ * that writers contend.
  */
-async function drive(replicas, key, profiles, seconds) {
+const nextRequest = (profiles) => ({
+  at: Math.floor(random() * (random() < 0.5 ? Math.min(20, profiles) : profiles)),
+  kind: pick(['append', 'append', 'commit', 'packet']),
+  content: `${pick(WORDS)} ${pick(WORDS)} ${random().toString(36)}`,
+});
+
+function* requestsFor(seconds, profiles) {
+  for (const until = performance.now() + seconds * 1000; performance.now() < until; ) yield nextRequest(profiles);
+}
+
+/** For each kind of request, returns its path, its body, and a function that notes what was acknowledged. */
+const KINDS = {
+  append: (profile, content) => [
+    `sessions/${profile.sessionId}/messages`,
+    { messages: [{ role: 'user', content }] },
+    ([{ seq }]) => profile.messages.push([seq, content]),
+  ],
+  commit: (profile, content) => [
+    'memory/commits',
+    { edits: [{ op: 'insert', content }] },
+    ({ id }) => profile.commits.push(id),
+  ],
+  packet: (profile, content) => [
+    'packets',
+    { summary: content, maxTokens: 2000 },
+    ({ id }) => profile.packets.push(id),
+  ],
+};
+
+async function drive(replicas, key, profiles, requests) {
   const times = [];
   let failures = 0;
-  const until = performance.now() + seconds * 1000;
-  await inParallel(Array.from({ length: CLIENTS }), async () => {
-    while (performance.now() < until) {
-      const profile = pick(random() < 0.5 ? profiles.slice(0, 20) : profiles);
-      const content = `${pick(WORDS)} ${pick(WORDS)} ${random().toString(36)}`;
-      const append = [
-        `sessions/${profile.sessionId}/messages`,
-        { messages: [{ role: 'user', content }] },
-        ([{ seq }]) => profile.messages.push([seq, content]),
-      ];
-      const [path, body, note] = pick([
-        append,
-        append,
-        ['memory/commits', { edits: [{ op: 'insert', content }] }, ({ id }) => profile.commits.push(id)],
-        ['packets', { summary: content, maxTokens: 2000 }, ({ id }) => profile.packets.push(id)],
-      ]);
-      const answer = await post(`${pick(replicas).url}/v1/${path}`, JSON.stringify(body), {
-        authorization: `Bearer ${key}`,
-        'docket-profile': profile.name,
-      }).catch(() => ({}));
-      if (answer.status === 201) note(JSON.parse(answer.text)) && times.push(answer.time);
-      else await sleep(50, failures++);
-    }
+  const startedAt = performance.now();
+  await inParallel(requests, async ({ at, kind, content }) => {
+    const [path, body, note] = KINDS[kind](profiles[at], content);
+    const answer = await post(`${pick(replicas).url}/v1/${path}`, JSON.stringify(body), {
+      authorization: `Bearer ${key}`,
+      'docket-profile': profiles[at].name,
+    }).catch(() => ({}));
+    if (answer.status === 201) note(JSON.parse(answer.text)) && times.push(answer.time);
+    else await sleep(50, failures++);
   });
+  const seconds = (performance.now() - startedAt) / 1000;
   times.sort((a, b) => a - b);
   const at = (share) => Math.round(times[Math.floor(times.length * share)]);
   const rate = times.length / seconds;
@@ -110,28 +126,33 @@ async function deployment(dist, database, count, flags = [], shards = undefined)
     console.log((await promisify(execFile)(process.execPath, distribute, { env })).stdout.trim());
   }
   const replica = () => startServer([join(dist, 'cli.js'), 'serve', '--port', '0', '--home', home, ...flags], env);
-  return { as, profiles, replica, drive: (replicas, seconds) => drive(replicas, key, profiles, seconds) };
+  return { as, profiles, replica, drive: (replicas, requests) => drive(replicas, key, profiles, requests) };
 }
 
 /**
- * Compares the builds in alternating rounds. Only one server runs at a time, so that its background jobs do not slow
- * down the other.
+ * Compares the builds in alternating rounds. Both get the same requests, because in a fixed time the faster one would fill
+ * its profiles further and then have larger packets to build. Only one server runs at a time, so that its background jobs
+ * do not slow down the other.
  */
-async function compare(builds, seconds) {
+async function compare(builds, count) {
   const rates = builds.map(() => []);
-  for (let round = 0; round < ROUNDS; round++)
+  const makeRequests = (length) => Array.from({ length }, () => nextRequest(builds[0].profiles.length));
+  for (let round = 0; round < ROUNDS; round++) {
+    const [warmUp, measured] = [makeRequests(WARM_UP_REQUESTS), makeRequests(count)];
     for (const [at, build] of builds.entries()) {
       const server = await build.replica();
-      await build.drive([server], WARM_UP_SECONDS);
-      const { rate, text } = await build.drive([server], seconds);
+      await build.drive([server], warmUp);
+      const { rate, text } = await build.drive([server], measured);
       await server.stop();
       rates[at].push(rate);
       console.log(`${['This build', 'The other'][at]}: ${text}`);
     }
+  }
   console.log(`${(median(rates[0]) / median(rates[1])).toFixed(2)} times the other build's rate, by the medians`);
 }
 
-async function runWithFaults({ replica, drive }, restart, seconds) {
+async function runWithFaults({ replica, profiles, drive: send }, restart, seconds) {
+  const drive = (replicas, time) => send(replicas, requestsFor(time, profiles.length));
   const replicas = [await replica()];
   console.log(`One replica: ${(await drive(replicas, seconds)).text}`);
   replicas.push(await replica());
@@ -160,6 +181,7 @@ export async function run(args) {
     shards: text,
     profiles: { ...text, default: '10000' },
     seconds: { ...text, default: '30' },
+    requests: { ...text, default: '5000' },
   };
   const {
     database,
@@ -172,11 +194,11 @@ export async function run(args) {
   } = parseArgs({ args, options }).values;
   if (against && Boolean(database) !== Boolean(otherDatabase))
     usage(
-      'load [--database EMPTY_URL [--shards N]] [--restart COMMAND | --against DIST [--against-database EMPTY_URL]] [--profiles N] [--seconds N]',
+      'load [--database EMPTY_URL [--shards N]] [--profiles N] [--restart COMMAND --seconds N | --against DIST [--against-database EMPTY_URL] --requests N]',
     );
   const [seconds, count] = [Number(sizes.seconds), Number(sizes.profiles)];
   const own = await deployment(DIST, database, count, flags?.split(' '), shards);
-  if (against) await compare([own, await deployment(resolve(against), otherDatabase, count)], seconds);
+  if (against) await compare([own, await deployment(resolve(against), otherDatabase, count)], Number(sizes.requests));
   else await runWithFaults(own, restart, seconds);
 
   const totals = { writes: 0, lost: 0, gaps: 0, unverified: 0 };
