@@ -4,6 +4,7 @@ export * from './caller.ts';
 export * from './clock.ts';
 export * from './collections.ts';
 export * from './config/config-path.ts';
+export * from './config/inheritance.ts';
 export * from './config/levels.ts';
 export * from './config/load-config.ts';
 export * from './config/model-objects.ts';

@@ -1,9 +1,10 @@
-import { type Caller, type Config, genAiSpan, inSpan, openProjectIfLocal, PACKET_ID } from '../base/index.ts';
-import type { Ledger } from '../ledger/index.ts';
+import { type Caller, type Config, DocketError, genAiSpan, inheritedBy, inSpan, PACKET_ID } from '../base/index.ts';
+import { hasErasedSince, type Journal, type Ledger, ledgerSizeOf, type View } from '../ledger/index.ts';
 import { compile } from './compile.ts';
 import type { Packet } from './packet.ts';
 import { prefetchForPacket, recordPacket } from './packet-store.ts';
 import { planTask } from './resolve-task.ts';
+import { withSessionProject } from './session-project.ts';
 import type { Source } from './source.ts';
 import type { TaskFields } from './task.ts';
 import { readParent, taskInputsSource } from './task-inputs.ts';
@@ -13,6 +14,8 @@ export interface ContextServices {
   ledger: Ledger;
   sources: readonly Source[];
 }
+
+const MAX_ATTEMPTS = 10;
 
 export function buildPacket(services: ContextServices, caller: Caller, input: TaskFields): Promise<Packet> {
   const start = genAiSpan('build_packet', undefined, { 'docket.profile': caller.profile });
@@ -31,32 +34,52 @@ export function buildPacket(services: ContextServices, caller: Caller, input: Ta
 
 /**
  * Compiles a packet without recording it, for a caller that may discard it. Call `record` before using any of its text.
+ * If something was erased in the meantime, `record` compiles the packet again, because it would otherwise store the erased
+ * text anew.
  */
 export async function draftPacket(
-  { config, ledger, sources }: ContextServices,
+  services: ContextServices,
   caller: Caller,
   input: TaskFields,
+  attempt = 1,
 ): Promise<Pick<Packet, 'items' | 'receipt'> & { record(): Promise<Packet> }> {
-  const { parent: parentId } = input;
-  const parent =
-    parentId === undefined ? undefined : await ledger.read(caller.profile, (view) => readParent(view, parentId));
-  const ofSession = await projectOfSession(ledger, caller, input.sessionId ?? caller.sessionId);
-  const plan = await planTask(input, config, caller, await ledger.servicesOf(caller.profile), { parent, ofSession });
-  const compiled = await compile(plan, [...sources, taskInputsSource(input, parent)], caller, ledger.clock());
+  const { compiled, policyHash, ledgerSizes } = await compileTask(services, caller, input);
+  const checkErasures = ({ db }: View) => ledgerSizes.map(([profile, size]) => hasErasedSince(db, profile, size));
+  const recordUnlessStale = async (journal: Journal) =>
+    (await Promise.all(checkErasures(journal))).includes(true)
+      ? undefined
+      : recordPacket(journal, compiled, policyHash());
   return {
     items: compiled.draft.items,
     receipt: compiled.draft.receipt,
-    record: () =>
-      ledger.write(
-        caller,
-        (journal) => recordPacket(journal, compiled, plan.policyHash()),
-        prefetchForPacket(compiled),
-      ),
+    async record() {
+      const packet = await services.ledger.write(caller, recordUnlessStale, prefetchForPacket(compiled, checkErasures));
+      if (packet) return packet;
+      if (attempt < MAX_ATTEMPTS) return (await draftPacket(services, caller, input, attempt + 1)).record();
+      throw new DocketError('conflict', 'Data of this profile was erased each time that the packet was built', {
+        hint: 'Try again when the erasures have finished.',
+      });
+    },
   };
 }
 
-async function projectOfSession(ledger: Ledger, { profile }: Caller, id: string | null) {
-  if (id === null) return undefined;
-  const project = await ledger.read(profile, (view) => view.lookups.projectOfSession(view, id));
-  return openProjectIfLocal(project && ledger.projects.folderOf(project));
+/** Compiles a task. It also returns the size that each ledger it may draw on had before anything was read from it. */
+async function compileTask({ config, ledger, sources }: ContextServices, caller: Caller, input: TaskFields) {
+  const { profile } = caller;
+  const sizeOf = async (name: string) =>
+    [name, await ledger.readTogether(name, ({ db }) => ledgerSizeOf(db, name))] as const;
+  const { parent: parentId } = input;
+  const ledgerSizes = await Promise.all([...inheritedBy(profile, config), ...(parentId ? [profile] : [])].map(sizeOf));
+  const parent = parentId === undefined ? undefined : await ledger.read(profile, (view) => readParent(view, parentId));
+  const profileServices = await ledger.servicesOf(profile);
+  return withSessionProject(ledger, profile, input.sessionId ?? caller.sessionId, async (session) => {
+    const plan = await planTask(input, config, caller, profileServices, { parent, session });
+    // These reads share the transaction of the sources' first reads, and so need no round trip of their own.
+    const [own, , compiled] = await Promise.all([
+      sizeOf(profile),
+      session.confirm(),
+      compile(plan, [...sources, taskInputsSource(input, parent)], caller, ledger.clock()),
+    ]);
+    return { compiled, policyHash: plan.policyHash, ledgerSizes: [...ledgerSizes, own] };
+  });
 }

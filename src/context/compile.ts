@@ -39,7 +39,7 @@ export async function compile(
   caller: Caller,
   now: number,
 ): Promise<CompiledPacket> {
-  const { task, project, redact, tighten, counter } = given;
+  const { task, project, sessionProject, redact, tighten, counter } = given;
   // A pasted log that exceeds the budget by itself will be refused, so the sources are not asked to search for its
   // words.
   const isOverBudget = shortenQuery(task.summary) !== task.summary && counter.count(task.summary) > task.maxTokens;
@@ -48,6 +48,7 @@ export async function compile(
     caller,
     now,
     project,
+    sessionProject,
     redact,
     tighten,
     countTokens: counter.count,

@@ -71,10 +71,10 @@ async function hasPackets({ db, profile }: View, taskId: string): Promise<boolea
   return (await runCached(db, 'packet of task', [profile, taskId], first)).length > 0;
 }
 
-/** Lists what `recordPacket` will read. */
-export const prefetchForPacket = (compiled: CompiledPacket): ReadAhead => ({
+/** Lists what `recordPacket` will read, and the caller's own `reads`. */
+export const prefetchForPacket = (compiled: CompiledPacket, reads: (view: View) => Promise<unknown>[]): ReadAhead => ({
   texts: textsOf(compiled),
-  reads: (view) => [hasPackets(view, compiled.draft.task.id)],
+  reads: (view) => [hasPackets(view, compiled.draft.task.id), ...reads(view)],
 });
 
 export async function recordPacket(

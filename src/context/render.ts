@@ -20,7 +20,7 @@ export interface Rendering {
   items: number;
 }
 
-/** Renders the chosen candidates as parts and text. All content passes through here, in its redacted form. */
+/** Renders the chosen candidates as parts and text. All their content comes from `Selection.redacted`. */
 export function render(selections: readonly Selection[], { task, counter }: TaskPlan, taskTrust: Trust): Rendering {
   const format = formatOf(task);
   const shown: Placed[] = selections.flatMap((selection) => {

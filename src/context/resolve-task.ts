@@ -19,6 +19,7 @@ import type { ProfileServices } from '../ledger/index.ts';
 import { assertMayClone } from './clone.ts';
 import { isGitUrl } from './git-url.ts';
 import { assertNotOversized } from './oversized-task.ts';
+import type { SessionProject } from './session-project.ts';
 import type { SourceRequest } from './source.ts';
 import { NO_BUDGET, type Task, type TaskFields } from './task.ts';
 import type { ParentPacket } from './task-inputs.ts';
@@ -29,7 +30,7 @@ interface TaskPolicy extends Pick<SourceRequest, 'project' | 'redact' | 'tighten
 }
 
 /** A task and the policy in force for it. */
-export interface TaskPlan extends TaskPolicy {
+export interface TaskPlan extends TaskPolicy, Pick<SourceRequest, 'sessionProject'> {
   task: Task;
   counter: TokenCounter;
   parent: ParentPacket | undefined;
@@ -43,7 +44,7 @@ export interface TaskPlan extends TaskPolicy {
 export interface TaskBackground {
   parent: ParentPacket | undefined;
   /** The project of the task's session. The packet gets that session's turns even if the task names another project. */
-  ofSession: Project | undefined;
+  session: SessionProject;
 }
 
 export const isLocalOnlyProject = (project: Project | undefined): boolean =>
@@ -54,8 +55,9 @@ export async function planTask(
   config: Config,
   caller: Caller,
   profileServices: ProfileServices,
-  { parent, ofSession }: TaskBackground,
+  { parent, session }: TaskBackground,
 ): Promise<TaskPlan> {
+  const ofSession = session.project;
   assertAnswerable(input);
   // Trust is tracked by session, so a packet must be recorded under its caller's session.
   if (caller.sessionId && input.sessionId && caller.sessionId !== input.sessionId) {
@@ -143,6 +145,9 @@ export async function planTask(
   }
   return {
     ...policy,
+    // A source that sends text to another service is asked only after this, and so never under a wrong policy.
+    tighten: (configs) => session.confirm().then(() => policy.tighten(configs)),
+    sessionProject: session.identity,
     redact,
     task,
     parent,

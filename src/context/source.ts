@@ -21,6 +21,8 @@ export interface SourceRequest {
   hasHistory?: boolean;
   /** @internal */
   project: Project | undefined;
+  /** The identity of the project of the task's session. @internal */
+  sessionProject?: string | undefined;
   /**
    * Adds the project configs that a source has found to the policy in force, and returns the resulting redactor.
    * @internal

@@ -1,6 +1,5 @@
-import { groupBy, largest } from '../base/index.ts';
+import { groupBy, inheritedBy, largest } from '../base/index.ts';
 import { DAMAGED, markingDamage, type View } from '../ledger/index.ts';
-import { inheritedBy } from '../memory/index.ts';
 import {
   closenessAmong,
   type Hit,

@@ -1,3 +1,4 @@
+import { type Database, selectByValues } from '../store/index.ts';
 import type { EntryDetails } from './entry.ts';
 import type { Journal } from './journal.ts';
 import { lastEntry, readEntries } from './read-entries.ts';
@@ -40,6 +41,14 @@ export async function eraseProfile(journal: Journal, details: EntryDetails): Pro
   for (const table of CACHE_TABLES) await db.deleteFrom(table).where('profile', '=', profile).execute();
   journal.cipher.destroyTextKey();
   journal.append({ type: ERASED_PROFILE, subject: profile, details });
+}
+
+/** Checks whether a profile has erased anything since its ledger had `size` entries. */
+export async function hasErasedSince(db: Database, profile: string, size: number): Promise<boolean> {
+  const types = [ERASED_TEXTS, ERASED_PROFILE];
+  return (
+    (await selectByValues({ db, profile }, 'ledger_entries', 'type', types, 'seq', [['seq', '>', size]])).length > 0
+  );
 }
 
 /**

@@ -11,7 +11,7 @@ export { type Checkpoint, checkpointSchema, fingerprintOf, hashSchema, publicKey
 export { draftContext, packContext } from './cipher-contexts.ts';
 export { DAMAGE_HINT, DAMAGED } from './damage.ts';
 export { AUDIT_READ, type LedgerEntry } from './entry.ts';
-export { erasedBy, erasePayloads, eraseProfile, lastProfileErasure } from './erasures.ts';
+export { erasedBy, erasePayloads, eraseProfile, hasErasedSince, lastProfileErasure } from './erasures.ts';
 export { checkPeriod, isPeriodHeader } from './export.ts';
 export { readDigests, readHead } from './head.ts';
 export { commitsTo, proofProblems, proofSchema } from './inclusion.ts';

@@ -200,7 +200,10 @@ export class Ledger {
       const signedAt = sealed && tree.size === size ? sealed.signedAt : view.now;
       return { ...written, seal: await writeHead(view, keys, { tree, signedAt, digests }) };
     };
-    const { result, templates, seal } = await this.store.write(profile, write, readAhead);
+    const { result, templates, seal } = await this.store.write(profile, write, {
+      readAhead,
+      isSmall: texts.length > 0,
+    });
     if (payloadLookups.hasErased) this.#recentTexts.clear();
     if (seal && templates) this.#lastWrites.set(profile, { seal, templates }, templates.ids.size + 1);
     return result;

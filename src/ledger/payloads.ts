@@ -119,8 +119,8 @@ export class Payloads {
 
   /**
    * Stores a manifest, which is a text that names the payloads with these ids. If this transaction has added one of them,
-   * no earlier manifest can be the same, so the round trip that would look for it is saved. `mayRepeat` can rule that
-   * out for another reason.
+   * no earlier manifest can be the same, so the round trip that would look for it is saved. The lookup is also skipped
+   * if `mayRepeat` returns false.
    */
   async putManifest(
     json: string,

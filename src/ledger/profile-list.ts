@@ -1,6 +1,6 @@
 // These queries span profiles, so they take a plain connection and no view.
 import { sql } from 'kysely';
-import type { Database } from '../store/index.ts';
+import { type Database, runCached } from '../store/index.ts';
 
 export interface ProfileHead {
   profile: string;
@@ -48,4 +48,4 @@ export const profileAfter = async (db: Database, last: string): Promise<string |
 
 /** Returns the number of entries that a profile's head states, without verifying the head. */
 export const ledgerSizeOf = async (db: Database, profile: string): Promise<number> =>
-  (await headsOf(db).where('profile', '=', profile).executeTakeFirst())?.size ?? 0;
+  (await runCached(db, 'ledger size', [profile], () => headsOf(db).where('profile', '=', profile)))[0]?.size ?? 0;

@@ -10,6 +10,10 @@ import type { View } from './view.ts';
 const CAPACITY = 16_000_000;
 const [HASH_BYTES, SALT_BYTES] = [32, 16];
 
+/** Joins a row's bytes. Their lengths are checked, since bytes that were moved between columns would otherwise pass. */
+const STORED_BYTES = `case when length(commitment) = ${HASH_BYTES} and length(address) = ${HASH_BYTES} and length(salt) = ${SALT_BYTES}
+  then commitment || address || salt || body end`;
+
 interface StoredText {
   id: number;
   erased_seq: number | null;
@@ -44,7 +48,7 @@ class CachedPayloads extends Payloads {
 
   override async get(ids: Iterable<number> | ValuesInRows): Promise<(id: number) => string> {
     const view = this.#view;
-    const columns = `id, erased_seq, ${asHex(view.db, 'commitment || address || salt || body')} as stored`;
+    const columns = `id, erased_seq, ${asHex(view.db, STORED_BYTES)} as stored`;
     const rows = (await selectByValues(view, 'payloads', 'id', ids, columns)) as unknown as StoredText[];
     const texts = new Map<number, string | undefined>();
     for (const { id, erased_seq, stored } of rows) {

@@ -16,7 +16,8 @@ export interface KnownTemplates {
   areStored: boolean;
 }
 
-const MAX_KNOWN = 20;
+const MAX_READ = 20;
+const MAX_REMEMBERED = 40;
 
 const templatesOf = ({ db, profile }: View) => db.selectFrom('entry_templates').where('profile', '=', profile);
 
@@ -24,10 +25,10 @@ const templatesOf = ({ db, profile }: View) => db.selectFrom('entry_templates').
 export const firstIdOfTemplate = ({ profileServices }: View, text: string): number =>
   profileServices.hashTerm(`\0template ${text}`);
 
-/** Reads some of the profile's templates. Most profiles have so few that these are all. */
+/** Reads up to `MAX_READ` templates, which for most profiles is all of them. */
 export const selectTemplates = (view: View) =>
   runCached(view.db, 'templates', [view.profile], () =>
-    templatesOf(view).select(['id', 'text']).limit(sql.lit(MAX_KNOWN)),
+    templatesOf(view).select(['id', 'text']).limit(sql.lit(MAX_READ)),
   );
 
 /** Stores those of the templates that are new, and returns what is known afterwards, which includes all their ids. */
@@ -37,7 +38,7 @@ export async function storeTemplates(
   earlier: KnownTemplates | undefined,
 ): Promise<KnownTemplates> {
   const known = earlier ?? (await readTemplates(view));
-  const isFull = known.ids.size >= 2 * MAX_KNOWN;
+  const isFull = known.ids.size >= MAX_REMEMBERED;
   const ids = new Map(isFull ? [] : known.ids);
   const isComplete = known.isComplete && known.areStored && !isFull;
   if (!known.areStored) await restoreTemplates(view, ids);
@@ -56,7 +57,7 @@ async function readTemplates(view: View): Promise<KnownTemplates> {
   const usual = rows.filter(({ id, text }) => id === firstIdOfTemplate(view, text));
   return {
     ids: new Map(usual.map(({ id, text }) => [text, id])),
-    isComplete: usual.length === rows.length && rows.length < MAX_KNOWN,
+    isComplete: usual.length === rows.length && rows.length < MAX_READ,
     areStored: true,
   };
 }
@@ -65,7 +66,7 @@ async function readTemplates(view: View): Promise<KnownTemplates> {
  * Stores a template if it is new, and returns its id. The id is derived from the text, so the next process that needs a
  * lost template restores it.
  */
-export async function storeTemplate(view: View, text: string): Promise<number> {
+async function storeTemplate(view: View, text: string): Promise<number> {
   const { db, profile } = view;
   for (let id = firstIdOfTemplate(view, text); ; id++) {
     const [known] = await runCached(db, 'template', [profile, id], () =>

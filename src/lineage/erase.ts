@@ -130,7 +130,9 @@ async function eraseInInheritingProfiles(
 ): Promise<ErasurePlan[]> {
   const plans: ErasurePlan[] = [];
   for (const profile of erased.targets.length + erased.documents.length > 0 ? inheritors : []) {
-    const select = await ledger.read(profile, (view) => selectAffectedPackets(view, erased));
+    const find = (view: View) => selectAffectedPackets(view, erased);
+    // The lock waits for a packet that is being recorded. Any later packet notices the erasure itself.
+    const select = await (dryRun ? ledger.read(profile, find) : ledger.writeDerived(profile, find));
     if (!select) continue;
     const planOf = async (view: View) => ({ plan: await planErasure(view, select), hold: await holdInForce(view) });
     const eraseOrDefer = async (journal: Journal) => {

@@ -1,8 +1,7 @@
-import type { Config } from '../base/index.ts';
+import { type Config, inheritedBy } from '../base/index.ts';
 import { packetsHolding } from '../context/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import { profileHeads } from '../ledger/index.ts';
-import { inheritedBy } from '../memory/index.ts';
 import type { ErasurePlan, ErasureSelector } from './erasure-plan.ts';
 
 /** Returns the profiles that inherit from `parent`. Their packets may contain its memory or documents. */

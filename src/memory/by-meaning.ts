@@ -1,4 +1,4 @@
-import { type Config, groupBy, largest, openProjectIfLocal } from '../base/index.ts';
+import { type Config, groupBy, inheritedBy, largest, openProjectIfLocal } from '../base/index.ts';
 import { isLocalOnlyProject } from '../context/index.ts';
 import type { Ledger } from '../ledger/index.ts';
 import {
@@ -16,7 +16,7 @@ import { liveItems } from './indexing.ts';
 import { hasValue, type MemoryValue } from './model.ts';
 import type { ItemMatch } from './recall.ts';
 import { revisionsById } from './revisions.ts';
-import { inheritedBy, projectOfNamespace } from './settings.ts';
+import { projectOfNamespace } from './settings.ts';
 
 /**
  * The weights, in log-odds, of three signals: the BM25 score relative to the best match, the semantic closeness from 0

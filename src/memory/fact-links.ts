@@ -23,7 +23,7 @@ export class FactLinks {
     this.#view = view;
   }
 
-  /** Returns a map that has the current revision of each of these items. A superseded item's names its successor. */
+  /** Returns a map that has the current revision of each of these items. The revision of a superseded item names its successor. */
   async currentOf(targets: readonly string[]): Promise<ReadonlyMap<string, Revision>> {
     await this.#readCurrent(targets.filter((target) => !this.#current.has(target)));
     return this.#current;
@@ -47,14 +47,14 @@ export class FactLinks {
     const hasEarlier = wanted.earlier && (await listSuccessors(this.#view))?.size !== 0;
     await Promise.allSettled([
       wanted.successors && this.#readCurrent(targets),
-      hasEarlier && this.#readEarlier(wanted.successors ? successorsOf(targets) : targets),
+      hasEarlier && this.#readEarlier(wanted.successors ? successorIdsOf(targets) : targets),
     ]);
   }
 
   /** Reads the items' current revisions, and those of their successors, which the next step would need. */
   async #readCurrent(targets: Targets): Promise<void> {
     const rows = await Promise.all(
-      [targets, successorsOf(targets)].map((wanted) =>
+      [targets, successorIdsOf(targets)].map((wanted) =>
         selectByValues(this.#view, 'memory_revisions', 'target', wanted),
       ),
     );
@@ -87,7 +87,7 @@ const isCurrent = ({ from_seq, to_seq }: RevisionRow): boolean => from_seq !== n
 
 const byId = (a: RevisionRow, b: RevisionRow): number => a.id - b.id;
 
-const successorsOf = (targets: Targets): ValuesInRows =>
+const successorIdsOf = (targets: Targets): ValuesInRows =>
   valuesInRows('memory_revisions', 'target', targets, ['superseded_by']);
 
 /**

@@ -20,7 +20,7 @@ export const requestsToForget = (text: string): string[] =>
     )
     .filter((one) => (FORGET.test(one) && !NOT_A_REQUEST.test(one)) || REMOVE_FROM_MEMORY.test(one));
 
-/** Reads the requests to forget that are in force, and the ids of the messages that end their turns. */
+/** Reads the requests to forget that are in force, and the ids of the remaining messages of each request's turn. */
 export const readRequestsToForget = oncePerRead(async (view) => {
   const requests = await liveRequests(view);
   const inTheirTurns = await Promise.all(requests.map(({ from_seq }) => restOfTurn(view, from_seq ?? 0)));

@@ -28,7 +28,7 @@ export { type Blame, itemsByProject, type MemoryBlock, type MemoryMatch } from '
 export { saysTheSame } from './repeats.ts';
 export { resolveItem } from './revisions.ts';
 export { isSensitive } from './sensitive.ts';
-export { blockNamed, inheritedBy } from './settings.ts';
+export { blockNamed } from './settings.ts';
 export { countWaitingFacts, SAFETY_TAG, standingMemory } from './standing-memory.ts';
 export { assertNotDocument, type ImportResult } from './transfer/import.ts';
 export { auditMemory } from './upkeep/audit.ts';

@@ -3,6 +3,7 @@ import {
   type Config,
   DocketError,
   diffLines,
+  inheritedBy,
   isoTime,
   type Page,
   splitLines,
@@ -36,7 +37,7 @@ import {
   resolveItem,
   revisionsOf,
 } from './revisions.ts';
-import { blocksIn, inheritedBy, namespacesNamed, projectOfNamespace, tokensOf } from './settings.ts';
+import { blocksIn, namespacesNamed, projectOfNamespace, tokensOf } from './settings.ts';
 
 export const blockSchema = z.object({
   name: z.string(),

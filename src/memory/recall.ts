@@ -1,4 +1,4 @@
-import { type Config, groupBy, largest, sum } from '../base/index.ts';
+import { type Config, groupBy, inheritedBy, largest, sum } from '../base/index.ts';
 import type { Ledger, View } from '../ledger/index.ts';
 import { type AddSemanticHits, type Collection, type Hit, type ScoreParts, search } from '../search/index.ts';
 import {
@@ -11,7 +11,7 @@ import {
   type MemoryValue,
 } from './model.ts';
 import { keyHash, liveByHash, revisionsById } from './revisions.ts';
-import { ageFactor, freshnessOf, inheritedBy } from './settings.ts';
+import { ageFactor, freshnessOf } from './settings.ts';
 
 export interface ItemMatch {
   profile: string;

@@ -117,24 +117,35 @@ export async function retrieveMemory(
     !isConversationRecord(value) || (question.period !== undefined && isWithin(startOf(value), question.period));
   const searches = question.subject.length > 0;
   const links = new FactLinks(view);
-  const earlier = question.isAboutPast || question.period !== undefined;
-  const readAhead = (successors: boolean) => (ids: readonly number[]) => links.readAhead(ids, { successors, earlier });
+  const needsEarlierFacts = question.isAboutPast || question.period !== undefined;
+  const readLinks = (of: { successors: boolean }) => (ids: readonly number[]) =>
+    links.readAhead(ids, { ...of, earlier: needsEarlierFacts });
   // These reads are started together, so that they share round trips.
   const [found, hidden, working, blocks, pinned, selected] = await Promise.all([
     searches
-      ? recallEnough(liveItems(view), question.query, { scopes, limit, widen, readAhead: readAhead(false) }, config)
+      ? recallEnough(
+          liveItems(view),
+          question.query,
+          { scopes, limit, widen, readAhead: readLinks({ successors: false }) },
+          config,
+        )
       : [],
     searches
-      ? recallFrom(withheldItems(view), question.query, { scopes, limit, readAhead: readAhead(true) }, config)
+      ? recallFrom(
+          withheldItems(view),
+          question.query,
+          { scopes, limit, readAhead: readLinks({ successors: true }) },
+          config,
+        )
       : [],
     Promise.all(scopes.map((namespace) => newestIn(view, ['working'], namespace))),
     newestIn(view, ['block'], GLOBAL),
     pinnedIn(view, scopes),
     selectedBy(view, wanted, config),
-    // The remaining results are not used here. They are needed once something has matched, and are ready by then.
+    // These reads fill the transaction's cache for later lookups.
     searches && readRequestsToForget(view),
     searches && hasLearnedFacts(view),
-    earlier && listSuccessors(view),
+    needsEarlierFacts && listSuccessors(view),
   ]);
   const withheld = hidden.filter(isRelated);
   const direct = found.filter(isRelated).filter(isWanted);

@@ -1,4 +1,4 @@
-import { type Config, DAY, DocketError, matchesName, o200k, type ProjectRegistry } from '../base/index.ts';
+import { type Config, DAY, DocketError, o200k, type ProjectRegistry } from '../base/index.ts';
 import type { MemoryValue } from './model.ts';
 
 export interface BlockSettings {
@@ -32,14 +32,6 @@ export function blockAmong<Block extends { name: string }>(blocks: readonly Bloc
 }
 
 export const tokensOf = (value: MemoryValue | null | undefined): number => (value ? o200k.count(value.content) : 0);
-
-/** Lists the profiles whose memory this profile reads besides its own. */
-export function inheritedBy(profile: string, { memory }: Config): string[] {
-  const parents = Object.entries(memory.inherit).flatMap(([pattern, parent]) =>
-    matchesName(pattern, profile) ? parent : [],
-  );
-  return [...new Set(parents)].filter((parent) => parent !== profile);
-}
 
 export const GLOBAL = 'global';
 

@@ -38,19 +38,22 @@ export async function readMessages(view: View, rows: readonly MessageRow[]): Pro
   return rows.map((row) => withTexts(row, textOf));
 }
 
-/** Reads a session's messages by their numbers, in ascending order. The rows and the texts share one round trip. */
+/**
+ * Reads a session's rows by their numbers, in ascending order, and their texts in the same round trip. `messageOf` throws
+ * for a damaged text, so call it only for the messages that are needed.
+ */
 export async function readNumbered(
   view: View,
   sessionId: string,
   numbers: readonly number[],
   { except }: { except?: Message['role'] } = {},
-): Promise<{ row: MessageRow; message: Message }[]> {
+): Promise<{ rows: MessageRow[]; messageOf(row: MessageRow): Message }> {
   const conditions = [['session_id', '=', sessionId] as const, ...(except ? [['role', '!=', except] as const] : [])];
   const [rows, textOf] = await Promise.all([
     selectByValues(view, 'messages', 'number', numbers, '*', conditions),
     view.payloads.get(valuesInRows('messages', 'number', numbers, ['content_id', 'extras_id'], conditions)),
   ]);
-  return rows.sort((a, b) => a.number - b.number).map((row) => ({ row, message: withTexts(row, textOf) }));
+  return { rows: rows.sort((a, b) => a.number - b.number), messageOf: (row) => withTexts(row, textOf) };
 }
 
 /** Lists the numbers from `first` to `last`. */

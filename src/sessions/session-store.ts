@@ -9,7 +9,7 @@ import {
   toPage,
 } from '../base/index.ts';
 import { isLocalOnlyProject } from '../context/index.ts';
-import type { Journal, ProfileServices, View } from '../ledger/index.ts';
+import type { Journal, View } from '../ledger/index.ts';
 import { newestFirst, resolveId, type Tables } from '../store/index.ts';
 import type { Session } from './model.ts';
 
@@ -156,17 +156,5 @@ async function recordTitle(journal: Journal, type: string, subject: string, titl
   return { title_id: payload?.id ?? null, title_seq: journal.append({ type, subject, ...(payload && { payload }) }) };
 }
 
-const MAX_REMEMBERED_SESSIONS = 100;
-
-/** The ids of sessions that have no project, by profile. A session never gains a project, so an id stays valid. */
-const withoutProject = new WeakMap<ProfileServices, Set<string>>();
-
-/** Returns the identity of a session's project. Every packet of a session waits for this before its other reads. */
-export async function projectOfSession(view: View, id: string): Promise<string | undefined> {
-  const known = withoutProject.get(view.profileServices) ?? new Set();
-  if (known.has(id)) return undefined;
-  const project = (await sessionWithId(view, id))?.project;
-  if (known.size >= MAX_REMEMBERED_SESSIONS) known.clear();
-  if (project === null) withoutProject.set(view.profileServices, known.add(id));
-  return project ?? undefined;
-}
+export const projectOfSession = async (view: View, id: string): Promise<string | undefined> =>
+  (await sessionWithId(view, id))?.project ?? undefined;

@@ -48,7 +48,7 @@ export interface SqlDialect {
    */
   beginWrite(connection: Database, profile: string | null, readAhead?: () => Promise<unknown>): Promise<void>;
   /** If present, this runs a profile's write in place of `beginWrite` and `end`, and may commit it together with others. */
-  writeInGroup?<Result>(work: (connection: Database) => Promise<Result>): Promise<Result>;
+  writeInGroup?<Result>(work: (connection: Database) => Promise<Result>, isSmall: boolean): Promise<Result>;
   end(connection: Database, how: 'commit' | 'rollback' | 'read'): Promise<void>;
   refuseUpdates(connection: Database, table: string): Promise<void>;
   /** Clears what erasures have left behind in the files. Runs outside any transaction. */

@@ -7,7 +7,7 @@ import type { Database, Tables } from './tables.ts';
 
 type ProfileTable = Exclude<keyof Tables, 'store_meta'>;
 type ColumnOf<Table extends ProfileTable> = keyof Tables[Table] & string;
-type Condition<Column = string> = readonly [column: Column, operator: '=' | '!=', value: string | number];
+type Condition<Column = string> = readonly [column: Column, operator: '=' | '!=' | '>', value: string | number];
 
 interface Lookup {
   table: string;
@@ -85,7 +85,7 @@ function sqlOf(
 
 type ValueType = 'number' | 'text' | 'bytes';
 
-/** The pieces of SQL that differ between the databases. Those for values select one column, named `value`. */
+/** The pieces of SQL that differ between the databases. `valuesOfList` and `valuesOfRows` select one column, named `value`. */
 interface Syntax {
   valuesOfList: Record<ValueType, string>;
   valuesOfRows(rows: string, columns: string): string;

@@ -15,12 +15,14 @@ const ROLLBACK = CompiledQuery.raw('rollback');
 const SAVEPOINT = CompiledQuery.raw('savepoint one_write');
 const RELEASE = CompiledQuery.raw('release one_write');
 const UNDO = CompiledQuery.raw('rollback to one_write');
-// A savepoint keeps a copy of each page that its write changes. Those copies stay in memory, since SQLite would otherwise
-// write them to a temporary file. At other times the file is wanted, because a vacuum copies the whole store there.
+// A savepoint keeps a copy of each page that its write changes. For small writes those copies stay in memory. Other work
+// keeps SQLite's temporary file, because an erasure or a vacuum may copy the whole store there.
 const JOURNAL_IN_MEMORY = CompiledQuery.raw('pragma temp_store = memory');
 const JOURNAL_AS_USUAL = CompiledQuery.raw('pragma temp_store = default');
 
 interface PendingWrite {
+  /** The write is known to change few rows. */
+  isSmall: boolean;
   work(connection: Database): Promise<unknown>;
   resolve(result: never): void;
   reject(error: unknown): void;
@@ -38,11 +40,16 @@ export class WriteGroups {
   }
 
   /** Runs `work` atomically, and resolves once it is committed. If `work` fails, only its own changes are undone. */
-  write<Result>(work: (connection: Database) => Promise<Result>): Promise<Result> {
+  write<Result>(work: (connection: Database) => Promise<Result>, isSmall: boolean): Promise<Result> {
     return new Promise((resolve, reject) => {
       // The work is bound to its caller's context, or its spans would join the trace of the group's first write.
       const context = new AsyncResource('write');
-      this.#waiting.push({ work: (connection) => context.runInAsyncScope(work, null, connection), resolve, reject });
+      this.#waiting.push({
+        isSmall,
+        work: (connection) => context.runInAsyncScope(work, null, connection),
+        resolve,
+        reject,
+      });
       if (!this.#isWriting) void this.#writeAll();
     });
   }
@@ -54,7 +61,7 @@ export class WriteGroups {
       await nextTurn();
       const count = this.#waiting.length;
       await this.#writers
-        .retrying(() => this.#withConnection((connection) => this.#withJournalInMemory(connection)))
+        .retrying(() => this.#withConnection((connection) => this.#writeNextGroup(connection)))
         // The transaction could not begin, so the writes that were waiting for it fail. Writes that arrived in the
         // meantime have not waited for their full timeout, and are tried again.
         .catch((error) => {
@@ -64,22 +71,25 @@ export class WriteGroups {
     this.#isWriting = false;
   }
 
-  async #withJournalInMemory(connection: Database): Promise<void> {
+  async #writeNextGroup(connection: Database): Promise<void> {
+    if (!this.#waiting[0]?.isSmall) return this.#writeGroup(connection, () => true);
     await connection.executeQuery(JOURNAL_IN_MEMORY);
-    await this.#writeGroup(connection).finally(() => connection.executeQuery(JOURNAL_AS_USUAL));
+    await this.#writeGroup(connection, ({ isSmall }) => isSmall).finally(() =>
+      connection.executeQuery(JOURNAL_AS_USUAL),
+    );
   }
 
-  async #writeGroup(connection: Database): Promise<void> {
+  async #writeGroup(connection: Database, mayJoin: (write: PendingWrite) => boolean): Promise<void> {
     await this.#writers.begin(connection);
     const endsAt = performance.now() + MAX_GROUP_MS;
+    const takeNext = () => {
+      const [next] = this.#waiting;
+      return next && mayJoin(next) && performance.now() < endsAt ? this.#waiting.shift() : undefined;
+    };
     const group: PendingWrite[] = [];
     const outcomes: (() => void)[] = [];
     try {
-      for (
-        let write = this.#waiting.shift();
-        write;
-        write = performance.now() < endsAt ? this.#waiting.shift() : undefined
-      ) {
+      for (let write = this.#waiting.shift(); write; write = takeNext()) {
         const { work, resolve } = write;
         // The first write needs no savepoint, because it can be undone by ending the transaction.
         if (group.push(write) > 1) outcomes.push(await inSavepoint(connection, write));

@@ -87,7 +87,7 @@ export function sqliteDialect(path: string, durability: 'full' | 'normal' = 'ful
       // The first read takes the snapshot, and may have to wait for a recovery.
       await whenUnlocked(() => connection.executeQuery(TAKE_SNAPSHOT));
     },
-    writeInGroup: (work) => groups.write(work),
+    writeInGroup: (work, isSmall) => groups.write(work, isSmall),
     beginWrite: (connection) => writers.begin(connection),
     async end(connection, how) {
       await connection.executeQuery(how === 'rollback' ? ROLLBACK : COMMIT);

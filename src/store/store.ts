@@ -5,6 +5,13 @@ import type { Database } from './tables.ts';
 
 type Work<Result> = (db: Database) => Promise<Result>;
 
+interface WriteHints {
+  /** The reads that may share a round trip with the lock. */
+  readAhead?: Work<unknown>;
+  /** The write is known to change few rows. */
+  isSmall?: boolean;
+}
+
 /**
  * Runs transactions on either database. Transactions must not be nested: on SQLite, the inner one would wait for the
  * outer one for ever.
@@ -32,7 +39,11 @@ export class Store {
   }
 
   /** Runs a transaction as the only writer of the profile or, for null, of the whole store. */
-  write<Result>(profile: string | null, work: Work<Result>, readAhead?: Work<unknown>): Promise<Result> {
+  write<Result>(
+    profile: string | null,
+    work: Work<Result>,
+    { readAhead, isSmall = false }: WriteHints = {},
+  ): Promise<Result> {
     const leaveQueue = profile === null ? () => {} : this.backlog.join(profile);
     // A profile's writers wait here and not on a connection, or one busy profile could take up the whole pool.
     const { dialect } = this;
@@ -44,7 +55,8 @@ export class Store {
       return work(db);
     };
     const written = this.#tracked(
-      () => (writeInGroup && profile !== null ? writeInGroup(inGroup) : this.#transaction(begin, work, 'commit')),
+      () =>
+        writeInGroup && profile !== null ? writeInGroup(inGroup, isSmall) : this.#transaction(begin, work, 'commit'),
       this.#lastWrites.get(profile),
     );
     const settled: Promise<unknown> = written

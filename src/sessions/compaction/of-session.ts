@@ -47,15 +47,15 @@ export class SessionCompactions {
         compaction.length + 1,
         Math.min(compaction.length + ROWS_PER_READ, session.messages),
       );
-      const [read, hidden] = await Promise.all([
+      const [{ rows, messageOf }, hidden] = await Promise.all([
         readNumbered(view, session.id, numbers),
         view.lookups.hiddenAmong(
           view,
           numbers.map((number) => messageId(session.id, number)),
         ),
       ]);
-      for (const { row, message } of read) {
-        const { id, seq, role, content, trust, toolCalls, erased, localOnly } = message;
+      for (const row of rows) {
+        const { id, seq, role, content, trust, toolCalls, erased, localOnly } = messageOf(row);
         // A concurrent build for the same session may have added this message already.
         if (seq !== compaction.length + 1) continue;
         const tokens = tokensOf(content) + sum(toolCalls, (call) => tokensOf(call.arguments));
@@ -76,7 +76,7 @@ export class SessionCompactions {
         });
       }
       // A row can be missing only from a damaged store, and the compaction then ends before it.
-      if (read.length < numbers.length) break;
+      if (rows.length < numbers.length) break;
     }
     return compaction;
   }

@@ -76,7 +76,7 @@ function neighboursOf(rows: readonly MessageRow[], known: readonly MessageRow[],
 
 /**
  * Reads the rows' messages and then their neighbours, except those that the user asked to forget. `hits` is keyed by row
- * id. Everything is asked for at once, so that it takes one round trip.
+ * id. The reads are started together, so that they share round trips.
  */
 export async function readRecalled(
   view: View,
@@ -102,7 +102,8 @@ export async function readRecalled(
     if (spoken) found.push(spoken);
   };
   for (const [at, row] of rows.entries()) add(row, messages[at]);
-  for (const { row, message } of beside.flat()) if (!message.erased) add(row, message);
+  for (const { rows, messageOf } of beside)
+    for (const row of rows) if (row.erased_seq === null) add(row, messageOf(row));
   return found;
 }
 

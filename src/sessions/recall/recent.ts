@@ -24,7 +24,7 @@ const TOKENS_PER_MESSAGE = 10;
 const MESSAGES_PER_PAGE = 50;
 const MAX_PAGES_PER_READ = 40;
 /** A read takes this many times the messages that it expects to need. */
-const MARGIN = 1.25;
+const OVERREAD_FACTOR = 1.25;
 /** A message is clipped to this share of the budget, so that one long message cannot keep all earlier turns out. */
 const MAX_SHARE = 0.25;
 /** The shares of the budget that a history may take before it is compacted. */
@@ -186,12 +186,14 @@ async function latestMessages(
     (role === 'tool' && seq <= stubbed ? 0 : Math.min(content.length, longest) / CHARACTERS_PER_TOKEN);
   for (let [tokens, last] = [0, session.messages]; tokens < wanted && last > folded; ) {
     // The messages read so far tell how many more are needed, so a second read is usually the last.
-    const expected = tokens > 0 ? (MARGIN * messages.length * (wanted - tokens)) / tokens : 1;
+    const expected = tokens > 0 ? (OVERREAD_FACTOR * messages.length * (wanted - tokens)) / tokens : 1;
     const count = Math.min(MAX_PAGES_PER_READ, Math.ceil(expected / MESSAGES_PER_PAGE)) * MESSAGES_PER_PAGE;
-    const read = await readNumbered(view, session.id, numbersBetween(Math.max(folded, last - count) + 1, last));
-    if (read.length === 0) break;
-    for (const page of batches(read.map(({ message }) => message).reverse(), MESSAGES_PER_PAGE)) {
+    const numbers = numbersBetween(Math.max(folded, last - count) + 1, last);
+    const { rows, messageOf } = await readNumbered(view, session.id, numbers);
+    if (rows.length === 0) break;
+    for (const batch of batches(rows.reverse(), MESSAGES_PER_PAGE)) {
       if (tokens >= wanted) break;
+      const page = batch.map(messageOf);
       tokens += sum(page, tokensOf);
       messages.push(...page);
     }

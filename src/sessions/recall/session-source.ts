@@ -14,7 +14,7 @@ import type { NoteWriter } from '../compaction/notes.ts';
 import { SessionCompactions } from '../compaction/of-session.ts';
 import { projectScope, recallScopes, sessionScope, zoneOfMessage } from '../message-store.ts';
 import { speakerOf } from '../model.ts';
-import { projectOfSession, sessionWithId } from '../session-store.ts';
+import { sessionWithId } from '../session-store.ts';
 import { withZone, zoneOf } from '../time-zone.ts';
 import { messagesAnswering } from './answering.ts';
 import { SPOKEN_MESSAGES, TOOL_RESULTS } from './corpora.ts';
@@ -97,8 +97,8 @@ export function sessionSource(
     // Outside a project, a question with a period and no subject does not resume the last session. "What did I do
     // yesterday?" asks about that day.
     const mayResume = inProject || !question.period || question.subject.length > 0;
-    const [found, resumed] = await ledger.readTogether(caller.profile, async (view) => {
-      const { project, scopes } = await recallScopeOf(view, request);
+    const [found, resumed] = await ledger.readTogether(caller.profile, (view) => {
+      const { project, scopes } = recallScopeOf(view, request);
       const collections = corpora.map(({ collectionOf }) => collectionOf(view));
       return Promise.all([
         messagesAnswering(view, collections, question, { scopes, limit, turns: TURNS_AROUND, widen, zone }),
@@ -141,8 +141,8 @@ export function sessionSource(
 }
 
 /** Finds whose messages a task recalls: those of its project or else its session's, and those of the session itself. */
-async function recallScopeOf(view: View, { task: { sessionId }, project: named }: SourceRequest) {
-  const ofSession = named || sessionId === null ? undefined : await projectOfSession(view, sessionId);
+function recallScopeOf(view: View, { task: { sessionId }, project: named, sessionProject }: SourceRequest) {
+  const ofSession = named ? undefined : sessionProject;
   const project = named?.root ?? (ofSession ? view.projects.folderOf(ofSession) : null);
   const own = ofSession ? [null, ofSession].map(projectScope) : recallScopes(view, project);
   const scopes = [...own, ...(sessionId === null ? [] : [sessionScope(sessionId)])];
@@ -158,7 +158,7 @@ async function prepareRecall(
   const { profile } = request.caller;
   const question = shortenQuery(request.task.summary);
   const { scopes, speakers } = await ledger.read(profile, async (view) => {
-    const { scopes } = await recallScopeOf(view, request);
+    const { scopes } = recallScopeOf(view, request);
     const reach = { scopes, limit: MATCHES_FOR_SPEAKERS, turns: 0 };
     const best = await gatherMessages(view, [SPOKEN_MESSAGES.collectionOf(view)], question, reach);
     return { scopes, speakers: speakersIn(question, best) };

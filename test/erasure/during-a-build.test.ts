@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { describeOnBoth } from '../support/databases.ts';
+import { setUp } from '../support/docket.ts';
+import { failure, remember } from '../support/memory.ts';
+import { converse, user } from '../support/sessions.ts';
+
+/** Opens a Docket whose builds run `meanwhile` after the other sources have read, and before the packet is recorded. */
+async function interrupted(on, options = {}) {
+  const hooks = { meanwhile: async () => {} };
+  const last = { name: 'last', needsFinalPolicy: true, offer: () => hooks.meanwhile().then(() => []) };
+  const world = await setUp({ on, sources: [last], ...options });
+  const once = (work) => {
+    hooks.meanwhile = async () => {
+      hooks.meanwhile = async () => {};
+      await work();
+    };
+  };
+  return { ...world, hooks, once, other: (await world.reopen({ sources: [] })).docket };
+}
+
+describeOnBoth('an erasure while a packet is built', (on) => {
+  test.each(['message', 'item', 'profile'])('keeps the erased %s out of that packet', async (kind) => {
+    const { owner, other, once } = await interrupted(on);
+    const text = 'My boat is called Quokka';
+    const id = kind === 'item' ? await remember(owner, text) : `${await converse(owner, [user(text)])}:1`;
+    const build = () => owner.context.build({ summary: 'What is my boat called?' });
+    expect((await build()).text).toContain('Quokka');
+    once(() => other.as({ profile: 'ana', role: 'owner' }).lineage.erase(kind, kind === 'profile' ? 'ana' : id));
+    const packet = await build();
+    expect(packet.text).not.toContain('Quokka');
+    expect(await owner.context.get(packet.id)).toEqual(packet);
+  });
+
+  test('keeps an inherited item out of that packet', async () => {
+    const { owner, other, once } = await interrupted(on, { config: { memory: { inherit: { ana: 'team' } } } });
+    const team = other.as({ profile: 'team', role: 'owner' });
+    const id = await remember(team, 'The boat is called Quokka');
+    const build = async () => (await owner.context.build({ summary: 'What is the boat called?' })).text;
+    expect(await build()).toContain('Quokka');
+    once(() => team.lineage.erase('item', id));
+    expect(await build()).not.toContain('Quokka');
+  });
+
+  test('fails the build, and says why, if it happens on every attempt', async () => {
+    const { owner, other, hooks } = await interrupted(on);
+    const eraser = other.as({ profile: 'ana', role: 'owner' });
+    hooks.meanwhile = async () => eraser.lineage.erase('item', await remember(eraser, 'A passing note'));
+    await expect(owner.context.build({ summary: 'Anything' })).rejects.toMatchObject(failure('conflict', 'erased'));
+    expect((await owner.context.list()).items).toEqual([]);
+  });
+});
