@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { describeOnBoth } from '../support/databases.ts';
+import { describeOnBoth, HAS_CITUS } from '../support/databases.ts';
 import { decryptedStore } from '../support/decrypted.ts';
 import { setUp } from '../support/docket.ts';
 import { everyColumn } from '../support/erasure.ts';
@@ -9,6 +9,14 @@ import { fullProfile } from '../support/full-profile.ts';
 import { remember } from '../support/memory.ts';
 import { serving } from '../support/server.ts';
 import { saveTables } from '../support/tampering.ts';
+
+/** Lists the columns of which PostgreSQL keeps samples. On Citus the workers keep them. */
+async function sampledColumns(sql) {
+  const [{ schema }] = await sql('select current_schema() as schema');
+  const query = `select string_agg(attname, ' ') as result from pg_stats where schemaname = '${schema}'`;
+  const rows = await (HAS_CITUS ? sql('select result from run_command_on_workers(?)', query) : sql(query));
+  return rows.flatMap(({ result }) => result.split(' '));
+}
 
 describeOnBoth('encryption', (on) => {
   test('leaves no plain text in any column, file or planner statistic', async () => {
@@ -18,9 +26,9 @@ describeOnBoth('encryption', (on) => {
     expect((await everyColumn(world)).split('\n').filter((line) => /quinsy/i.test(line))).toEqual([]);
     if (database) {
       await sql('analyze payloads, packs, memory_drafts, profile_keys');
-      const sampled = await sql('select attname from pg_stats where schemaname = current_schema()');
-      expect(sampled.map(({ attname }) => attname)).toContain('commitment');
-      expect(sampled.filter(({ attname }) => ['body', 'document', 'wrapped'].includes(attname))).toEqual([]);
+      const sampled = await sampledColumns(sql);
+      expect(sampled).toContain('commitment');
+      expect(sampled.filter((name) => ['body', 'document', 'wrapped'].includes(name))).toEqual([]);
     } else {
       const files = readdirSync(home).filter((name) => name.startsWith('store.db'));
       expect(files.filter((name) => readFileSync(join(home, name)).includes('quinsy'))).toEqual([]);
