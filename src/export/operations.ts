@@ -21,7 +21,7 @@ async function* linesOf(services: WorkflowServices, caller: Caller): AsyncGenera
   }
   const exportedAt = isoTime(services.ledger.clock());
   // Damage is reported and not thrown, because an export may be the only way to rescue a damaged store.
-  const { fault } = await verifyLedger(services.ledger, caller.profile);
+  const { fault } = await verifyLedger(services.ledger, caller.profile, { onThisThread: true });
   yield lineOf({ part: 'end', record: { profile: caller.profile, exportedAt, counts, fault } });
 }
 

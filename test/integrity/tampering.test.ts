@@ -150,3 +150,22 @@ test('an export from the library is complete even for a damaged profile, and rep
   expect([fault, counts.messages]).toEqual([(await owner.ledger.verify()).fault, 1]);
   expect(readFileSync(join(folder, 'README.md'), 'utf8')).toContain(fault.message);
 });
+
+test.each([1, 1500, 2400])(
+  'finds a changed row among entries that made hundreds of rows each: message %i',
+  async (number) => {
+    const { owner, sql } = await setUp();
+    const { id } = await owner.sessions.create();
+    for (const first of [0, 800, 1600])
+      await owner.sessions.append(
+        id,
+        Array.from({ length: 800 }, (_, at) => user(`Note ${first + at}`)),
+      );
+    expect(await owner.ledger.verify()).toMatchObject({ ok: true, size: 4 });
+    await sql("update messages set role = 'assistant' where number = ?", number);
+    expect((await owner.ledger.verify()).fault).toMatchObject({
+      seq: 1 + Math.ceil(number / 800),
+      message: expect.stringContaining('does not agree with its row'),
+    });
+  },
+);

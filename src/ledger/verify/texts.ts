@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { hmac } from '../../base/index.ts';
 import { bytesIn, type Tables } from '../../store/index.ts';
 import { erasedBy, lastProfileErasure } from '../erasures.ts';
@@ -65,4 +66,14 @@ export const isCommitted = ({ body, salt, commitment }: Tables['payloads']): boo
 async function seqAfter(view: View, id: number): Promise<number> {
   return (await payloadsOf(view).select('seq').where('id', '>', id).orderBy('id').limit(1).executeTakeFirstOrThrow())
     .seq;
+}
+
+/** Lists, in order, the numbers of the entries that stored every `step`-th text. */
+export async function entriesOfEveryNthText({ db, profile }: View, step: number): Promise<number[]> {
+  const texts = db.selectFrom('payloads').select('seq').where('profile', '=', profile);
+  const rows = await texts.where(sql<boolean>`id % ${sql.lit(step)} = 0`).execute();
+  return rows
+    .map(({ seq }) => seq)
+    .filter(Number.isSafeInteger)
+    .sort((a, b) => a - b);
 }

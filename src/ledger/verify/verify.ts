@@ -9,7 +9,7 @@ import { runCheck, runChecks, type VerificationCheck } from './checks.ts';
 import { checkOutside, ENTRIES_PER_CHECK, lastSeqOf, storedTree } from './entries.ts';
 import { type Fault, fault, faultSchema } from './fault.ts';
 import { checkTemplates } from './rows.ts';
-import { lastTextUpTo } from './texts.ts';
+import { entriesOfEveryNthText, lastTextUpTo } from './texts.ts';
 import { withThreads } from './threads.ts';
 
 export const verdictSchema = z.object({
@@ -24,6 +24,8 @@ export type LedgerVerdict = z.infer<typeof verdictSchema>;
 export interface VerifyOptions {
   checkpoint?: Checkpoint | undefined;
   incremental?: boolean | undefined;
+  /** Verifies without other threads, which is slower but needs a fraction of the memory. */
+  onThisThread?: boolean;
 }
 
 const TEXTS_PER_CHECK = 1000;
@@ -49,19 +51,21 @@ const LONG_TABLES: readonly SealedTable[] = [
 export async function verifyLedger(
   ledger: Ledger,
   profile: string,
-  { checkpoint: saved, incremental = false }: VerifyOptions = {},
+  { checkpoint: saved, incremental = false, onThisThread = false }: VerifyOptions = {},
 ): Promise<LedgerVerdict> {
   if (saved) assertOwnCheckpoint(ledger, profile, saved);
   else if (incremental)
     throw new DocketError('invalid_input', 'An incremental verification needs a checkpoint to start from');
 
-  const { head, entries, texts, ends, templates, exists } = await ledger.read(profile, async (view) => {
+  const { head, entries, texts, cuts, ends, templates, exists } = await ledger.read(profile, async (view) => {
     const [head, lastSeq] = [await readHead(view), await lastSeqOf(view)];
     const after = incremental ? Math.min(saved?.size ?? 0, lastSeq) : 0;
     return {
       head,
       entries: { after, last: lastSeq },
       texts: { after: after && (await lastTextUpTo(view, after)), last: await view.payloads.lastId() },
+      // One entry may have made thousands of rows, so a check of entries also ends after every so many texts.
+      cuts: incremental ? [] : await entriesOfEveryNthText(view, TEXTS_PER_CHECK),
       ends: [await checkOutside(ledger, view, lastSeq), ...(await endFaults(view, head, lastSeq, saved))],
       templates: await checkTemplates(view, lastSeq),
       exists: lastSeq > 0 || head.sealed !== undefined,
@@ -70,11 +74,11 @@ export async function verifyLedger(
 
   function* checks(): Generator<VerificationCheck> {
     for (const table of SEALED_TABLES) if (!incremental || !LONG_TABLES.includes(table)) yield { kind: 'table', table };
-    yield* ranges('entries', entries, ENTRIES_PER_CHECK);
+    yield* ranges('entries', entries, ENTRIES_PER_CHECK, cuts);
     yield* ranges('texts', texts, TEXTS_PER_CHECK);
   }
   const isLong = entries.last - entries.after + texts.last - texts.after >= WORTH_THREADS;
-  const found = await (isLong
+  const found = await (isLong && !onThisThread
     ? withThreads(ledger, profile, (runners) => runChecks(checks(), runners))
     : runChecks(checks(), [(check) => runCheck(ledger, profile, check)]));
 
@@ -93,13 +97,17 @@ export async function verifyLedger(
 const earliest = (faults: (Fault | undefined)[]): Fault | undefined =>
   faults.filter((found) => found !== undefined).sort((a, b) => a.seq - b.seq)[0];
 
+/** Splits a range into checks of at most `step` numbers. A check also ends at each of the ascending `cuts`. */
 function* ranges(
   kind: 'entries' | 'texts',
   all: { after: number; last: number },
   step: number,
+  cuts: readonly number[] = [],
 ): Generator<VerificationCheck> {
-  for (let { after } = all; after < all.last; after += step)
-    yield { kind, after, last: Math.min(after + step, all.last) };
+  let { after } = all;
+  for (const end of [...cuts.filter((cut) => cut < all.last), all.last]) {
+    for (; after < end; after = Math.min(after + step, end)) yield { kind, after, last: Math.min(after + step, end) };
+  }
 }
 
 function assertOwnCheckpoint({ keys }: Ledger, profile: string, saved: Checkpoint): void {
