@@ -1,6 +1,9 @@
+import { generateText, wrapLanguageModel } from 'ai';
+import { MockLanguageModelV3 } from 'ai/test';
 import { expect, test } from 'vitest';
-import { describeOnBoth } from '../support/databases.ts';
-import { setUp } from '../support/docket.ts';
+import { docketMiddleware } from '../../src/surfaces/ai-sdk/index.ts';
+import { describeOnBoth, sqlite } from '../support/databases.ts';
+import { bytesUnder, setUp } from '../support/docket.ts';
 import { failure, remember } from '../support/memory.ts';
 import { converse, user } from '../support/sessions.ts';
 
@@ -48,4 +51,25 @@ describeOnBoth('an erasure while a packet is built', (on) => {
     await expect(owner.context.build({ summary: 'Anything' })).rejects.toMatchObject(failure('conflict', 'erased'));
     expect((await owner.context.list()).items).toEqual([]);
   });
+});
+
+test('the middleware sends and stores no memory that was erased just after it was retrieved', async () => {
+  const { owner, clock, once, home } = await interrupted(sqlite);
+  const id = await remember(owner, 'My boat is called Quokka');
+  const { now } = clock;
+  const erasures = [];
+  // The clock is next read when the memory's packet is recorded, so the erasure queues between that write and the request's.
+  once(() => {
+    clock.now = () => {
+      clock.now = now;
+      erasures.push(owner.lineage.erase('item', id));
+      return now();
+    };
+  });
+  const inner = new MockLanguageModelV3();
+  const model = wrapLanguageModel({ model: inner, middleware: docketMiddleware(owner) });
+  await expect(generateText({ model, prompt: 'What is my boat called?', maxRetries: 0 })).rejects.toThrow('was erased');
+  await Promise.all(erasures);
+  expect(inner.doGenerateCalls).toEqual([]);
+  expect(bytesUnder(home).includes('Quokka')).toBe(false);
 });

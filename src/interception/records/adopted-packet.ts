@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { groupBy, Lru, lowestTrust, o200k, plural, sum } from '../../base/index.ts';
+import { DocketError, groupBy, Lru, lowestTrust, o200k, plural, sum } from '../../base/index.ts';
 import {
   hashOfSerializedParts,
   isStored,
@@ -61,6 +61,11 @@ export async function recordAdoptedPacket(
   }: { sessionId: string | null; conversation: Tables['conversations'] | undefined; tokens: number },
 ): Promise<Packet> {
   const { taskType, maxTokens = tokens, memoryId, destination, compacted } = adoption;
+  // The request holds the memory's text, so recording it would bring back what was erased after that text was retrieved.
+  if (memoryId && !(await isStored(journal, memoryId)))
+    throw new DocketError('conflict', 'Memory that was added to the request was erased meanwhile', {
+      hint: 'Send the request again.',
+    });
   const turns = sentTurns(adoption);
   const shared = earlier ? await sharedTurns(journal, recent, turns, earlier) : 0;
   const parent = shared > 0 ? earlier : undefined;

@@ -94,6 +94,7 @@ export async function memoryFor(
     .map(
       (source): Source => ({
         name: source.name,
+        needsFinalPolicy: source.needsFinalPolicy ?? false,
         async offer(request) {
           const offers = [await source.offer({ ...request, hasHistory: true })].flat();
           return offers.map((offer) => ({
