@@ -33,7 +33,7 @@ export const hmacHex = (key: Uint8Array, data: string): string => createHmac('sh
 
 const derivedKeys = new WeakMap<Buffer, Map<string, Buffer>>();
 
-/** Derives a key for one purpose, once for each Buffer. */
+/** Derives a key for one purpose. The result is cached for as long as the Buffer `key` is in use. */
 export function derivedKey(key: Buffer, purpose: string): Buffer {
   const known = derivedKeys.get(key) ?? new Map<string, Buffer>();
   const derived = known.get(purpose) ?? hmac(key, purpose);

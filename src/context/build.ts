@@ -63,12 +63,16 @@ export async function draftPacket(
   };
 }
 
-/** Compiles a task. It also returns the size that each ledger it may draw on had before anything was read from it. */
+/**
+ * Compiles a task. It also returns the ledger sizes of the profile and of those it inherits from, as they were before the
+ * sources read anything. An erasure after those entries may affect the packet.
+ */
 async function compileTask({ config, ledger, sources }: ContextServices, caller: Caller, input: TaskFields) {
   const { profile } = caller;
   const sizeOf = async (name: string) =>
     [name, await ledger.readTogether(name, ({ db }) => ledgerSizeOf(db, name))] as const;
   const { parent: parentId } = input;
+  // Inherited memory and a parent packet are read outside the shared transaction, so their sizes must be read first.
   const ledgerSizes = await Promise.all([...inheritedBy(profile, config), ...(parentId ? [profile] : [])].map(sizeOf));
   const parent = parentId === undefined ? undefined : await ledger.read(profile, (view) => readParent(view, parentId));
   const profileServices = await ledger.servicesOf(profile);

@@ -76,7 +76,7 @@ export function render(selections: readonly Selection[], { task, counter }: Task
   const counted = shown.map(({ part, candidate }) => ({ part, candidate, tokens: tokensOf(part, counter) }));
   const texts = shown.map(({ part }) => part.prefix + part.body + part.suffix);
   const text = texts.join('');
-  // The sum of the parts' counts spares a pass over the text wherever it is exact.
+  // The whole text is counted only if a token could span two parts. Otherwise the parts' counts add up exactly.
   const isAdditive = texts.every((after, at) => at === 0 || counter.isBoundary?.(texts[at - 1] ?? '', after));
   return {
     shown: counted,
@@ -86,7 +86,10 @@ export function render(selections: readonly Selection[], { task, counter }: Task
   };
 }
 
-/** Counts a part's tokens. If that is exact, it counts the frame and the body apart, because fitting has cached those counts. */
+/**
+ * Counts a part's tokens. The frame and the body are counted separately if no token can span them, because fitting has
+ * already cached those counts.
+ */
 function tokensOf({ prefix, body, suffix }: Part, { count, isBoundary }: TokenCounter): number {
   const [lines, closing] = [`${body}\n`, suffix.slice(1)];
   const isSeparable = suffix.startsWith('\n') && isBoundary?.(prefix, body) && isBoundary(lines, closing);

@@ -145,7 +145,7 @@ export async function planTask(
   }
   return {
     ...policy,
-    // A source that sends text to another service is asked only after this, and so never under a wrong policy.
+    // Sources with `needsFinalPolicy` are asked only after `tighten`, so it first confirms the session's project.
     tighten: (configs) => session.confirm().then(() => policy.tighten(configs)),
     sessionProject: session.identity,
     redact,

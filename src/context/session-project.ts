@@ -1,6 +1,6 @@
 // A packet's policy depends on the project of its session, so reading that project would delay all other reads by a round
 // trip. Most sessions on a server have none. A session that had none last time is assumed to have none still, and that
-// is checked before anything is sent or stored.
+// is checked before the packet is stored, and before any source with `needsFinalPolicy` is asked.
 import { Lru, once, openProjectIfLocal, type Project } from '../base/index.ts';
 import type { Ledger } from '../ledger/index.ts';
 
@@ -17,7 +17,7 @@ const REMEMBERED_SESSIONS = 100_000;
 
 const hadNoProject = new WeakMap<Ledger, Lru<boolean>>();
 
-/** An imported session can come back with a project, under its old id, after its profile was erased. */
+/** A session was wrongly assumed to have no project. An imported one can come back with a project, under its old id, after its profile was erased. */
 class SessionGainedProject extends Error {}
 
 /** Runs `work` with the project of a session. `work` must await `confirm` before it returns. */

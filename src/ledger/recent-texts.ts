@@ -30,7 +30,7 @@ export class RecentTexts {
     return { ...view, payloads: new CachedPayloads(view, this.#known) };
   }
 
-  /** Empties the cache, so that an erased text does not stay in this process's memory. */
+  /** Empties the cache after an erasure. The caches of other threads and processes keep the text, but never return it. */
   clear(): void {
     this.#known.clear();
   }

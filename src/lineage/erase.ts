@@ -131,7 +131,8 @@ async function eraseInInheritingProfiles(
   const plans: ErasurePlan[] = [];
   for (const profile of erased.targets.length + erased.documents.length > 0 ? inheritors : []) {
     const find = (view: View) => selectAffectedPackets(view, erased);
-    // The lock waits for a packet that is being recorded. Any later packet notices the erasure itself.
+    // The search takes the profile's lock, so that it also finds a packet that is being recorded. A later packet notices
+    // the erasure itself.
     const select = await (dryRun ? ledger.read(profile, find) : ledger.writeDerived(profile, find));
     if (!select) continue;
     const planOf = async (view: View) => ({ plan: await planErasure(view, select), hold: await holdInForce(view) });

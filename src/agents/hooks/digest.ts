@@ -1,5 +1,5 @@
 import { o200k, plural, sum } from '../../base/index.ts';
-import { draftPacket, isLocalOnlyProject, type Source } from '../../context/index.ts';
+import { draftPacket, isLocalOnlyProject, type Offer, type Source } from '../../context/index.ts';
 import { lostProjectNotes } from '../../lineage/index.ts';
 import { countWaitingFacts, standingMemory } from '../../memory/index.ts';
 import { standingRules, summaryCandidate, timelineOf } from '../../sessions/index.ts';
@@ -36,16 +36,37 @@ export async function digest(given: Hook, event: EventOrigin): Promise<HookAnswe
 
 async function buildDigest(hook: HookWithStore): Promise<HookAnswer> {
   const { config, ledger, caller, project } = hook;
-  const { waiting, sessions, rules } = await ledger.read(caller.profile, async (view) => ({
-    waiting: config.features.memory ? await countWaitingFacts(view) : 0,
+  const waiting = config.features.memory ? await ledger.read(caller.profile, countWaitingFacts) : 0;
+  const held = (await readMemory(hook)).flatMap(({ candidates }) => candidates);
+  const blockTokens = sum(held, ({ text, required }) => (required ? o200k.count(text) : 0));
+  const maxTokens = Math.max(DIGEST_TOKENS, MIN_TOKENS_BESIDE_BLOCKS + blockTokens);
+  // The source reads its texts during the build, because only then does the build notice that one was erased meanwhile.
+  const source: Source = { name: 'digest', offer: () => offersWithin(hook, maxTokens) };
+  const review = `${plural(waiting, 'fact waits', 'facts wait')} for the user's review, with \`docket memory review\`.`;
+  const draft = await draftPacket({ config, ledger, sources: [source, lostProjectNotes(ledger)] }, caller, {
+    summary: 'The start of a session',
+    instructions: waiting > 0 ? `${INTRODUCTION} ${review}` : INTRODUCTION,
+    project: project.root,
+    privacy: 'remote_allowed',
+    maxTokens,
+  });
+  const { notes } = draft.receipt;
+  if (draft.items.length + waiting > 0) return inject(await draft.record(), notes.join(' ') || undefined);
+  return notes.length > 0 ? { kind: 'warning', text: notes.join(' ') } : NO_OPINION;
+}
+
+const readMemory = async ({ config, ledger, caller, project }: HookWithStore): Promise<Offer[]> =>
+  config.features.memory ? standingMemory(ledger, config, { caller, project, now: ledger.clock() }) : [];
+
+/** Offers the standing memory, and as much about the last sessions as the budget then has room for. */
+async function offersWithin(hook: HookWithStore, maxTokens: number): Promise<Offer[]> {
+  const { ledger, caller, project } = hook;
+  const { sessions, rules } = await ledger.readTogether(caller.profile, async (view) => ({
     sessions: (await timelineOf(view, caller, { project: project.root, limit: RECENT_SESSIONS })).items,
     rules: await standingRules(view, project.root, RULE_TOKENS),
   }));
-  const request = { caller, project, now: ledger.clock() };
-  const memory = config.features.memory ? await standingMemory(ledger, config, request) : [];
+  const memory = await readMemory(hook);
   const held = memory.flatMap(({ candidates }) => candidates);
-  const blockTokens = sum(held, ({ text, required }) => (required ? o200k.count(text) : 0));
-  const maxTokens = Math.max(DIGEST_TOKENS, MIN_TOKENS_BESIDE_BLOCKS + blockTokens);
   let spare = maxTokens - FRAME_TOKENS.digest;
   for (const { text } of held) if (spare > MIN_SESSION_TOKENS) spare -= o200k.count(text) + FRAME_TOKENS.fact;
   const room = Math.max(spare, MIN_SESSION_TOKENS) - o200k.count(rules?.candidate.text ?? '');
@@ -63,19 +84,5 @@ async function buildDigest(hook: HookWithStore): Promise<HookAnswer> {
   );
   const recalled = [...(rules ? [rules.candidate] : []), ...summaries];
   const offers = [...memory, { section: 'recalled', candidates: recalled, share: 20 }];
-  const source: Source = {
-    name: 'digest',
-    offer: async () => offers.map((offer) => ({ ...offer, candidates: offer.candidates.map(markAsInjected) })),
-  };
-  const review = `${plural(waiting, 'fact waits', 'facts wait')} for the user's review, with \`docket memory review\`.`;
-  const draft = await draftPacket({ config, ledger, sources: [source, lostProjectNotes(ledger)] }, caller, {
-    summary: 'The start of a session',
-    instructions: waiting > 0 ? `${INTRODUCTION} ${review}` : INTRODUCTION,
-    project: project.root,
-    privacy: 'remote_allowed',
-    maxTokens,
-  });
-  const { notes } = draft.receipt;
-  if (draft.items.length + waiting > 0) return inject(await draft.record(), notes.join(' ') || undefined);
-  return notes.length > 0 ? { kind: 'warning', text: notes.join(' ') } : NO_OPINION;
+  return offers.map((offer) => ({ ...offer, candidates: offer.candidates.map(markAsInjected) }));
 }

@@ -64,7 +64,7 @@ export async function verifyLedger(
       head,
       entries: { after, last: lastSeq },
       texts: { after: after && (await lastTextUpTo(view, after)), last: await view.payloads.lastId() },
-      // One entry may have made thousands of rows, so a check of entries also ends after every so many texts.
+      // One entry may have made thousands of rows, so the entries are also split after each `TEXTS_PER_CHECK` texts.
       cuts: incremental ? [] : await entriesOfEveryNthText(view, TEXTS_PER_CHECK),
       ends: [await checkOutside(ledger, view, lastSeq), ...(await endFaults(view, head, lastSeq, saved))],
       templates: await checkTemplates(view, lastSeq),

@@ -140,7 +140,10 @@ export function sessionSource(
   };
 }
 
-/** Finds whose messages a task recalls: those of its project or else its session's, and those of the session itself. */
+/**
+ * Lists the scopes that a task recalls from: its session, and its project. A task without a project uses its session's
+ * project.
+ */
 function recallScopeOf(view: View, { task: { sessionId }, project: named, sessionProject }: SourceRequest) {
   const ofSession = named ? undefined : sessionProject;
   const project = named?.root ?? (ofSession ? view.projects.folderOf(ofSession) : null);
