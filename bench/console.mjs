@@ -21,13 +21,12 @@ function copyPackets(home, rows) {
   const last = db.prepare('select * from packets order by seq desc').get();
   const insert = db.prepare(`insert into packets values (${Object.keys(last).map((column) => `@${column}`)})`);
   const refer = db.prepare(
-    'insert into packet_references select profile, target, ? from packet_references where profile = ? and target = ? and seq = ?',
+    'insert into packet_contents select profile, ?, targets from packet_contents where profile = ? and seq = ?',
   );
-  const targets = db.prepare('select target from packet_references where seq = ?').pluck().safeIntegers().all(last.seq);
   db.transaction(() => {
     for (let seq = last.seq + 1; seq <= last.seq + rows - REAL_PACKETS; seq++) {
       insert.run({ ...last, seq, id: seq.toString(16).padStart(24, '0'), hash: null });
-      for (const target of targets) refer.run(seq, last.profile, target, last.seq);
+      refer.run(seq, last.profile, last.seq);
     }
   })();
   db.close();

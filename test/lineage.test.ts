@@ -45,6 +45,30 @@ describeOnBoth('lineage', (on) => {
     }
   });
 
+  test('impact finds each packet of a profile with more than a page of them', async () => {
+    const { owner, sql } = await setUp({ on });
+    await commit(owner, setBlock('mission', 'Feed the walrus'));
+    await owner.context.build({ summary: 'walrus' });
+    const copies = 'with recursive copies (seq) as (select 10 union all select seq + 1 from copies where seq < 4509)';
+    const columns = 'privacy, trust, tokens, redactions, task_id, task_type, max_tokens, actor, stays, created_at';
+    await sql(`${copies} insert into packets (profile, seq, id, ${columns})
+      select profile, copies.seq, cast(copies.seq as text), ${columns} from packets, copies`);
+    await sql(`${copies} insert into packet_contents select profile, copies.seq, targets from packet_contents, copies`);
+    expect((await owner.lineage.impact('block:mission', { limit: 1 })).total).toBe(4501);
+  });
+
+  test.each([2, 30])('an agent cannot write back any of %i items that it was shown', async (count) => {
+    const { owner, agent, docket } = await setUp({ on, config: UNATTENDED });
+    const notes = Array.from({ length: count }, (_, at) => note(`The walrus has friend number ${at}`));
+    const { id } = await commit(owner, ...notes);
+    expect((await agent.context.build({ summary: 'walrus friend' })).items).toHaveLength(count);
+    await owner.memory.rollback(id);
+    await commit(agent, ...notes, note('The seal has none'));
+    expect(await contentsOf(owner)).toEqual(['The seal has none']);
+    await commit(docket.as({ profile: 'ana', role: 'agent', actor: 'second' }), ...notes);
+    expect(await contentsOf(owner)).toHaveLength(count + 1);
+  });
+
   test('revoke undoes an item and what descends from it, and nothing else', async () => {
     const { owner, agent, docket } = await setUp({ on, config: UNATTENDED });
     const second = docket.as({ profile: 'ana', role: 'agent', actor: 'second' });

@@ -36,7 +36,6 @@ export {
   erasePackets,
   isStored,
   oldestPacketTime,
-  packetsHolding,
   type StoredPacket,
   storedPackets,
 } from './packet-erasure.ts';
@@ -64,6 +63,7 @@ export {
   recordPacket,
 } from './packet-store.ts';
 export { isSigned, maskReasoning, type ProviderMetadata, type Reasoning, type ReasoningBlock } from './reasoning.ts';
+export { packetsHolding, textReference } from './references.ts';
 export { counterFor, isLocalOnlyProject, normalizeSummary, projectPolicy } from './resolve-task.ts';
 export { isSavedPacket } from './saved-packet.ts';
 export { assertUsableSources, DOCUMENTS_SECTION } from './sections.ts';
@@ -72,7 +72,6 @@ export {
   holdsExternal,
   recordExposure,
   servedPackets,
-  textReference,
   trustOfAuthor,
 } from './served.ts';
 export type { Candidate, Offer, PathVerdict, Source, SourceRequest } from './source.ts';

@@ -1,9 +1,9 @@
 import { batches, groupBy } from '../base/index.ts';
 import { type Journal, readEntries, type View } from '../ledger/index.ts';
-import { runCached, selectIn } from '../store/index.ts';
+import { runCached } from '../store/index.ts';
 import { callsOf, payloadsOfCall } from './calls.ts';
 import type { Manifest } from './packet-store.ts';
-import { referenceHash } from './served.ts';
+import { eraseReferences } from './references.ts';
 
 export interface StoredPacket {
   id: string;
@@ -62,28 +62,10 @@ export async function erasedPackets({ db, profile }: View): Promise<string[]> {
   return (await packets.where('hash', 'is', null).orderBy('seq').execute()).map(({ id }) => id);
 }
 
-/** Returns the entry numbers of the packets that held any of these references, such as `file:PATH` or `memory:ID`. */
-export async function packetsHolding(
-  { db, profile, profileServices }: View,
-  references: readonly string[],
-): Promise<Set<number>> {
-  const rows = await selectIn(
-    references.map((reference) => referenceHash(profileServices, reference)),
-    (batch) =>
-      db
-        .selectFrom('packet_references')
-        .select('seq')
-        .where('profile', '=', profile)
-        .where('target', 'in', batch)
-        .execute(),
-  );
-  return new Set(rows.map(({ seq }) => seq));
-}
-
 /** Turns packets into tombstones, whose rows keep only numbers. The caller must erase the payloads. */
-export async function erasePackets({ rows }: Journal, seqs: readonly number[]): Promise<void> {
-  await rows.update('packets', { seq: seqs }, { hash: null, summary_id: null, task_id: '' });
-  await rows.delete('packet_references', { seq: seqs });
+export async function erasePackets(journal: Journal, seqs: readonly number[]): Promise<void> {
+  await journal.rows.update('packets', { seq: seqs }, { hash: null, summary_id: null, task_id: '' });
+  await eraseReferences(journal, seqs);
 }
 
 /** Checks that a packet is on the ledger and has not been erased. */

@@ -13,7 +13,7 @@ import {
 import { resolveId, runCached } from '../store/index.ts';
 import type { CompiledPacket } from './compile.ts';
 import { type Packet, type PacketDraft, type Part, packetHash, textOf } from './packet.ts';
-import { referenceHash } from './served.ts';
+import { recordReferences } from './references.ts';
 import type { Task } from './task.ts';
 
 /**
@@ -82,7 +82,7 @@ export async function recordPacket(
   { draft, references, localOnly, continues }: CompiledPacket,
   policy: string,
 ): Promise<Packet> {
-  const { profile, payloads, caller, profileServices, now } = journal;
+  const { profile, payloads, caller, now } = journal;
   const { text: _, task, ...rest } = draft;
   const id = newId();
   const seq = journal.nextSeq;
@@ -136,11 +136,7 @@ export async function recordPacket(
       created_at: now,
     },
   ]);
-  const targets = [...new Set(references.map((reference) => referenceHash(profileServices, reference)))];
-  await journal.rows.insert(
-    'packet_references',
-    targets.map((target) => ({ profile, target, seq })),
-  );
+  await recordReferences(journal, seq, references);
   return { id, createdAt: isoTime(now), ...draft };
 }
 

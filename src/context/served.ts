@@ -1,12 +1,6 @@
-import { type Caller, HOUR, isRecord, lowestTrust, type ReadRecorder, sha256, type Trust } from '../base/index.ts';
-import type { Journal, Ledger, ProfileServices, View } from '../ledger/index.ts';
-import { selectIn } from '../store/index.ts';
-
-export const referenceHash = (profileServices: ProfileServices, reference: string): number =>
-  profileServices.hashTerm(`\0${reference}`);
-
-/** Builds a reference from a message's text, for a message that a client has sent and that has no id yet. */
-export const textReference = (text: string): string => `text:${sha256(text)}`;
+import { type Caller, HOUR, isRecord, lowestTrust, type ReadRecorder, type Trust } from '../base/index.ts';
+import type { Journal, Ledger, View } from '../ledger/index.ts';
+import { referencesHeld } from './references.ts';
 
 export interface ServedPackets {
   /** Returns the lowest trust among the served packets and the actor's other reads, or `owner` if there are none. */
@@ -23,10 +17,8 @@ export interface ServedPackets {
  * Queries the packets that may have influenced an actor: those of its session or, if it has no session, those of the
  * last hour.
  */
-export function servedPackets(
-  { db, profile, profileServices, now }: View,
-  { actor, sessionId }: Caller,
-): ServedPackets {
+export function servedPackets(view: View, { actor, sessionId }: Caller): ServedPackets {
+  const { db, profile, now } = view;
   const own = db.selectFrom('packets').where('packets.profile', '=', profile).where('actor', '=', actor);
   const served = sessionId ? own.where('session_id', '=', sessionId) : own.where('created_at', '>', now - HOUR);
   const packetTrust = async () =>
@@ -48,20 +40,7 @@ export function servedPackets(
         .execute();
       return rows.map(({ id }) => id);
     },
-    async holding(references) {
-      const byHash = new Map(references.map((reference) => [referenceHash(profileServices, reference), reference]));
-      const rows = await selectIn(byHash.keys(), (batch) =>
-        db
-          .selectFrom('packet_references')
-          .select('target')
-          .distinct()
-          .where('profile', '=', profile)
-          .where('target', 'in', batch)
-          .where('seq', 'in', served.select('packets.seq'))
-          .execute(),
-      );
-      return new Set(rows.flatMap(({ target }) => byHash.get(target) ?? []));
-    },
+    holding: (references) => referencesHeld(view, references, served.select('packets.seq')),
   };
 }
 

@@ -47,6 +47,7 @@ const PROTECTION = {
   erasure_marks: 'sealed',
   spending: 'sealed',
   holds: 'sealed',
+  packet_contents: 'sealed',
 } as const satisfies Record<Exclude<keyof Tables, 'store_meta'>, string>;
 
 type ProfileTable = keyof typeof PROTECTION;

@@ -16,7 +16,7 @@ export {
   selectIn,
   updateRows,
 } from './rows.ts';
-export { asHex, selectByValues, type ValuesInRows, valuesInRows } from './select-by-values.ts';
+export { asHex, containsBytes, selectByValues, type ValuesInRows, valuesInRows } from './select-by-values.ts';
 export { openSqliteFile, readSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 export { cached, runCached, write } from './statements.ts';
 export type { Store } from './store.ts';

@@ -1,6 +1,6 @@
 // Most reads fetch a profile's rows by a list of keys. The list is bound as one JSON text, so that one prepared statement
 // serves lists of every length.
-import { CompiledQuery, PostgresAdapter } from 'kysely';
+import { CompiledQuery, PostgresAdapter, type RawBuilder, sql } from 'kysely';
 import { memoize } from '../base/index.ts';
 import { withNumberedParameters } from './statements.ts';
 import type { Database, Tables } from './tables.ts';
@@ -56,6 +56,10 @@ export async function selectByValues<Table extends ProfileTable, Column extends 
 /** Builds the SQL that reads bytes as a text in lower-case hex. Both drivers return a text faster than a Buffer. */
 export const asHex = (db: Database, bytes: string): string => syntaxOf(db).hex(bytes);
 
+/** Builds the condition that a binary column contains these bytes. */
+export const containsBytes = (db: Database, column: string, bytes: Buffer): RawBuilder<boolean> =>
+  sql`${sql.raw(syntaxOf(db).findBytes)}(${sql.ref(column)}, ${bytes}) > 0`;
+
 const syntaxOf = (db: Database): Syntax => (db.getExecutor().adapter instanceof PostgresAdapter ? POSTGRES : SQLITE);
 
 const distinct = (values: Iterable<unknown> | ValuesInRows): Lookup['values'] =>
@@ -92,6 +96,8 @@ interface Syntax {
   /** `test` compares a row of the table with `wanted.value`. */
   lookUp(values: string, table: string, columns: string, test: string): string;
   hex(bytes: string): string;
+  /** The function that returns the position of its second argument in its first. */
+  findBytes: string;
   compile(sql: string): CompiledQuery;
 }
 
@@ -108,7 +114,8 @@ const SQLITE: Syntax = {
   lookUp: (values, table, columns, test) =>
     `select ${columns === '*' ? 'found.*' : columns} from (${values}) as wanted cross join ${table} as found where ${test}`,
   hex: (bytes) => `lower(hex(${bytes}))`,
-  compile: memoize((sql: string) => CompiledQuery.raw(sql), MAX_STATEMENTS),
+  findBytes: 'instr',
+  compile: memoize((text: string) => CompiledQuery.raw(text), MAX_STATEMENTS),
 };
 
 const POSTGRES: Syntax = {
@@ -123,5 +130,6 @@ const POSTGRES: Syntax = {
   lookUp: (values, table, columns, test) =>
     `select found.* from (${values}) as wanted, lateral (select ${columns} from ${table} where ${test} offset 0) as found`,
   hex: (bytes) => `encode(${bytes}, 'hex')`,
-  compile: memoize((sql: string) => CompiledQuery.raw(withNumberedParameters(sql)), MAX_STATEMENTS),
+  findBytes: 'pg_catalog.position',
+  compile: memoize((text: string) => CompiledQuery.raw(withNumberedParameters(text)), MAX_STATEMENTS),
 };

@@ -43,6 +43,18 @@ describeOnBoth('the encryption of a store of format 10', (on) => {
     expect(await lossesIn(docket)).toEqual([]);
   });
 
+  test('finds and erases the packets from before and after the upgrade that held an item', async () => {
+    const store = await oldStore();
+    const { context, memory, lineage, ledger } = (await store.open()).docket.as({ profile: 'ana', role: 'owner' });
+    const [old, [item]] = [await context.get('last'), await memory.search('quinsy')];
+    const packet = await context.build({ summary: 'quinsy' });
+    expect((await lineage.impact(item.id)).packets.map(({ id }) => id)).toEqual([packet.id, old.id]);
+    await lineage.erase('item', item.id);
+    for (const table of ['packet_references', 'packet_contents'])
+      expect(await store.sql(`select seq from ${table} where profile = 'ana'`)).toEqual([]);
+    expect((await ledger.verify()).ok).toBe(true);
+  });
+
   test('does not make a changed text or a forged ledger head pass verification', async () => {
     const { sql, open } = await oldStore();
     await sql("update payloads set body = ? where profile = 'ana' and id = 1", Buffer.from('Planted'));

@@ -41,6 +41,7 @@ const LONG_TABLES: readonly SealedTable[] = [
   'payloads',
   'packets',
   'packet_references',
+  'packet_contents',
   'model_calls',
   'messages',
   'append_keys',
