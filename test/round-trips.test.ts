@@ -132,6 +132,34 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
     });
   });
 
+  test.skipIf(HAS_CITUS)(
+    'profiles that work at the same time share trips, and get only their own results',
+    async () => {
+      const on = relayed();
+      const { docket } = await setUp({ on });
+      const users = [];
+      for (const profile of ['ana', 'bo', 'cy', 'di', 'ed', 'flo', 'gus', 'hal']) {
+        const client = docket.as({ profile, role: 'owner' });
+        users.push({ profile, client, session: await converse(client, [user('Hello')]) });
+      }
+      const before = on.seen.trips;
+      const packets = await Promise.all(
+        users.map(async ({ profile, client, session }) => {
+          await client.sessions.append(session, [user(`My walrus is called ${profile}-walrus`)]);
+          await commit(client, note(`The walrus eats ${profile}-clams`));
+          return client.context.build({ summary: 'Tell me about the walrus' });
+        }),
+      );
+      // One after the other, they would take ten trips each.
+      expect(on.seen.trips - before).toBeLessThan(users.length * 5);
+      for (const [at, { profile, client }] of users.entries()) {
+        expect(packets[at].text.match(/\w+-(walrus|clams)/g).sort()).toEqual([`${profile}-clams`, `${profile}-walrus`]);
+        expect(await client.context.get(packets[at].id)).toEqual(packets[at]);
+        expect(await client.ledger.verify()).toMatchObject({ ok: true, size: 5 });
+      }
+    },
+  );
+
   test.each([true, false])('statements are prepared only without a pooler in between: %s', async (isDirect) => {
     const on = relayed({ hidesProcessId: !isDirect });
     await converse((await setUp({ on })).owner, [user('Hello')]);

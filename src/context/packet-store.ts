@@ -74,6 +74,7 @@ async function hasPackets({ db, profile }: View, taskId: string): Promise<boolea
 /** Lists what `recordPacket` will read, and the caller's own `reads`. */
 export const prefetchForPacket = (compiled: CompiledPacket, reads: (view: View) => Promise<unknown>[]): ReadAhead => ({
   texts: textsOf(compiled),
+  mayShare: true,
   reads: (view) => [hasPackets(view, compiled.draft.task.id), ...reads(view)],
 });
 

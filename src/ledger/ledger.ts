@@ -63,6 +63,8 @@ export interface ReadAhead {
   prepare?(profileServices: ProfileServices): void;
   /** Starts the reads that the write will repeat. Their results are cached, and are not used here. */
   reads?(view: View): readonly Promise<unknown>[];
+  /** Set if the write takes few round trips and can safely be run twice, so that it may share a transaction. */
+  mayShare?: boolean;
 }
 
 /**
@@ -122,14 +124,19 @@ export class Ledger {
     );
   }
 
-  async read<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
+  async read<Result>(
+    profile: string,
+    work: (view: View) => Promise<Result>,
+    { mayShare = false } = {},
+  ): Promise<Result> {
     const profileServices = await this.servicesOf(profile);
-    return this.store.read((db) => work(this.#view(db, profileServices)));
+    return this.store.read((db) => work(this.#view(db, profileServices)), { mayShare });
   }
 
   /**
    * Reads like `read`, but shares one transaction with the profile's other reads of this kind that begin in the same turn
-   * of the event loop. A packet's sources read this way, so that their statements share round trips.
+   * of the event loop. A packet's sources read this way, so that their statements share round trips. `work` must be
+   * short and have no other effect, because the transaction may serve other profiles too, and is repeated if it fails.
    */
   async readTogether<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
     return this.#sharedReads.run(profile, work);
@@ -162,7 +169,7 @@ export class Ledger {
       ? prepareServices(await this.servicesOf(profile), ahead)
       : await this.servicesOf(profile);
     if (isLarge) ahead.prepare?.(profileServices);
-    const { texts = [], reads } = isLarge ? ({} as ReadAhead) : ahead;
+    const { texts = [], reads, mayShare = false } = isLarge ? ({} as ReadAhead) : ahead;
     let now: number | undefined;
     let payloadLookups = new PayloadLookups();
     const readAhead = (db: Database) => {
@@ -203,6 +210,7 @@ export class Ledger {
     const { result, templates, seal } = await this.store.write(profile, write, {
       readAhead,
       isSmall: texts.length > 0,
+      mayShare,
     });
     if (payloadLookups.hasErased) this.#recentTexts.clear();
     if (seal && templates) this.#lastWrites.set(profile, { seal, templates }, templates.ids.size + 1);

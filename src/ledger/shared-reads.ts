@@ -5,7 +5,7 @@ import type { View } from './view.ts';
 
 interface ReadableLedger {
   store: Store;
-  read<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result>;
+  read<Result>(profile: string, work: (view: View) => Promise<Result>, hints: { mayShare: true }): Promise<Result>;
 }
 
 type Reader = (view: View) => Promise<unknown>;
@@ -36,10 +36,11 @@ export class SharedReads {
     const readers: Reader[] = [];
     const results = nextTurn().then(() => {
       this.#gathering.delete(profile);
-      return this.#ledger.read(profile, (view) => {
+      const readAll = (view: View) => {
         const shared = this.#recentTexts.through(view);
         return Promise.allSettled(readers.map((read) => read(shared)));
-      });
+      };
+      return this.#ledger.read(profile, readAll, { mayShare: true });
     });
     this.#gathering.set(profile, { readers, results });
     return { readers, results };

@@ -44,6 +44,9 @@ export interface PreparedMessage {
 /** The call that a tool result answers is looked for among this many earlier messages. */
 const CALL_LOOKBACK = 50;
 
+/** An append of more messages gets a transaction of its own, so that it does not delay other profiles. */
+const MAX_SHARING_MESSAGES = 10;
+
 async function lastMessageId(view: View): Promise<number> {
   const last = () => messagesOf(view).clearSelect().select('id').orderBy('id', 'desc').limit(sql.lit(1));
   return (await runCached(view.db, 'last message', [view.profile], last))[0]?.id ?? 0;
@@ -55,6 +58,7 @@ async function lastMessageId(view: View): Promise<number> {
 export const prefetchForAppend = (caller: Caller, sessionId: string, given: readonly NewMessage[]): ReadAhead => ({
   texts: given.map(({ content }) => content),
   areRaw: true,
+  mayShare: given.length <= MAX_SHARING_MESSAGES,
   prepare: (profileServices) => countMessagesAhead(profileServices, given),
   reads: (view) => [
     sessionWithId(view, sessionId),

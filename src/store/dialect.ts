@@ -12,6 +12,25 @@ export interface SqlStatement {
 
 export type ColumnType = ColumnDataType | Expression<unknown>;
 
+/** A read that may share its transaction with others. It may be run twice. */
+export interface SharedRead<Result> {
+  work(connection: Database): Promise<Result>;
+  /** Runs the work in a transaction of its own. */
+  alone(): Promise<Result>;
+}
+
+/** A write that may share its transaction with those of other profiles. It may be run twice, but is committed once at most. */
+export interface SharedWrite<Result> extends SharedRead<Result> {
+  profile: string;
+  /** Makes the reads that `work` will repeat. */
+  readAhead(connection: Database): Promise<unknown>;
+}
+
+export interface TransactionSharing {
+  read<Result>(task: SharedRead<Result>): Promise<Result>;
+  write<Result>(task: SharedWrite<Result>): Promise<Result>;
+}
+
 /** Everything that differs between SQLite and PostgreSQL. Code outside this folder uses only this interface. */
 export interface SqlDialect {
   readonly name: 'sqlite' | 'postgres';
@@ -28,6 +47,8 @@ export interface SqlDialect {
   readonly vectors: VectorIndex;
   /** The operations that distribute the store over several servers. Only PostgreSQL has them. */
   readonly cluster?: Cluster;
+  /** Runs short reads and writes of several profiles in one transaction. Only undistributed PostgreSQL has this. */
+  readonly sharing?: TransactionSharing | undefined;
   hasTable(connection: Database, table: string): Promise<boolean>;
   /**
    * Applies the settings that persist in the database, and reads how it is laid out. Call it only once the store's

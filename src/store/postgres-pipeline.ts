@@ -3,18 +3,16 @@
 import type { CompiledQuery, DatabaseConnection, QueryResult } from 'kysely';
 import type pg from 'pg';
 import { Batch, type BatchedStatement, isBatchable, type PreparedStatements } from './postgres-batch.ts';
-import { isDeferrable } from './statements.ts';
-
-/** A long write waits for the server once it has deferred this many statements, which bounds its memory. */
-const MAX_DEFERRED = 64;
+import { type StatementSender, Writer } from './postgres-writer.ts';
 
 /** The rollback that ends a read waits this many milliseconds for another statement to share a round trip with. */
 const ROLLBACK_DELAY_MS = 5;
 
 const TRANSACTION_CONTROL = /^(?:begin[\w ]*|commit|rollback)$/;
-const WRITTEN_TABLE = /^(?:insert into|update|delete from) "?(\w+)/;
 
 type Result = QueryResult<never>;
+
+const ignore = (): void => {};
 
 interface Transaction {
   /**
@@ -22,15 +20,11 @@ interface Transaction {
    * reported for them too.
    */
   failure?: unknown;
-  /**
-   * The results that were read ahead, by statement. A result stays valid until the transaction writes to a table that
-   * its statement names.
-   */
-  readAhead: Map<string, { sql: string; result: Promise<Result> }>;
-  isReadingAhead: boolean;
+  /** The writer that handles the statements given to `executeQuery`. A read has none. */
+  writer?: Writer;
 }
 
-export class Pipeline implements DatabaseConnection {
+export class Pipeline implements DatabaseConnection, StatementSender {
   readonly client: pg.PoolClient;
   readonly #nameOf: (sql: string, parameters: number) => string | undefined;
   readonly #prepared: PreparedStatements = new Map();
@@ -44,20 +38,21 @@ export class Pipeline implements DatabaseConnection {
     this.#nameOf = nameOf;
   }
 
-  begin(statement: string): void {
-    this.#transaction = { readAhead: new Map(), isReadingAhead: false };
-    this.#enqueue(statement, []).catch(() => {});
+  /** Whether a statement of the open transaction has failed. */
+  get hasFailed(): boolean {
+    return Boolean(this.#transaction?.failure);
   }
 
-  /** Runs `reads` and keeps their results, so that the same statements later in the transaction need no round trip. */
-  async readAhead(reads: () => Promise<unknown>): Promise<void> {
-    const transaction = this.#transaction;
-    if (!transaction) return;
-    transaction.readAhead.clear();
-    transaction.isReadingAhead = true;
-    await reads().finally(() => {
-      transaction.isReadingAhead = false;
-    });
+  beginRead(): void {
+    this.#transaction = {};
+    this.defer('begin isolation level repeatable read read only');
+  }
+
+  beginWrite(): Writer {
+    const writer = new Writer(this);
+    this.#transaction = { writer };
+    this.defer('begin isolation level read committed');
+    return writer;
   }
 
   async commit(): Promise<void> {
@@ -76,7 +71,7 @@ export class Pipeline implements DatabaseConnection {
    */
   endRead(): void {
     this.#transaction = undefined;
-    this.#enqueue('rollback', []).catch(() => {});
+    this.defer('rollback');
     const queue = this.#queue;
     setTimeout(
       () => queue === this.#queue && this.#transaction === undefined && this.#flush(),
@@ -84,50 +79,38 @@ export class Pipeline implements DatabaseConnection {
     ).unref();
   }
 
-  send(sql: string, parameters: readonly unknown[] = []): Promise<Result> {
+  send<Row = never>(sql: string, parameters: readonly unknown[] = []): Promise<QueryResult<Row>> {
     if (!this.#isScheduled) setImmediate(() => this.#flush());
     this.#isScheduled = true;
-    return this.#enqueue(sql, parameters);
+    return new Promise((resolve, reject) => this.#enqueue(sql, parameters, resolve, reject));
   }
 
-  async executeQuery<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
-    const { sql, parameters } = query;
-    const transaction = this.#transaction;
-    if (!transaction) return this.send(sql, parameters);
-    if (sql.startsWith('select')) return this.#select(transaction, query);
+  defer(sql: string, parameters: readonly unknown[] = []): void {
+    this.#enqueue(sql, parameters, ignore, ignore);
+  }
 
-    const table = WRITTEN_TABLE.exec(sql)?.[1] ?? '';
-    for (const [key, read] of transaction.readAhead) if (read.sql.includes(table)) transaction.readAhead.delete(key);
-    if (!isDeferrable(query) || this.#queue.length >= MAX_DEFERRED) return this.send(sql, parameters);
-    this.#enqueue(sql, parameters).catch(() => {});
-    return { rows: [] };
+  executeQuery<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
+    return this.#transaction?.writer?.executeQuery(query) ?? this.send(query.sql, query.parameters);
   }
 
   streamQuery(): never {
     throw new Error("Docket reads long results through the dialect's scan");
   }
 
-  async #select({ readAhead, isReadingAhead }: Transaction, { sql, parameters }: CompiledQuery): Promise<Result> {
-    if (!isReadingAhead && readAhead.size === 0) return this.send(sql, parameters);
-    const key =
-      sql + JSON.stringify(parameters.map((value) => (Buffer.isBuffer(value) ? value.toString('hex') : value)));
-    const result = readAhead.get(key)?.result ?? this.send(sql, parameters);
-    if (isReadingAhead) readAhead.set(key, { sql, result });
-    // The rows are copied, because some readers change them.
-    return { rows: (await result).rows.map((row: object) => ({ ...row }) as never) };
-  }
-
-  #enqueue(text: string, values: readonly unknown[]): Promise<Result> {
+  #enqueue(
+    text: string,
+    values: readonly unknown[],
+    resolve: (result: Result) => void,
+    reject: (error: unknown) => void,
+  ): void {
     const transaction = this.#transaction;
-    return new Promise((resolve, reject) => {
-      const settle: BatchedStatement['settle'] = (error, result) => {
-        if (transaction) transaction.failure ??= error;
-        const failure = transaction?.failure ?? error;
-        if (failure || !result) reject(failure);
-        else resolve(result);
-      };
-      this.#queue.push({ text, values, name: this.#nameOf(text, values.length), settle });
-    });
+    const settle: BatchedStatement['settle'] = (error, result) => {
+      if (transaction) transaction.failure ??= error;
+      const failure = transaction?.failure ?? error;
+      if (failure || !result) reject(failure);
+      else resolve(result);
+    };
+    this.#queue.push({ text, values, name: this.#nameOf(text, values.length), settle });
   }
 
   #flush(): void {

@@ -1,4 +1,5 @@
 import {
+  type DatabaseConnection,
   type Dialect,
   DummyDriver,
   Kysely,
@@ -83,6 +84,11 @@ export class PostgresPool {
     return work(db).finally(() => pipeline.client.release());
   }
 
+  /** Returns a Kysely instance that hands its statements to this connection. */
+  databaseOn(connection: DatabaseConnection): Database {
+    return databaseOn(connection, this.#dialect, this.#adapter);
+  }
+
   pipelineOf(db: Database): Pipeline {
     const pipeline = this.#pipelines.get(db);
     if (!pipeline) throw new Error('A transaction needs a connection of its own');
@@ -98,7 +104,7 @@ export class PostgresPool {
       throw error;
     });
     const pipeline = new Pipeline(client, (sql, parameters) => (prepares ? this.#nameOf(sql, parameters) : undefined));
-    const db = databaseOn(pipeline, this.#dialect, this.#adapter);
+    const db = this.databaseOn(pipeline);
     this.#pipelines.set(db, pipeline);
     this.#lent.set(client, { pipeline, db });
     return { pipeline, db };

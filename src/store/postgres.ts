@@ -1,38 +1,16 @@
 import { CompiledQuery, sql } from 'kysely';
-import { DocketError, memoize, sha256 } from '../base/index.ts';
+import { DocketError, memoize } from '../base/index.ts';
 import type { SqlDialect, SqlStatement } from './dialect.ts';
 import { LockWaiters } from './lock-waiters.ts';
 import { citus, isDistributed, spanWorkers } from './postgres-citus.ts';
 import { postgresFullText } from './postgres-full-text.ts';
 import { hintFor } from './postgres-hints.ts';
+import { lockStore, lockTimeoutOf, tryLocks, waitForLock } from './postgres-locks.ts';
 import { PostgresPool } from './postgres-pool.ts';
+import { sharedTransactions } from './postgres-sharing.ts';
 import { postgresVectors } from './postgres-vectors.ts';
 import { withNumberedParameters } from './statements.ts';
 import type { Database } from './tables.ts';
-
-/**
- * Builds SQL that sets a timeout for one transaction, which also works behind PgBouncer. A timeout that the operator
- * has set is left alone.
- */
-const limit = (name: string, value: string): string =>
-  `case when current_setting('${name}') = '0' then set_config('${name}', '${value}', true) end`;
-
-/**
- * Builds SQL that sets a transaction's timeouts. A process that freezes in a transaction would keep its locks for ever,
- * so the server ends it once it has sent or read nothing for `silence`. Writers wait longer than that for a lock, so
- * they outlast a frozen replica.
- */
-const limits = (silence: string): string =>
-  `select ${limit('lock_timeout', '60s')}, ${limit('idle_in_transaction_session_timeout', silence)}, ${limit('tcp_user_timeout', silence)}`;
-
-const WRITE_LIMITS = limits('30s');
-/**
- * Longer timeouts for writes to the whole store, because migrations and copies may compute for a long time between two
- * statements.
- */
-const WHOLE_STORE_LIMITS = limits('10min');
-
-const lockOf = (name: string): number => Number.parseInt(sha256(`docket:${name}`).slice(0, 13), 16);
 
 const MAX_STATEMENTS = 500;
 const compileText = memoize((text: string) => CompiledQuery.raw(withNumberedParameters(text)), MAX_STATEMENTS);
@@ -41,23 +19,12 @@ const compile = ({ sql, values }: SqlStatement): CompiledQuery => ({ ...compileT
 const run = async (connection: Database, statement: SqlStatement): Promise<object[]> =>
   (await connection.executeQuery<object>(compile(statement))).rows;
 
-/**
- * SQL that mixes the current schema into an advisory lock's id. Such locks belong to the whole database, so stores in
- * different schemas would otherwise wait for each other.
- */
-const IN_SCHEMA = '# hashtext(current_schema())::bigint';
-const STORE_LOCK = `${lockOf('store')} ${IN_SCHEMA}`;
-const PROFILE_LOCK = `$1::bigint ${IN_SCHEMA}`;
-
-const TRY_LOCKS = `${WRITE_LIMITS}, case when pg_try_advisory_xact_lock_shared(${STORE_LOCK}) then pg_try_advisory_xact_lock(${PROFILE_LOCK}) end as taken`;
-const TAKE_LOCKS = `select pg_advisory_xact_lock_shared(${STORE_LOCK}), pg_advisory_xact_lock(${PROFILE_LOCK})`;
-const READ_LOCK_TIMEOUT = `select (extract(epoch from current_setting('lock_timeout')::interval) * 1000)::bigint as patience`;
-
 export function postgresDialect(url: string): SqlDialect {
   const location = describeUrl(url);
   const pool = new PostgresPool(url);
   const { db } = pool;
   const waiters = new LockWaiters();
+  const sharing = sharedTransactions(pool);
   let hasShards = false;
   return {
     name: 'postgres',
@@ -76,28 +43,24 @@ export function postgresDialect(url: string): SqlDialect {
       hasShards = await isDistributed(db);
     },
     withConnection: (work) => waiters.retrying(() => pool.withConnection(work)),
-    beginRead: async (connection) =>
-      pool.pipelineOf(connection).begin('begin isolation level repeatable read read only'),
+    // On Citus no transaction is shared, so that each stays on one shard.
+    get sharing() {
+      return hasShards ? undefined : sharing;
+    },
+    beginRead: async (connection) => pool.pipelineOf(connection).beginRead(),
     async beginWrite(connection, profile, readAhead = async () => {}) {
       const pipeline = pool.pipelineOf(connection);
-      const firstRow = async <Row>(statement: string, ...values: unknown[]) =>
-        (await pipeline.send(statement, values)).rows[0] as Row;
-      pipeline.begin('begin isolation level read committed');
+      const writer = pipeline.beginWrite();
       if (profile === null) {
-        await firstRow(`${WHOLE_STORE_LIMITS}; select pg_advisory_xact_lock(${STORE_LOCK})`);
+        await lockStore(pipeline);
         return spanWorkers(connection);
       }
-      const lock = lockOf(`profile:${profile}`);
       // Each statement sees what was committed when it began, so the reads that follow the lock see the previous
       // writer's rows.
-      const [{ taken }] = await Promise.all([
-        firstRow<{ taken: boolean | null }>(TRY_LOCKS, lock),
-        pipeline.readAhead(readAhead),
-      ]);
-      if (taken) return;
-      const { patience } = await firstRow<{ patience: number }>(READ_LOCK_TIMEOUT);
-      await waiters.wait(() => firstRow(TAKE_LOCKS, lock), patience);
-      await pipeline.readAhead(readAhead);
+      const [[isTaken]] = await Promise.all([tryLocks(pipeline, [profile]), writer.readAhead(readAhead)]);
+      if (isTaken) return;
+      await waiters.wait(() => waitForLock(pipeline, profile), await lockTimeoutOf(pipeline));
+      await writer.readAhead(readAhead);
     },
     async end(connection, how) {
       const pipeline = pool.pipelineOf(connection);

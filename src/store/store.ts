@@ -1,6 +1,6 @@
 import { DocketError, messageOf } from '../base/index.ts';
 import { Backlog } from './backlog.ts';
-import type { SqlDialect } from './dialect.ts';
+import type { SharedRead, SqlDialect } from './dialect.ts';
 import type { Database } from './tables.ts';
 
 type Work<Result> = (db: Database) => Promise<Result>;
@@ -10,6 +10,11 @@ interface WriteHints {
   readAhead?: Work<unknown>;
   /** The write is known to change few rows. */
   isSmall?: boolean;
+  /**
+   * The write takes only a few round trips, and has no effect outside the store. It may then share a transaction with
+   * other profiles' writes, and is run again if that transaction fails.
+   */
+  mayShare?: boolean;
 }
 
 /**
@@ -27,8 +32,11 @@ export class Store {
     this.dialect = dialect;
   }
 
-  read<Result>(work: Work<Result>): Promise<Result> {
-    return this.#tracked(() => this.#transaction((db) => this.dialect.beginRead(db), work, 'read'));
+  /** Runs a transaction that sees one snapshot. With `mayShare`, it may serve other reads too, and `work` may be run twice. */
+  read<Result>(work: Work<Result>, { mayShare = false } = {}): Promise<Result> {
+    const { sharing } = this.dialect;
+    const alone = () => this.#transaction((db) => this.dialect.beginRead(db), work, 'read');
+    return this.#tracked(mayShare && sharing ? () => this.#inBacklog({ work, alone }, sharing.read) : alone);
   }
 
   /** Runs statements that do not need a common snapshot, and therefore need no transaction. */
@@ -42,23 +50,25 @@ export class Store {
   write<Result>(
     profile: string | null,
     work: Work<Result>,
-    { readAhead, isSmall = false }: WriteHints = {},
+    { readAhead = async () => {}, isSmall = false, mayShare = false }: WriteHints = {},
   ): Promise<Result> {
     const leaveQueue = profile === null ? () => {} : this.backlog.join(profile);
     // A profile's writers wait here and not on a connection, or one busy profile could take up the whole pool.
     const { dialect } = this;
-    const { writeInGroup } = dialect;
-    const begin: Work<void> = (db) =>
-      dialect.beginWrite(db, profile, readAhead && (() => readAhead(db))).then(leaveQueue);
+    const { writeInGroup, sharing } = dialect;
+    const begin: Work<void> = (db) => dialect.beginWrite(db, profile, () => readAhead(db)).then(leaveQueue);
+    const alone = () => this.#transaction(begin, work, 'commit');
     const inGroup: Work<Result> = (db) => {
       leaveQueue();
       return work(db);
     };
-    const written = this.#tracked(
-      () =>
-        writeInGroup && profile !== null ? writeInGroup(inGroup, isSmall) : this.#transaction(begin, work, 'commit'),
-      this.#lastWrites.get(profile),
-    );
+    const start = () => {
+      if (profile === null) return alone();
+      if (writeInGroup) return writeInGroup(inGroup, isSmall);
+      if (!sharing || !mayShare) return alone();
+      return this.#inBacklog({ work: inGroup, alone }, (task) => sharing.write({ ...task, profile, readAhead }));
+    };
+    const written = this.#tracked(start, this.#lastWrites.get(profile));
     const settled: Promise<unknown> = written
       .catch(leaveQueue)
       .then(() => this.#lastWrites.get(profile) === settled && this.#lastWrites.delete(profile));
@@ -88,6 +98,24 @@ export class Store {
       return attempt(db);
     };
     return dialect.withConnection(connected).finally(leaveQueue);
+  }
+
+  /** Counts a task as waiting for a connection until the shared transaction runs it, or hands it back. */
+  #inBacklog<Result>(
+    { work, alone }: SharedRead<Result>,
+    share: (task: SharedRead<Result>) => Promise<Result>,
+  ): Promise<Result> {
+    const leaveQueue = this.backlog.join(null);
+    return share({
+      work(db) {
+        leaveQueue();
+        return work(db);
+      },
+      alone() {
+        leaveQueue();
+        return alone();
+      },
+    }).finally(leaveQueue);
   }
 
   #transaction<Result>(begin: Work<void>, work: Work<Result>, end: 'commit' | 'read'): Promise<Result> {

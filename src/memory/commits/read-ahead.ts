@@ -11,12 +11,16 @@ import { lastRevisionId, liveByHash } from '../revisions.ts';
 import { latestCommit } from './commit.ts';
 import { echoReference } from './echoes.ts';
 
+/** A commit of more edits gets a transaction of its own, because each edit may need round trips. */
+const MAX_SHARING_EDITS = 5;
+
 /** Lists what a commit of new items will read. Edits that hold a secret, or that change an item, need further reads. */
 export function prefetchForCommit(config: Config, caller: Caller, message: string, edits: readonly Edit[]): ReadAhead {
   const contents = edits.flatMap((edit) => (edit.op === 'insert' ? edit.content : []));
   return {
     texts: [message, ...contents],
     areRaw: true,
+    mayShare: edits.length <= MAX_SHARING_EDITS,
     prepare: (profileServices) =>
       countAhead(
         profileServices,
