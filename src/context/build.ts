@@ -43,17 +43,19 @@ export async function draftPacket(
   input: TaskFields,
   attempt = 1,
 ): Promise<Pick<Packet, 'items' | 'receipt'> & { record(): Promise<Packet> }> {
-  const { compiled, policyHash, ledgerSizes } = await compileTask(services, caller, input);
+  const { compiled, policyHash, ledgerSizes, snapshot } = await compileTask(services, caller, input);
   const checkErasures = ({ db }: View) => ledgerSizes.map(([profile, size]) => hasErasedSince(db, profile, size));
+  // A ledger is shorter than it was only after a restore or a failover, which may have lost texts that were read.
   const recordUnlessStale = async (journal: Journal) =>
-    (await Promise.all(checkErasures(journal))).includes(true)
+    journal.nextSeq <= snapshot.size || (await Promise.all(checkErasures(journal))).includes(true)
       ? undefined
       : recordPacket(journal, compiled, policyHash());
   return {
     items: compiled.draft.items,
     receipt: compiled.draft.receipt,
     async record() {
-      const packet = await services.ledger.write(caller, recordUnlessStale, prefetchForPacket(compiled, checkErasures));
+      const ahead = { ...prefetchForPacket(compiled, checkErasures), stored: snapshot.textsRead };
+      const packet = await services.ledger.write(caller, recordUnlessStale, ahead);
       if (packet) return packet;
       if (attempt < MAX_ATTEMPTS) return (await draftPacket(services, caller, input, attempt + 1)).record();
       throw new DocketError('conflict', 'Data of this profile was erased each time that the packet was built', {
@@ -65,7 +67,8 @@ export async function draftPacket(
 
 /**
  * Compiles a task. It also returns the ledger sizes of the profile and of those it inherits from, as they were before the
- * sources read anything. An erasure after those entries may affect the packet.
+ * sources read anything. An erasure after those entries may affect the packet. `snapshot` has the texts that the
+ * sources read at the profile's own size, so that recording the packet need not look them up again.
  */
 async function compileTask({ config, ledger, sources }: ContextServices, caller: Caller, input: TaskFields) {
   const { profile } = caller;
@@ -79,11 +82,16 @@ async function compileTask({ config, ledger, sources }: ContextServices, caller:
   return withSessionProject(ledger, profile, input.sessionId ?? caller.sessionId, async (session) => {
     const plan = await planTask(input, config, caller, profileServices, { parent, session });
     // These reads share the transaction of the sources' first reads, and so need no round trip of their own.
-    const [own, , compiled] = await Promise.all([
-      sizeOf(profile),
+    const [snapshot, , compiled] = await Promise.all([
+      ledger.readTogether(profile, async ({ db, textsRead }) => ({ size: await ledgerSizeOf(db, profile), textsRead })),
       session.confirm(),
       compile(plan, [...sources, taskInputsSource(input, parent)], caller, ledger.clock()),
     ]);
-    return { compiled, policyHash: plan.policyHash, ledgerSizes: [...ledgerSizes, own] };
+    return {
+      compiled,
+      policyHash: plan.policyHash,
+      ledgerSizes: [...ledgerSizes, [profile, snapshot.size] as const],
+      snapshot,
+    };
   });
 }

@@ -16,10 +16,10 @@ import type { RowCheck } from './index-rows.ts';
 import { type Journal, OpenJournal } from './journal.ts';
 import { Keyring, type ProfileKeys } from './keyring.ts';
 import type { Frontier } from './merkle.ts';
-import { PayloadLookups, Payloads } from './payloads.ts';
+import { PayloadLookups, Payloads, type StoredTexts } from './payloads.ts';
 import { prepareServices } from './prepare-services.ts';
 import { createProfileServices, type ProfileServices } from './profile-services.ts';
-import { RecentTexts } from './recent-texts.ts';
+import { RecentTexts, type SharedView } from './recent-texts.ts';
 import { RowDigests } from './row-digests.ts';
 import { SealedRows } from './sealed-rows.ts';
 import { SharedReads } from './shared-reads.ts';
@@ -55,6 +55,8 @@ interface WriteResult<Result> {
 export interface ReadAhead {
   /** The texts that the write may store. */
   texts?: readonly string[];
+  /** The texts that an earlier read found. Before it stores any, the write must check that nothing was erased since. */
+  stored?: StoredTexts;
   /** Set if `texts` have not been redacted yet. */
   areRaw?: true;
   /**
@@ -138,7 +140,7 @@ export class Ledger {
    * of the event loop. A packet's sources read this way, so that their statements share round trips. `work` must be
    * short and have no other effect, because the transaction may serve other profiles too, and is repeated if it fails.
    */
-  async readTogether<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
+  async readTogether<Result>(profile: string, work: (view: SharedView) => Promise<Result>): Promise<Result> {
     return this.#sharedReads.run(profile, work);
   }
 
@@ -171,9 +173,9 @@ export class Ledger {
     if (isLarge) ahead.prepare?.(profileServices);
     const { texts = [], reads, mayShare = false } = isLarge ? ({} as ReadAhead) : ahead;
     let now: number | undefined;
-    let payloadLookups = new PayloadLookups();
+    let payloadLookups = new PayloadLookups(ahead.stored);
     const readAhead = (db: Database) => {
-      payloadLookups = new PayloadLookups();
+      payloadLookups = new PayloadLookups(ahead.stored);
       const view = this.#view(db, profileServices, undefined, payloadLookups);
       now = view.now;
       // Errors are ignored here, because the write repeats the read and then reports its error in context.

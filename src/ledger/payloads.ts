@@ -21,6 +21,11 @@ export interface PayloadRef {
   commitment: string;
 }
 
+/** Maps texts to the payloads that hold them. */
+export type StoredTexts = ReadonlyMap<string, PayloadRef>;
+
+const NO_TEXTS: StoredTexts = new Map();
+
 /** The placeholder that is returned for an erased text. */
 export const ERASED = '[erased]';
 
@@ -54,6 +59,12 @@ export class PayloadLookups {
   readonly byAddress = new Map<string, PayloadRef | null>();
   /** The addresses of the texts that were read ahead, so that each is hashed once. */
   readonly addresses = new Map<string, Address>();
+  /** The texts that the caller knows to be stored. They need neither hashing nor a lookup. */
+  stored: StoredTexts;
+
+  constructor(stored: StoredTexts = NO_TEXTS) {
+    this.stored = stored;
+  }
 }
 
 interface Address {
@@ -86,8 +97,9 @@ export class Payloads {
 
   /** Stores the texts that are new, for the entry `seq`, and returns a function that returns each text's reference. */
   async put(texts: Iterable<string>, seq: number): Promise<(text: string) => PayloadRef> {
-    const addresses = new Map([...new Set(texts)].map((text) => [text, this.#addressOf(text)]));
-    const known = this.#lookups.byAddress;
+    const { byAddress: known, stored: alreadyStored } = this.#lookups;
+    const addresses = new Map<string, Address>();
+    for (const text of new Set(texts)) if (!alreadyStored.has(text)) addresses.set(text, this.#addressOf(text));
     const [ids] = await Promise.all([this.#ids(), this.#lookUp([...addresses.values()])]);
     const refs = new Map<string, PayloadRef>();
     const fresh: PayloadRow[] = [];
@@ -107,7 +119,7 @@ export class Payloads {
     }
     await this.#view.rows.insert('payloads', fresh);
     return (text) => {
-      const ref = refs.get(text);
+      const ref = refs.get(text) ?? alreadyStored.get(text);
       if (!ref) throw new Error('The text is not among those that were stored');
       return ref;
     };
@@ -140,8 +152,8 @@ export class Payloads {
 
   /** Finds out at once which of the texts are stored, so that storing them later needs no further read. */
   async lookUp(texts: readonly string[]): Promise<void> {
-    const { addresses } = this.#lookups;
-    for (const text of texts) addresses.set(text, this.#addressOf(text));
+    const { addresses, stored } = this.#lookups;
+    for (const text of texts) if (!stored.has(text)) addresses.set(text, this.#addressOf(text));
     const last = lastManifests.get(this.#view.profileServices);
     await Promise.all([this.#ids(), this.#lookUp([...addresses.values(), ...(last ? [last] : [])])]);
   }
@@ -166,6 +178,7 @@ export class Payloads {
    */
   async erase(ids: readonly number[] | 'all', seq: number): Promise<void> {
     this.#lookups.byAddress.clear();
+    this.#lookups.stored = NO_TEXTS;
     this.#lookups.hasErased = true;
     await this.#view.rows.update(
       'payloads',

@@ -3,7 +3,7 @@
 import { Lru } from '../base/index.ts';
 import { asHex, selectByValues, type ValuesInRows } from '../store/index.ts';
 import { decompress } from './compression.ts';
-import { contextOfBody, ERASED, Payloads, unreadableText } from './payloads.ts';
+import { contextOfBody, ERASED, type PayloadRef, Payloads, type StoredTexts, unreadableText } from './payloads.ts';
 import type { View } from './view.ts';
 
 /** The cache holds this many characters, counting both the texts and their stored forms. */
@@ -21,13 +21,25 @@ interface StoredText {
   stored: string | null;
 }
 
+interface DecryptedText {
+  stored: string;
+  text: string;
+  ref: PayloadRef;
+}
+
+export interface SharedView extends View {
+  /** The texts that any reader has read through this view. The map grows until the transaction ends. */
+  readonly textsRead: StoredTexts;
+}
+
 /** Holds the texts that this process decrypted last, each with the stored bytes that it came from. */
 export class RecentTexts {
-  readonly #known = new Lru<{ stored: string; text: string }>(CAPACITY);
+  readonly #known = new Lru<DecryptedText>(CAPACITY);
 
   /** Returns a view that reads texts through this cache. It is only for reading. */
-  through(view: View): View {
-    return { ...view, payloads: new CachedPayloads(view, this.#known) };
+  through(view: View): SharedView {
+    const textsRead = new Map<string, PayloadRef>();
+    return { ...view, payloads: new CachedPayloads(view, this.#known, textsRead), textsRead };
   }
 
   /** Empties the cache after an erasure. The caches of other threads and processes keep the text, but never return it. */
@@ -38,12 +50,14 @@ export class RecentTexts {
 
 class CachedPayloads extends Payloads {
   readonly #view: View;
-  readonly #known: Lru<{ stored: string; text: string }>;
+  readonly #known: Lru<DecryptedText>;
+  readonly #textsRead: Map<string, PayloadRef>;
 
-  constructor(view: View, known: Lru<{ stored: string; text: string }>) {
+  constructor(view: View, known: Lru<DecryptedText>, textsRead: Map<string, PayloadRef>) {
     super(view);
     this.#view = view;
     this.#known = known;
+    this.#textsRead = textsRead;
   }
 
   override async get(ids: Iterable<number> | ValuesInRows): Promise<(id: number) => string> {
@@ -53,8 +67,9 @@ class CachedPayloads extends Payloads {
     const texts = new Map<number, string | undefined>();
     for (const { id, erased_seq, stored } of rows) {
       const known = this.#known.get(`${id} ${view.profile}`);
-      const text = known?.stored === stored ? known.text : await this.#decrypt(id, stored);
-      texts.set(id, text ?? (erased_seq ? ERASED : undefined));
+      const found = known?.stored === stored ? known : await this.#decrypt(id, stored);
+      if (found) this.#textsRead.set(found.text, found.ref);
+      texts.set(id, found?.text ?? (erased_seq ? ERASED : undefined));
     }
     return (id) => {
       const text = texts.get(id);
@@ -63,7 +78,7 @@ class CachedPayloads extends Payloads {
     };
   }
 
-  async #decrypt(id: number, stored: string | null): Promise<string | undefined> {
+  async #decrypt(id: number, stored: string | null): Promise<DecryptedText | undefined> {
     if (!stored) return undefined;
     const bytes = Buffer.from(stored, 'hex');
     const [saltAt, bodyAt] = [2 * HASH_BYTES, 2 * HASH_BYTES + SALT_BYTES];
@@ -76,6 +91,7 @@ class CachedPayloads extends Payloads {
     const compressed = await this.#view.cipher.tryDecrypt(bytes.subarray(bodyAt), context);
     if (!compressed) return undefined;
     const text = decompress(compressed).toString();
-    return this.#known.set(`${id} ${this.#view.profile}`, { stored, text }, stored.length + text.length).text;
+    const ref = { id, commitment: stored.slice(0, 2 * HASH_BYTES) };
+    return this.#known.set(`${id} ${this.#view.profile}`, { stored, text, ref }, stored.length + text.length);
   }
 }

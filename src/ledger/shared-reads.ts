@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Store } from '../store/index.ts';
-import type { RecentTexts } from './recent-texts.ts';
+import type { RecentTexts, SharedView } from './recent-texts.ts';
 import type { View } from './view.ts';
 
 interface ReadableLedger {
@@ -8,7 +8,7 @@ interface ReadableLedger {
   read<Result>(profile: string, work: (view: View) => Promise<Result>, hints: { mayShare: true }): Promise<Result>;
 }
 
-type Reader = (view: View) => Promise<unknown>;
+type Reader = (view: SharedView) => Promise<unknown>;
 
 /**
  * Runs several reads of one profile in one transaction. The transaction begins after the last read has joined, so each
@@ -24,7 +24,7 @@ export class SharedReads {
     this.#recentTexts = recentTexts;
   }
 
-  async run<Result>(profile: string, work: (view: View) => Promise<Result>): Promise<Result> {
+  async run<Result>(profile: string, work: (view: SharedView) => Promise<Result>): Promise<Result> {
     const { readers, results } = this.#gathering.get(profile) ?? this.#gather(profile);
     const at = readers.push(work) - 1;
     const result = (await results)[at] as PromiseSettledResult<Result>;

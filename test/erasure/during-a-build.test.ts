@@ -1,6 +1,7 @@
 import { generateText, wrapLanguageModel } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
 import { expect, test } from 'vitest';
+import { PROFILE_TABLES } from '../../src/ledger/index.ts';
 import { docketMiddleware } from '../../src/surfaces/ai-sdk/index.ts';
 import { describeOnBoth, sqlite } from '../support/databases.ts';
 import { bytesUnder, setUp } from '../support/docket.ts';
@@ -42,6 +43,22 @@ describeOnBoth('an erasure while a packet is built', (on) => {
     expect(await build()).toContain('Quokka');
     once(() => team.lineage.erase('item', id));
     expect(await build()).not.toContain('Quokka');
+  });
+
+  test('a restore that loses texts which the packet has read makes the build start again', async () => {
+    const { owner, sql, once } = await interrupted(on);
+    await remember(owner, 'My boat is blue');
+    for (const table of PROFILE_TABLES) await sql(`create table saved_${table} as select * from ${table}`);
+    await remember(owner, 'My boat is called Quokka');
+    once(async () => {
+      for (const table of PROFILE_TABLES) {
+        await sql(`delete from ${table}`);
+        await sql(`insert into ${table} select * from saved_${table}`);
+      }
+    });
+    const packet = await owner.context.build({ summary: 'What is my boat called?' });
+    expect(packet.text).not.toContain('Quokka');
+    expect(await owner.context.get(packet.id)).toEqual(packet);
   });
 
   test('fails the build, and says why, if it happens on every attempt', async () => {
