@@ -78,7 +78,7 @@ export function createApp(
       call.body?.length ?? 0,
       () =>
         threads?.answer(call, state, outgoing) ??
-        answerCall(core, call, state, (value, status) => sendJson(outgoing, value, status)),
+        answerCall(core, call, state).then((result) => ('isJson' in result ? sendJson(outgoing, result) : result)),
     );
   for (const route of routes) {
     on(route.method, route.path, async (context) =>

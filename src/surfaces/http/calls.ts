@@ -4,7 +4,7 @@ import { jsonSchemaOf } from './json-schema.ts';
 import { maxValuesFor, parseBody } from './limits.ts';
 import type { RequestState } from './observation.ts';
 import { recordProblem } from './problems.ts';
-import { CUSTOM_RESPONSES, eventStream, json } from './responses.ts';
+import { CUSTOM_RESPONSES, eventStream, type JsonAnswer, jsonAnswer } from './responses.ts';
 import { allRoutes, type Route } from './routes.ts';
 
 interface OperationCall {
@@ -56,15 +56,8 @@ const fieldsOf = memoize(
 export const bufferOver = ({ buffer, byteOffset, byteLength }: Uint8Array): Buffer =>
   Buffer.from(buffer, byteOffset, byteLength);
 
-type JsonResponder = (value: unknown, status: number) => Response;
-
-export const answerCall = (
-  core: Core,
-  call: Call,
-  state: CallState,
-  respond: JsonResponder = json,
-): Promise<Response> =>
-  call.kind === 'mcp' ? answerMcpCall(core, call, state) : answerOperation(core, call, state, respond);
+export const answerCall = (core: Core, call: Call, state: CallState): Promise<Response | JsonAnswer> =>
+  call.kind === 'mcp' ? answerMcpCall(core, call, state) : answerOperation(core, call, state);
 
 async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall, state: CallState) {
   const message = parseBody(bufferOver(body), MAX_MCP_VALUES);
@@ -75,12 +68,7 @@ async function answerMcpCall(core: Core, { caller, body, url, headers }: McpCall
   });
 }
 
-async function answerOperation(
-  core: Core,
-  call: OperationCall,
-  state: CallState,
-  respond: JsonResponder,
-): Promise<Response> {
+async function answerOperation(core: Core, call: OperationCall, state: CallState): Promise<Response | JsonAnswer> {
   const { operation, status } = routeOf(call.operation);
   const input = inputOf(call, core.config.server.maxBodyBytes);
   const live = { signal: state.signal, grantSecret: call.grantSecret };
@@ -92,7 +80,7 @@ async function answerOperation(
     );
   }
   const result = await run(operation, input, live);
-  return CUSTOM_RESPONSES[operation.name]?.answer(result as never, call.ifNoneMatch) ?? respond(result, status);
+  return CUSTOM_RESPONSES[operation.name]?.answer(result as never, call.ifNoneMatch) ?? jsonAnswer(result, status);
 }
 
 function inputOf({ operation, body, query, parameters, idempotencyKey }: OperationCall, maxBodyBytes: number) {

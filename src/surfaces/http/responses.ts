@@ -18,12 +18,24 @@ export const json = (value: unknown, status = 200, headers: Record<string, strin
   new Response(JSON.stringify(value), { status, headers: { 'content-type': 'application/json', ...headers } });
 
 /**
- * Writes JSON directly to the socket. A `Response` would wrap it in a web stream, which takes a tenth of a small
- * request's time.
+ * The answer of an ordinary operation. It is plain data, because a `Response` would wrap it in a web stream, which takes a
+ * tenth of a small request's time.
  */
-export function sendJson(response: ServerResponse, value: unknown, status: number): Response {
-  const body = Buffer.from(JSON.stringify(value) ?? '');
-  response.writeHead(status, { 'content-type': 'application/json', 'content-length': body.length }).end(body);
+export interface JsonAnswer {
+  isJson: true;
+  status: number;
+  bytes: Uint8Array;
+}
+
+export const jsonAnswer = (value: unknown, status: number): JsonAnswer => ({
+  isJson: true,
+  status,
+  bytes: Buffer.from(JSON.stringify(value) ?? ''),
+});
+
+/** Writes an answer directly to the socket. */
+export function sendJson(response: ServerResponse, { status, bytes }: JsonAnswer): Response {
+  response.writeHead(status, { 'content-type': 'application/json', 'content-length': bytes.length }).end(bytes);
   return RESPONSE_ALREADY_SENT;
 }
 

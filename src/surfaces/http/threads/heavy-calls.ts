@@ -5,6 +5,10 @@ import { bufferOver, type Call } from '../calls.ts';
 /** A body of more than this many bytes takes so long to redact and index that it would delay other requests. */
 export const HEAVY_BODY = 64 * 1024;
 
+/** Returns a body whose memory can be handed to a thread. A small one may be in Node's shared pool, so it is copied. */
+export const transferable = (body: Uint8Array): Uint8Array<ArrayBuffer> =>
+  body.length > HEAVY_BODY ? (body as Uint8Array<ArrayBuffer>) : new Uint8Array(body);
+
 /** The operations whose running time depends on how much is stored, however small the request is. */
 export const HEAVY_OPERATIONS: ReadonlySet<string> = new Set([
   'context.diff',

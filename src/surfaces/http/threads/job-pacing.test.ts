@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { pauseAfter, watchLoad } from './job-pacing.ts';
 
-test('jobs pause only while the main thread is busy, and never for long', async () => {
+test('jobs pause while the main thread is busy, and never for long', async () => {
   const watching = new AbortController();
   onTestFinished(() => watching.abort());
   const flag = watchLoad(watching.signal);
@@ -11,4 +11,11 @@ test('jobs pause only while the main thread is busy, and never for long', async 
   };
   await expect.poll(afterWorking, { interval: 1, timeout: 20_000 }).toEqual([90, 5000]);
   await expect.poll(() => pauseAfter(flag, 10), { timeout: 20_000 }).toBe(0);
+});
+
+test('jobs also pause while a worker is busy and the main thread is not', async () => {
+  const watching = new AbortController();
+  onTestFinished(() => watching.abort());
+  const flag = watchLoad(watching.signal, () => [0, performance.now()]);
+  await expect.poll(() => pauseAfter(flag, 10), { timeout: 20_000 }).toBe(90);
 });

@@ -2,7 +2,7 @@
 // thousands of profiles to visit, so it slows down while the server is busy. The two threads share one flag for that.
 import { SECOND } from '../../../base/index.ts';
 
-/** The server counts as busy while its main thread works for more than this share of the time. */
+/** The server counts as busy while a thread that answers requests works for more than this share of the time. */
 const BUSY_UTILIZATION = 0.5;
 const SAMPLE_INTERVAL_MS = 250;
 /** While the server is busy, the scheduler pauses this many times as long as it has worked, up to a limit. */
@@ -11,13 +11,21 @@ const MAX_PAUSE_MS = 5 * SECOND;
 
 export type BusyFlag = Int32Array;
 
-/** Returns a flag that other threads can read, which says whether this thread is busy. It is updated until the signal aborts. */
-export function watchLoad(signal: AbortSignal): BusyFlag {
+/**
+ * Returns a flag that other threads can read, which says whether the server is busy. It is updated until the signal aborts.
+ * `workerTimes` returns how many milliseconds each worker that answers requests has worked so far.
+ */
+export function watchLoad(signal: AbortSignal, workerTimes: () => number[] = () => []): BusyFlag {
   const flag = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-  let last = performance.eventLoopUtilization();
+  const sample = () => ({
+    at: performance.now(),
+    times: [performance.eventLoopUtilization().active, ...workerTimes()],
+  });
+  let last = sample();
   const timer = setInterval(() => {
-    const now = performance.eventLoopUtilization();
-    Atomics.store(flag, 0, Number(performance.eventLoopUtilization(now, last).utilization > BUSY_UTILIZATION));
+    const now = sample();
+    const mostWorked = Math.max(...now.times.map((time, thread) => time - (last.times[thread] ?? 0)));
+    Atomics.store(flag, 0, Number(mostWorked > BUSY_UTILIZATION * (now.at - last.at)));
     last = now;
   }, SAMPLE_INTERVAL_MS).unref();
   signal.addEventListener('abort', () => clearInterval(timer));

@@ -9,7 +9,8 @@ import type { ThreadStatistics } from '../metrics.ts';
 import type { Log, RequestState } from '../observation.ts';
 import { assertThreadHasRoom } from '../overload.ts';
 import { loggableCause, recordProblem } from '../problems.ts';
-import { HEAVY_BODY, isHeavy } from './heavy-calls.ts';
+import { sendJson } from '../responses.ts';
+import { isHeavy, transferable } from './heavy-calls.ts';
 import { watchLoad } from './job-pacing.ts';
 import { replay } from './relay.ts';
 import { Thread } from './thread.ts';
@@ -74,7 +75,7 @@ export class ThreadPool {
   async runJobs(signal: AbortSignal): Promise<void> {
     const taskId = ++this.#lastTaskId;
     signal.addEventListener('abort', () => this.#jobs.cancel(taskId));
-    const busy = watchLoad(signal);
+    const busy = watchLoad(signal, () => [...this.#ordinary, ...this.#gateway].map(({ workedMs }) => workedMs));
     while (!signal.aborted) {
       await this.#jobs.call('runJobs', [taskId, busy]).catch((thrown) => {
         const error = toDocketError(thrown);
@@ -128,12 +129,17 @@ export class ThreadPool {
   async #answerOn(thread: Thread, call: Call, state: RequestState, outgoing: ServerResponse): Promise<Response> {
     const { taskId, cancel, release } = this.#beginTask(thread, call.caller.profile, state);
     const body = call.body && transferable(call.body);
-    const { status, headers, isStream, bytes, code, cause } = await thread
+    const answer = await thread
       .call('answer', [taskId, { ...call, body } as Call, traceHeaders()], body && [body.buffer])
       .catch((error) => {
         release();
         throw error;
       });
+    if ('isJson' in answer) {
+      release();
+      return sendJson(outgoing, answer);
+    }
+    const { status, headers, isStream, bytes, code, cause } = answer;
     Object.assign(state, { code, cause });
     if (!isStream) {
       release();
@@ -153,10 +159,6 @@ export class ThreadPool {
 /** Always picks the same thread for a profile, so that its caches stay warm and its writes queue without a lock. */
 const threadOfProfile = (threads: readonly Thread[], profile: string): Thread | undefined =>
   threads.length > 0 ? threads[crc32(profile) % threads.length] : undefined;
-
-/** Returns a body whose memory can be handed to a thread. A small one may be in Node's shared pool, so it is copied. */
-const transferable = (body: Uint8Array): Uint8Array<ArrayBuffer> =>
-  body.length > HEAVY_BODY ? (body as Uint8Array<ArrayBuffer>) : new Uint8Array(body);
 
 function streamFrom(
   thread: Thread,

@@ -6,6 +6,8 @@ import { answerCall, bufferOver, type Call, type CallState, routeOf } from '../c
 import type { Log } from '../observation.ts';
 import { OverloadGuard } from '../overload.ts';
 import { loggableCause, problemResponse, recordProblem } from '../problems.ts';
+import type { JsonAnswer } from '../responses.ts';
+import { transferable } from './heavy-calls.ts';
 import { type BusyFlag, pauseAfter } from './job-pacing.ts';
 import { RecordedResponse, type RelayCall, type RelayProgress } from './relay.ts';
 
@@ -65,11 +67,15 @@ export class Service {
   /** Returns once the thread has opened the store. */
   ready(): void {}
 
-  async answer(taskId: number, call: Call, trace: IncomingHttpHeaders): Promise<ResponseHead> {
+  async answer(taskId: number, call: Call, trace: IncomingHttpHeaders): Promise<ResponseHead | JsonAnswer> {
     const state: CallState = { requestId: call.caller.requestId, signal: this.#begin(taskId) };
     const response = await this.#core.tracing
       .run(() => this.#admit(call, state), trace)
       .catch((error) => problemResponse(recordProblem(state, error)));
+    if ('isJson' in response) {
+      this.#running.delete(taskId);
+      return { ...response, bytes: transferable(response.bytes) };
+    }
     const { status, body, headers } = response;
     const minBytes = MIN_BYTES[headers.get('content-type') ?? ''];
     const isStream = body !== null && minBytes !== undefined;
@@ -150,7 +156,7 @@ export class Service {
   /**
    * Checks for overload and handles the call. The check is repeated here because each thread has its own store queues.
    */
-  async #admit(call: Call, state: CallState): Promise<Response> {
+  async #admit(call: Call, state: CallState): Promise<Response | JsonAnswer> {
     this.#overload.assertStoreHasRoom();
     if (call.kind === 'mcp' || !routeOf(call.operation).operation.readOnly)
       this.#overload.assertMayWrite(call.caller.profile);

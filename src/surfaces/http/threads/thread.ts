@@ -39,6 +39,11 @@ export class Thread {
     return this.#running !== undefined;
   }
 
+  /** The milliseconds for which the worker has been busy since it started. */
+  get workedMs(): number {
+    return this.#running?.worker.performance.eventLoopUtilization().active ?? 0;
+  }
+
   /** Calls a method of the thread's service. It rejects if the thread ends first. */
   call<Method extends keyof Service>(
     method: Method,
