@@ -85,7 +85,7 @@ async function compileTask({ config, ledger, sources }: ContextServices, caller:
     const [snapshot, , compiled] = await Promise.all([
       ledger.readTogether(profile, async ({ db, textsRead }) => ({ size: await ledgerSizeOf(db, profile), textsRead })),
       session.confirm(),
-      compile(plan, [...sources, taskInputsSource(input, parent)], caller, ledger.clock()),
+      compile(plan, [...sources, taskInputsSource(input, parent)], caller, ledger),
     ]);
     return {
       compiled,

@@ -1,12 +1,5 @@
-import {
-  type Caller,
-  DocketError,
-  lowestTrust,
-  memoize,
-  type Project,
-  prefixBetween,
-  shortenQuery,
-} from '../base/index.ts';
+import { type Caller, DocketError, lowestTrust, type Project, prefixBetween, shortenQuery } from '../base/index.ts';
+import type { Ledger } from '../ledger/index.ts';
 import { fit } from './fit.ts';
 import { type PacketDraft, type PacketItem, packetHash, type Receipt } from './packet.ts';
 import { itemsOf, receiptOf } from './receipt.ts';
@@ -27,8 +20,6 @@ export interface CompiledPacket {
   continues?: number;
 }
 
-const TEXTS_PER_BUILD = 5000;
-
 /**
  * Compiles a task to a packet. It asks the sources for candidates, applies the policy, fits the budget, and renders the
  * text and the receipt.
@@ -37,7 +28,7 @@ export async function compile(
   given: TaskPlan,
   sources: readonly Source[],
   caller: Caller,
-  now: number,
+  { clock, textResults }: Pick<Ledger, 'clock' | 'textResults'>,
 ): Promise<CompiledPacket> {
   const { task, project, sessionProject, redact, tighten, counter } = given;
   // A pasted log that exceeds the budget by itself will be refused, so the sources are not asked to search for its
@@ -46,7 +37,7 @@ export async function compile(
   const sections = await gatherSections(isOverBudget ? [] : sources, {
     task,
     caller,
-    now,
+    now: clock(),
     project,
     sessionProject,
     redact,
@@ -54,10 +45,11 @@ export async function compile(
     countTokens: counter.count,
   });
   // Redaction and token counts are cached, because fitting, rendering and the receipt all process the same texts.
+  // A redactor belongs to one profile, so profiles share no results. A text with a secret is not kept after the build.
   const plan = {
     ...given,
-    redact: memoize(redact, TEXTS_PER_BUILD),
-    counter: { ...counter, count: memoize(counter.count, TEXTS_PER_BUILD) },
+    redact: textResults.memoize(redact, redact, ({ findings }) => findings.length === 0),
+    counter: { ...counter, count: textResults.memoize(redact, counter.count) },
   };
   const covered = new Set<string | undefined>();
   const selections = sections.map((section) => {

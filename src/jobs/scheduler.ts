@@ -12,7 +12,7 @@ export interface ScheduleOptions {
   onReceipt?: (receipt: JobReceipt, profile: string) => void;
   /** Called for an error that could not be stored in a receipt. The next round tries again. */
   onError?: (error: DocketError) => void;
-  /** Returns the milliseconds to pause after a profile whose jobs took `workedMs`. @internal */
+  /** Returns the milliseconds to pause between two profiles, after `workedMs` without a pause. @internal */
   pauseAfter?: (workedMs: number) => number;
 }
 
@@ -65,13 +65,15 @@ export class Scheduler {
     const profiles = await profilesToVisit(ledger, config, isFull ? 0 : this.#lastRoundAt - REPLAN_AFTER - CLOCK_SLACK);
     // Each replica starts at a random profile, so that replicas do not wait for each other's locks.
     const start = Math.floor(Math.random() * profiles.length);
+    let workingSince = performance.now();
     for (const profile of [...profiles.slice(start), ...profiles.slice(0, start)]) {
       if (this.#options.signal.aborted) return;
-      const startedAt = performance.now();
       // An error is reported and not thrown, because one profile's damaged ledger must not stop the others' jobs.
       await this.#visit(services, profile).catch(this.#report);
-      const pause = this.#options.pauseAfter?.(performance.now() - startedAt);
-      if (pause) await sleep(pause, undefined, { signal: this.#options.signal }).catch(() => {});
+      const pause = this.#options.pauseAfter?.(performance.now() - workingSince);
+      if (!pause) continue;
+      await sleep(pause, undefined, { signal: this.#options.signal }).catch(() => {});
+      workingSince = performance.now();
     }
     this.#lastRoundAt = now;
     if (isFull) this.#lastFullRoundAt = now;

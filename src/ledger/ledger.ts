@@ -24,6 +24,7 @@ import { RowDigests } from './row-digests.ts';
 import { SealedRows } from './sealed-rows.ts';
 import { SharedReads } from './shared-reads.ts';
 import { type KnownTemplates, selectTemplates } from './template-store.ts';
+import { TextResults } from './text-results.ts';
 import type { HigherLookups, View } from './view.ts';
 
 const REMEMBERED_TEMPLATES = 10_000;
@@ -85,6 +86,7 @@ export class Ledger {
   readonly place: LedgerOptions['place'];
   readonly projects: ProjectRegistry;
   readonly timeZone: string | undefined;
+  readonly textResults = new TextResults();
   readonly #config: Config;
   readonly #lookups: HigherLookups;
   readonly #profileServices = new Lru<Promise<ProfileServices>>(CACHED_PROFILES);
@@ -214,7 +216,7 @@ export class Ledger {
       isSmall: texts.length > 0,
       mayShare,
     });
-    if (payloadLookups.hasErased) this.#recentTexts.clear();
+    if (payloadLookups.hasErased) for (const cache of [this.#recentTexts, this.textResults]) cache.clear();
     if (seal && templates) this.#lastWrites.set(profile, { seal, templates }, templates.ids.size + 1);
     return result;
   }

@@ -9,6 +9,9 @@ const SAMPLE_INTERVAL_MS = 250;
 const PAUSE_FACTOR = 9;
 const MAX_PAUSE_MS = 5 * SECOND;
 
+/** The scheduler works in bursts of this length, because on SQLite each of its writes empties the other threads' page caches. */
+const MIN_WORK_MS = 200;
+
 export type BusyFlag = Int32Array;
 
 /**
@@ -32,6 +35,6 @@ export function watchLoad(signal: AbortSignal, workerTimes: () => number[] = () 
   return flag;
 }
 
-/** Returns the milliseconds to pause after working for `workedMs`. */
+/** Returns the milliseconds to pause after working for `workedMs` since the last pause. */
 export const pauseAfter = (flag: BusyFlag, workedMs: number): number =>
-  Atomics.load(flag, 0) === 1 ? Math.min(workedMs * PAUSE_FACTOR, MAX_PAUSE_MS) : 0;
+  Atomics.load(flag, 0) === 1 && workedMs >= MIN_WORK_MS ? Math.min(workedMs * PAUSE_FACTOR, MAX_PAUSE_MS) : 0;
