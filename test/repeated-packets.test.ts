@@ -58,6 +58,18 @@ describeOnBoth('a later packet', (on) => {
     expect(sent).toEqual(['remote_allowed', 'local_only']);
   });
 
+  test('is not stopped by the broken config of a project that its session no longer has', async () => {
+    const { owner, sql } = await setUp({ on });
+    const project = scratch();
+    const { id: sessionId } = await owner.sessions.create({ project });
+    const build = () => owner.context.build({ summary: 'Go on', sessionId });
+    await build();
+    writeFileSync(join(project, 'docket.yaml'), 'privacy: [');
+    await expect(build()).rejects.toThrow('docket.yaml');
+    await sql('update sessions set project = null');
+    expect((await build()).task.sessionId).toBe(sessionId);
+  });
+
   test("reads a date in the user's new time zone", async () => {
     const { owner, clock } = await setUp({ on });
     clock.time = Date.parse('2030-03-05T03:00:00Z');

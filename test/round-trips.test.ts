@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { HAS_CITUS, POSTGRES_URL, postgres } from './support/databases.ts';
 import { setUp } from './support/docket.ts';
 import { commit, note, remember } from './support/memory.ts';
+import { folderWith } from './support/scratch.ts';
 import { serving } from './support/server.ts';
 import { assistant, converse, user } from './support/sessions.ts';
 
@@ -60,9 +61,9 @@ async function liveIn(owner, turns) {
 }
 
 /** Starts a server behind the relay, and returns a function that counts the round trips of a request. */
-async function counting(role, turns) {
+async function counting(role, turns, config = {}) {
   const on = relayed();
-  const { owner, as } = await serving({ on });
+  const { docket, owner, as } = await serving({ on, config });
   const session = await liveIn(owner, turns);
   const ask = await as(role);
   const tripsOf = async (line, bodyOf, prepare) => {
@@ -76,7 +77,7 @@ async function counting(role, turns) {
     // The first request also loads the key's profile, and any may have to open a connection.
     return Math.min(...counts.slice(1));
   };
-  return { session, tripsOf, ask };
+  return { docket, owner, session, tripsOf, ask };
 }
 
 describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
@@ -129,6 +130,20 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
         withChangedFact: 7,
         withEarlierFact: 7,
       });
+    });
+
+    test('a packet for a session that has a project', async () => {
+      const { owner, tripsOf } = await counting('owner', 5);
+      const { id } = await owner.sessions.create({ project: folderWith({ 'docket.yaml': 'privacy: local_only' }) });
+      await owner.sessions.append(id, [user('The walrus is hungry')]);
+      const question = (word) => ({ summary: `Has the walrus had ${word}?`, sessionId: id });
+      expect(await tripsOf('POST /v1/packets', question)).toBe(7);
+    });
+
+    test('a packet with inherited memory and documents', async () => {
+      const { docket, tripsOf } = await counting('owner', 5, { memory: { inherit: { ana: 'team' } } });
+      await liveIn(docket.as({ profile: 'team', role: 'owner' }), 5);
+      expect(await tripsOf('POST /v1/packets', (word) => ({ summary: `Does the walrus like ${word}?` }))).toBe(8);
     });
   });
 

@@ -75,22 +75,23 @@ async function compileTask({ config, ledger, sources }: ContextServices, caller:
   const sizeOf = async (name: string) =>
     [name, await ledger.readTogether(name, ({ db }) => ledgerSizeOf(db, name))] as const;
   const { parent: parentId } = input;
-  // Inherited memory and a parent packet are read outside the shared transaction, so their sizes must be read first.
-  const ledgerSizes = await Promise.all([...inheritedBy(profile, config), ...(parentId ? [profile] : [])].map(sizeOf));
+  // A parent packet is read before the sources' transaction, so the size must be read before that too.
+  const sizesBefore = parentId === undefined ? [] : [await sizeOf(profile)];
   const parent = parentId === undefined ? undefined : await ledger.read(profile, (view) => readParent(view, parentId));
   const profileServices = await ledger.servicesOf(profile);
   return withSessionProject(ledger, profile, input.sessionId ?? caller.sessionId, async (session) => {
     const plan = await planTask(input, config, caller, profileServices, { parent, session });
     // These reads share the transaction of the sources' first reads, and so need no round trip of their own.
-    const [snapshot, , compiled] = await Promise.all([
+    const [snapshot, inheritedSizes, , compiled] = await Promise.all([
       ledger.readTogether(profile, async ({ db, textsRead }) => ({ size: await ledgerSizeOf(db, profile), textsRead })),
+      Promise.all(inheritedBy(profile, config).map(sizeOf)),
       session.confirm(),
       compile(plan, [...sources, taskInputsSource(input, parent)], caller, ledger),
     ]);
     return {
       compiled,
       policyHash: plan.policyHash,
-      ledgerSizes: [...ledgerSizes, [profile, snapshot.size] as const],
+      ledgerSizes: [...sizesBefore, ...inheritedSizes, [profile, snapshot.size] as const],
       snapshot,
     };
   });

@@ -1,6 +1,7 @@
 // A packet's policy depends on the project of its session, so reading that project would delay all other reads by a round
-// trip. Most sessions on a server have none. A session that had none last time is assumed to have none still, and that
-// is checked before the packet is stored, and before any source with `needsFinalPolicy` is asked.
+// trip. So a session is assumed to have the project that it had last time. That is checked before the packet is stored,
+// and before any source with `needsFinalPolicy` is asked. The project can change, because an imported session may come
+// back under its old id after its profile was erased.
 import { Lru, once, openProjectIfLocal, type Project } from '../base/index.ts';
 import type { Ledger } from '../ledger/index.ts';
 
@@ -15,10 +16,9 @@ export interface SessionProject {
 
 const REMEMBERED_SESSIONS = 100_000;
 
-const hadNoProject = new WeakMap<Ledger, Lru<boolean>>();
+type SeenProject = Pick<SessionProject, 'identity'>;
 
-/** A session was wrongly assumed to have no project. An imported one can come back with a project, under its old id, after its profile was erased. */
-class SessionGainedProject extends Error {}
+const lastSeen = new WeakMap<Ledger, Lru<SeenProject>>();
 
 /** Runs `work` with the project of a session. `work` must await `confirm` before it returns. */
 export async function withSessionProject<Result>(
@@ -27,25 +27,32 @@ export async function withSessionProject<Result>(
   sessionId: string | null,
   work: (session: SessionProject) => Promise<Result>,
 ): Promise<Result> {
-  const none = { identity: undefined, project: undefined, confirm: async () => {} };
-  if (sessionId === null) return work(none);
-  const [known, key] = [hadNoProject.get(ledger) ?? new Lru<boolean>(REMEMBERED_SESSIONS), `${profile}\0${sessionId}`];
-  hadNoProject.set(ledger, known);
+  const workWith = async (identity: string | undefined, confirm = async () => {}) =>
+    work({ identity, project: await openProjectIfLocal(identity && ledger.projects.folderOf(identity)), confirm });
+  if (sessionId === null) return workWith(undefined);
+  const [known, key] = [lastSeen.get(ledger) ?? new Lru<SeenProject>(REMEMBERED_SESSIONS), `${profile}\0${sessionId}`];
+  lastSeen.set(ledger, known);
   const readIdentity = async () => {
     const identity = await ledger.readTogether(profile, (view) => view.lookups.projectOfSession(view, sessionId));
-    known.set(key, identity === undefined, 1);
-    return identity;
+    return known.set(key, { identity }, 1).identity;
   };
-  if (known.get(key)) {
+  const assumed = known.get(key);
+  if (assumed) {
     const confirm = once(async () => {
-      if ((await readIdentity()) !== undefined) throw new SessionGainedProject();
+      if ((await readIdentity()) !== assumed.identity) throw new Error("The session's project has changed");
     });
     try {
-      return await work({ ...none, confirm });
+      return await workWith(assumed.identity, confirm);
     } catch (error) {
-      if (!(error instanceof SessionGainedProject)) throw error;
+      // Any error may be due to the wrong project, whose config could be broken or stricter.
+      if (
+        await confirm().then(
+          () => true,
+          () => false,
+        )
+      )
+        throw error;
     }
   }
-  const identity = await readIdentity();
-  return work({ ...none, identity, project: await openProjectIfLocal(identity && ledger.projects.folderOf(identity)) });
+  return workWith(await readIdentity());
 }

@@ -54,11 +54,11 @@ export async function findPassages(
   { text, limit, inProject, use, markDamaged }: PassageQuery,
 ): Promise<FoundPassage[]> {
   const own = use.caller.profile;
-  const profiles: string[] = [];
+  const all = [own, ...inheritedBy(own, config)];
   // Checking for documents costs a round trip, so it is done only when it could save running the embedder. A keyword
   // search over no documents ends after one statement anyway.
-  for (const profile of [own, ...inheritedBy(own, config)])
-    if (!semantic || (await ledger.readTogether(profile, hasDocuments))) profiles.push(profile);
+  const areSearched = await Promise.all(all.map((profile) => !semantic || ledger.readTogether(profile, hasDocuments)));
+  const profiles = all.filter((_, at) => areSearched[at]);
   if (profiles.length === 0) return [];
   const question = withoutEverydayWords(await readQuestion(text, { now: ledger.clock(), zone: 'UTC' }));
   if (question.subject.length === 0) return [];
@@ -67,8 +67,7 @@ export async function findPassages(
   const reaches = profiles.map((profile) => ({ profile, corpus: DOCUMENT_PASSAGES, scopes: undefined, markDamaged }));
   const widen = models && (await prepareSemanticSearch(ledger, models.embedder, text, reaches));
   const isRelevantMatch = relevanceTestFor(question, inProject);
-  const matches: RankedPassage[] = [];
-  for (const profile of profiles) {
+  const findIn = async (profile: string): Promise<RankedPassage[]> => {
     const found = await ledger.readTogether(profile, async (view) => {
       const collection = livePassages(view);
       const byWords = await search(collection, text, { limit });
@@ -84,9 +83,13 @@ export async function findPassages(
     });
     // A damaged passage is always kept, because its relevance cannot be judged without its text.
     const relevant = found.filter((match) => [match.heading, match.text].includes(DAMAGED) || isRelevantMatch(match));
-    const visible = profile === own ? relevant : await ledger.read(own, (view) => withoutOverridden(view, relevant));
-    matches.push(...onCommonScale(question, visible));
-  }
+    const mayBeOverridden = profile !== own && relevant.length > 0;
+    const visible = mayBeOverridden
+      ? await ledger.readTogether(own, (view) => withoutOverridden(view, relevant))
+      : relevant;
+    return onCommonScale(question, visible);
+  };
+  const matches = (await Promise.all(profiles.map(findIn))).flat();
   const ranked = models ? await rankedByMeaning(models, text, matches) : matches.sort((a, b) => b.score - a.score);
   const best = ranked[0]?.score || 1;
   return ranked.slice(0, limit).map(({ hits: _, ...match }) => ({ ...match, score: match.score / best }));

@@ -13,8 +13,8 @@ import { withZone } from '../sessions/index.ts';
 import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { candidateOf, headingsOf, originOf } from './candidates.ts';
 import { hasEnded, type LiveRevision } from './model.ts';
-import { type ItemMatch, ranked, readWithInherited, unfitBecause } from './recall.ts';
-import { type RetrievedMemory, retrieveMemory } from './retrieve.ts';
+import { type ItemMatch, ranked, unfitBecause } from './recall.ts';
+import { type RetrievedMemory, retrieveWithInherited } from './retrieve.ts';
 import { GLOBAL, projectNamespace, taskNamespace } from './settings.ts';
 import { blocksOffer, pinnedOffer } from './standing-memory.ts';
 
@@ -46,23 +46,32 @@ export function memorySource(ledger: Ledger, config: Config, semantic: Semantic 
       const text = shortenQuery([task.summary, task.target, ...task.files].filter(Boolean).join('\n'));
       const scopes = namespacesOf(request, ledger);
       const limit = Math.max(USUAL_CANDIDATES, Math.ceil(task.maxTokens / TOKENS_PER_CANDIDATE));
-      const [{ asked, models, own, inherited }, zone] = await withZone(ledger, profile, text, async (zone) => {
-        const asked = await readQuestion(text, { now, zone, inProject: project !== undefined });
-        const models = asked.subject.length > 0 ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
-        const widen = models && (await prepareRecall(ledger, config, models, { profile, query: asked.query, scopes }));
-        const wanted = { now, zone, question: withRelatedWords(asked), scopes, limit, widen };
-        const retrieved = await readWithInherited<RetrievedMemory>(ledger, config, profile, (view, above) =>
-          retrieveMemory(view, wanted, config, above),
-        );
-        return { asked, models, ...retrieved };
-      });
+      const [{ asked, models, own, inherited, overridden }, zone] = await withZone(
+        ledger,
+        profile,
+        text,
+        async (zone) => {
+          const asked = await readQuestion(text, { now, zone, inProject: project !== undefined });
+          const models = asked.subject.length > 0 ? await semantic?.modelsFor(semanticUseOf(request)) : undefined;
+          const widen =
+            models && (await prepareRecall(ledger, config, models, { profile, query: asked.query, scopes }));
+          const wanted = { now, zone, question: withRelatedWords(asked), scopes, limit, widen };
+          return { asked, models, ...(await retrieveWithInherited(ledger, config, profile, wanted)) };
+        },
+      );
       const moment = { now, zone };
       const all = [own, ...inherited];
       const found = all.flatMap((holdings) => holdings.matches);
       const matches = models ? await rankedByMeaning(models, asked.query, found) : ranked(found);
-      const pinned = pinnedOffer(all, own.overridden, { ...request, ...moment }, config);
+      const pinned = pinnedOffer(all, overridden, { ...request, ...moment }, config);
       const shown = new Set(pinned.candidates.map(({ origin }) => origin?.id));
-      const items = itemOffers(all, matches, { ...request, ...moment, shown, isAboutPast: asked.isAboutPast });
+      const items = itemOffers(all, matches, {
+        ...request,
+        ...moment,
+        shown,
+        overridden,
+        isAboutPast: asked.isAboutPast,
+      });
       const today = dayWithWeekday(now, moment.zone);
       return [
         blocksOffer([...inherited, own], request, config),
@@ -82,6 +91,8 @@ const namespacesOf = ({ task, project }: SourceRequest, { projects }: Pick<View,
 interface OfferRequest extends SourceRequest, LocalTime {
   /** The ids of the items that are offered as pinned. */
   shown: Set<string | undefined>;
+  /** The inherited items that the profile overrides. */
+  overridden: Set<LiveRevision>;
   isAboutPast: boolean;
 }
 
@@ -89,9 +100,9 @@ type ScoredItem = Pick<ItemMatch, 'profile' | 'revision'> &
   Pick<Candidate, 'score' | 'reason' | 'signals'> & { hits?: ItemMatch['hits'] };
 
 function itemOffers(all: RetrievedMemory[], matches: ItemMatch[], request: OfferRequest): Offer[] {
-  const { now, task, shown } = request;
+  const { now, task, shown, overridden } = request;
   const exclusionReason = (revision: LiveRevision) =>
-    all[0]?.overridden.has(revision) ? 'superseded' : unfitBecause(revision.value, now);
+    overridden.has(revision) ? 'superseded' : unfitBecause(revision.value, now);
   const isFresh = ({ revision }: ScoredItem) =>
     !exclusionReason(revision) && !shown.has(revision.target) && shown.add(revision.target);
   const matchOf = new Map(matches.map((match) => [match.revision.target, match]));

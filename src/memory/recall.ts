@@ -103,9 +103,9 @@ export async function readWithInherited<Result>(
   profile: string,
   read: (view: View, inherited: Result[]) => Promise<Result>,
 ): Promise<{ own: Result; inherited: Result[] }> {
-  const inherited: Result[] = [];
-  for (const parent of inheritedBy(profile, config))
-    inherited.push(await ledger.read(parent, (view) => read(view, [])));
+  const inherited = await Promise.all(
+    inheritedBy(profile, config).map((parent) => ledger.readTogether(parent, (view) => read(view, []))),
+  );
   return { own: await ledger.readTogether(profile, (view) => read(view, inherited)), inherited };
 }
 

@@ -97,8 +97,8 @@ export async function standingMemory(
 ): Promise<Offer[]> {
   const { project, caller, now } = request;
   const namespaces = [...(project ? ledger.projects.identitiesOf(project.root).map(projectNamespace) : []), GLOBAL];
-  type Standing = Pick<RetrievedMemory, 'profile' | 'blocks' | 'overridden'> &
-    Pick<LocalTime, 'zone'> & { items: LiveRevision[] };
+  type Standing = Pick<RetrievedMemory, 'profile' | 'blocks'> &
+    Pick<LocalTime, 'zone'> & { items: LiveRevision[]; overridden: Set<LiveRevision> };
   const { own, inherited } = await readWithInherited<Standing>(ledger, config, caller.profile, async (view, above) => {
     const items = await pinnedIn(view, namespaces);
     for (const namespace of namespaces) {
