@@ -97,6 +97,7 @@ async function faultsOf(client, { sessionId, messages, commits, packets }) {
   return {
     writes: lost.length,
     lost: lost.filter(Boolean).length,
+    repeated: stored.length - new Set(stored.map(({ content }) => content)).size,
     gaps: stored.filter(({ seq }, at) => seq !== at + 1).length,
     unverified: Number(!(await client.ledger.verify()).ok),
   };
@@ -201,12 +202,12 @@ export async function run(args) {
   if (against) await compare([own, await deployment(resolve(against), otherDatabase, count)], Number(sizes.requests));
   else await runWithFaults(own, restart, seconds);
 
-  const totals = { writes: 0, lost: 0, gaps: 0, unverified: 0 };
+  const totals = { writes: 0, lost: 0, repeated: 0, gaps: 0, unverified: 0 };
   await inParallel(own.profiles, async (profile) => {
     for (const [name, found] of Object.entries(await faultsOf(own.as(profile.name), profile))) totals[name] += found;
   });
   console.log(
-    `${totals.writes} acknowledged writes: ${totals.lost} lost, ${totals.gaps} gaps, ${totals.unverified} of ${count} ledgers do not verify`,
+    `${totals.writes} acknowledged writes: ${totals.lost} lost, ${totals.repeated} messages stored twice, ${totals.gaps} gaps, ${totals.unverified} of ${count} ledgers do not verify`,
   );
-  process.exit(totals.lost + totals.gaps + totals.unverified > 0 ? 1 : 0);
+  process.exit(totals.lost + totals.repeated + totals.gaps + totals.unverified > 0 ? 1 : 0);
 }
