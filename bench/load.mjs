@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs, promisify } from 'node:util';
-import { post, startServer } from './servers.mjs';
+import { delayed, post, startServer } from './servers.mjs';
 import { median, scratch, seededRandom, usage } from './support.mjs';
 
 const CLIENTS = 50;
@@ -106,7 +106,7 @@ async function faultsOf(client, { sessionId, messages, commits, packets }) {
 const DIST = fileURLToPath(new URL('../dist', import.meta.url));
 
 /** Fills a new store with the build in `dist`, and returns functions to serve it, load it and check it. */
-async function deployment(dist, database, count, flags = [], shards = undefined) {
+async function deployment(dist, database, { count, flags = [], shards, delay }) {
   const home = scratch();
   const { openDocket } = await import(pathToFileURL(join(dist, 'index.js')));
   const docket = await openDocket({ home, database });
@@ -121,7 +121,7 @@ async function deployment(dist, database, count, flags = [], shards = undefined)
   await inParallel(profiles, async (profile) =>
     Object.assign(profile, { sessionId: (await as(profile.name).sessions.create()).id }),
   );
-  const env = database ? { DOCKET_DATABASE_URL: database } : {};
+  const env = database ? { DOCKET_DATABASE_URL: delay ? await delayed(database, Number(delay)) : database } : {};
   if (shards) {
     const distribute = [join(dist, 'cli.js'), 'store', 'distribute', '--shards', shards, '--home', home];
     console.log((await promisify(execFile)(process.execPath, distribute, { env })).stdout.trim());
@@ -180,6 +180,7 @@ export async function run(args) {
     'against-database': text,
     flags: text,
     shards: text,
+    delay: text,
     profiles: { ...text, default: '10000' },
     seconds: { ...text, default: '30' },
     requests: { ...text, default: '5000' },
@@ -191,15 +192,17 @@ export async function run(args) {
     'against-database': otherDatabase,
     flags,
     shards,
+    delay,
     ...sizes
   } = parseArgs({ args, options }).values;
   if (against && Boolean(database) !== Boolean(otherDatabase))
     usage(
-      'load [--database EMPTY_URL [--shards N]] [--profiles N] [--restart COMMAND --seconds N | --against DIST [--against-database EMPTY_URL] --requests N]',
+      'load [--database EMPTY_URL [--shards N] [--delay MS]] [--profiles N] [--restart COMMAND --seconds N | --against DIST [--against-database EMPTY_URL] --requests N]',
     );
   const [seconds, count] = [Number(sizes.seconds), Number(sizes.profiles)];
-  const own = await deployment(DIST, database, count, flags?.split(' '), shards);
-  if (against) await compare([own, await deployment(resolve(against), otherDatabase, count)], Number(sizes.requests));
+  const own = await deployment(DIST, database, { count, flags: flags?.split(' '), shards, delay });
+  if (against)
+    await compare([own, await deployment(resolve(against), otherDatabase, { count, delay })], Number(sizes.requests));
   else await runWithFaults(own, restart, seconds);
 
   const totals = { writes: 0, lost: 0, repeated: 0, gaps: 0, unverified: 0 };

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Agent, request } from 'node:http';
+import { connect, createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { scratch } from './support.mjs';
 
@@ -20,6 +21,20 @@ export async function startServer(args, env = {}) {
     return { url, pid: child.pid, stop: (signal) => child.kill(signal) && exited };
   }
   throw new Error(`${args.join(' ')} did not start`);
+}
+
+/** Starts a relay that delays everything sent to a URL's server, as a network would, and returns the relay's URL. */
+export async function delayed(url, milliseconds) {
+  const { port, hostname } = new URL(url);
+  const relay = createServer({ noDelay: true }, (client) => {
+    const server = connect({ port: Number(port), host: hostname, noDelay: true });
+    client.on('data', (bytes) => setTimeout(() => server.write(bytes), milliseconds));
+    server.pipe(client);
+    for (const socket of [client, server])
+      socket.on('error', () => {}).on('close', () => [client.destroy(), server.destroy()]);
+  }).listen(0, '127.0.0.1');
+  await once(relay, 'listening');
+  return Object.assign(new URL(url), { host: `127.0.0.1:${relay.address().port}` }).href;
 }
 
 const agent = new Agent({ keepAlive: true });

@@ -59,3 +59,10 @@ export async function lockTimeoutOf(pipeline: Pipeline): Promise<number> {
   const [row] = (await pipeline.send<{ patience: number }>(READ_LOCK_TIMEOUT)).rows;
   return row?.patience ?? 0;
 }
+
+/**
+ * Makes a shared transaction give up soon if it meets a locked row, so that its other members are not kept waiting. The
+ * member that needs the row then waits for it alone.
+ */
+export const shortenLockTimeout = (pipeline: Pipeline): void =>
+  pipeline.defer("select set_config('lock_timeout', $1, true)", ['250ms']);

@@ -83,17 +83,23 @@ describe.skipIf(!POSTGRES_URL)('shared transactions on PostgreSQL', () => {
     expect(await committed()).toEqual(['a']);
   });
 
-  test('a profile that another process has locked waits alone', async () => {
-    const { add, open, committed } = await openNotes();
+  test.each([
+    ['profile', 'b'],
+    ['row', 'other'],
+  ])('a write whose %s another process has locked waits alone', async (kind, holder) => {
+    const { add, open, outside, committed } = await openNotes();
+    await outside("insert into notes values ('old')");
+    const rename = (db) => write(db, sql`update notes set name = ${'b'} where name = 'old'`.compile(db));
     const [locked, release] = [gate(), gate()];
-    const holding = open().write('b', () => {
+    const holding = open().write(holder, async (db) => {
+      if (kind === 'row') await sql`select 1 from notes for update`.execute(db);
       locked.open();
-      return release.opened;
+      await release.opened;
     });
     await locked.opened;
-    const [a, b, c] = NAMES.map((name) => add(name));
+    const [a, b, c] = [add('a'), add('b', rename), add('c')];
     await Promise.all([a, c]);
-    expect(await committed()).toEqual(['a', 'c']);
+    expect(await committed()).toEqual(['a', 'c', 'old']);
     release.open();
     await Promise.all([holding, b]);
     expect(await committed()).toEqual(NAMES);

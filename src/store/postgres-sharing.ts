@@ -5,7 +5,7 @@ import { AsyncResource } from 'node:async_hooks';
 import pg from 'pg';
 import type { SharedRead, SharedWrite, TransactionSharing } from './dialect.ts';
 import { Grouper } from './grouper.ts';
-import { tryLocks } from './postgres-locks.ts';
+import { shortenLockTimeout, tryLocks } from './postgres-locks.ts';
 import type { Pipeline } from './postgres-pipeline.ts';
 import type { PostgresPool } from './postgres-pool.ts';
 import { Writer } from './postgres-writer.ts';
@@ -89,6 +89,7 @@ async function readTogether(group: ReadMember[], db: Database, pipeline: Pipelin
 
 async function writeTogether(group: WriteMember[], pool: PostgresPool, pipeline: Pipeline): Promise<void> {
   pipeline.beginWrite();
+  shortenLockTimeout(pipeline);
   const attempts = await attemptWrites(group, pool, pipeline);
   // A write that failed halfway can be undone only together with the others.
   const mayCommit = !pipeline.hasFailed && !attempts.some(({ isHalfDone }) => isHalfDone);
