@@ -21,7 +21,7 @@ function copyPackets(home, rows) {
   const last = db.prepare('select * from packets order by seq desc').get();
   const insert = db.prepare(`insert into packets values (${Object.keys(last).map((column) => `@${column}`)})`);
   const refer = db.prepare(
-    'insert into packet_contents select profile, ?, targets from packet_contents where profile = ? and seq = ?',
+    'insert into packet_reference_lists select profile, ?, targets from packet_reference_lists where profile = ? and seq = ?',
   );
   db.transaction(() => {
     for (let seq = last.seq + 1; seq <= last.seq + rows - REAL_PACKETS; seq++) {

@@ -53,7 +53,9 @@ describeOnBoth('lineage', (on) => {
     const columns = 'privacy, trust, tokens, redactions, task_id, task_type, max_tokens, actor, stays, created_at';
     await sql(`${copies} insert into packets (profile, seq, id, ${columns})
       select profile, copies.seq, cast(copies.seq as text), ${columns} from packets, copies`);
-    await sql(`${copies} insert into packet_contents select profile, copies.seq, targets from packet_contents, copies`);
+    await sql(
+      `${copies} insert into packet_reference_lists select profile, copies.seq, targets from packet_reference_lists, copies`,
+    );
     expect((await owner.lineage.impact('block:mission', { limit: 1 })).total).toBe(4501);
   });
 

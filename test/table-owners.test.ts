@@ -7,7 +7,7 @@ import { PROFILE_TABLES } from '../src/ledger/index.ts';
 const TABLES_OF = {
   ledger: 'ledger_heads ledger_entries entry_templates profile_keys payloads attachments',
   search: 'search_documents search_counts vectors',
-  context: 'packets packet_references packet_contents model_calls exposures spending',
+  context: 'packets packet_references packet_reference_lists model_calls exposures spending',
   webhooks: 'outbox',
   access: 'api_keys sign_outs',
   sessions: 'sessions messages append_keys erasure_marks conversations',

@@ -43,18 +43,17 @@ export async function draftPacket(
   input: TaskFields,
   attempt = 1,
 ): Promise<Pick<Packet, 'items' | 'receipt'> & { record(): Promise<Packet> }> {
-  const { compiled, policyHash, ledgerSizes, snapshot } = await compileTask(services, caller, input);
+  const { compiled, policyHash, ledgerSizes, textsRead } = await compileTask(services, caller, input);
   const checkErasures = ({ db }: View) => ledgerSizes.map(([profile, size]) => hasErasedSince(db, profile, size));
-  // A ledger is shorter than it was only after a restore or a failover, which may have lost texts that were read.
   const recordUnlessStale = async (journal: Journal) =>
-    journal.nextSeq <= snapshot.size || (await Promise.all(checkErasures(journal))).includes(true)
+    (await Promise.all(checkErasures(journal))).includes(true)
       ? undefined
       : recordPacket(journal, compiled, policyHash());
   return {
     items: compiled.draft.items,
     receipt: compiled.draft.receipt,
     async record() {
-      const ahead = { ...prefetchForPacket(compiled, checkErasures), stored: snapshot.textsRead };
+      const ahead = { ...prefetchForPacket(compiled, checkErasures), readEarlier: textsRead };
       const packet = await services.ledger.write(caller, recordUnlessStale, ahead);
       if (packet) return packet;
       if (attempt < MAX_ATTEMPTS) return (await draftPacket(services, caller, input, attempt + 1)).record();
@@ -67,8 +66,8 @@ export async function draftPacket(
 
 /**
  * Compiles a task. It also returns the ledger sizes of the profile and of those it inherits from, as they were before the
- * sources read anything. An erasure after those entries may affect the packet. `snapshot` has the texts that the
- * sources read at the profile's own size, so that recording the packet need not look them up again.
+ * sources read anything. An erasure after those entries may affect the packet. `textsRead` has the texts that were
+ * read in the same transaction as the profile's size, so that recording the packet need not look them up again.
  */
 async function compileTask({ config, ledger, sources }: ContextServices, caller: Caller, input: TaskFields) {
   const { profile } = caller;
@@ -92,7 +91,7 @@ async function compileTask({ config, ledger, sources }: ContextServices, caller:
       compiled,
       policyHash: plan.policyHash,
       ledgerSizes: [...sizesBefore, ...inheritedSizes, [profile, snapshot.size] as const],
-      snapshot,
+      textsRead: snapshot.textsRead,
     };
   });
 }

@@ -28,7 +28,7 @@ export async function compile(
   given: TaskPlan,
   sources: readonly Source[],
   caller: Caller,
-  { clock, textResults }: Pick<Ledger, 'clock' | 'textResults'>,
+  { clock, textFunctions }: Pick<Ledger, 'clock' | 'textFunctions'>,
 ): Promise<CompiledPacket> {
   const { task, project, sessionProject, redact, tighten, counter } = given;
   // A pasted log that exceeds the budget by itself will be refused, so the sources are not asked to search for its
@@ -48,8 +48,8 @@ export async function compile(
   // A redactor belongs to one profile, so profiles share no results. A text with a secret is not kept after the build.
   const plan = {
     ...given,
-    redact: textResults.memoize(redact, redact, ({ findings }) => findings.length === 0),
-    counter: { ...counter, count: textResults.memoize(redact, counter.count) },
+    redact: textFunctions.memoize(redact, redact, ({ findings }) => findings.length === 0),
+    counter: { ...counter, count: textFunctions.memoize(redact, counter.count) },
   };
   const covered = new Set<string | undefined>();
   const selections = sections.map((section) => {

@@ -1,6 +1,6 @@
 // A packet's references name what it held, such as `file:PATH` or `memory:ID`, and are stored as keyed hashes. A packet has
 // up to hundreds of them, and an index would put each on a different page. So they are packed into one row of
-// `packet_contents`, which makes recording a packet cheap and makes a lookup read the profile's rows.
+// `packet_reference_lists`, which makes recording a packet cheap and makes a lookup read the profile's rows.
 //
 // Links to other packets are the exception. Lineage follows them one step at a time, so each has an indexed row in
 // `packet_references`. That table also holds all the references of packets from before format 16.
@@ -31,18 +31,18 @@ function pack(hashes: readonly number[]): Buffer {
 /** Stores the references of the packet that the ledger entry `seq` records. */
 export async function recordReferences(journal: Journal, seq: number, references: readonly string[]): Promise<void> {
   const { profile, profileServices, rows } = journal;
-  const [links, contents] = [new Set<number>(), new Set<number>()];
-  for (const reference of references) (isLink(reference) ? links : contents).add(hashOf(profileServices, reference));
+  const [links, listed] = [new Set<number>(), new Set<number>()];
+  for (const reference of references) (isLink(reference) ? links : listed).add(hashOf(profileServices, reference));
   await rows.insert(
     'packet_references',
     [...links].map((target) => ({ profile, target, seq })),
   );
-  if (contents.size > 0) await rows.insert('packet_contents', [{ profile, seq, targets: pack([...contents]) }]);
+  if (listed.size > 0) await rows.insert('packet_reference_lists', [{ profile, seq, targets: pack([...listed]) }]);
 }
 
 export async function eraseReferences({ rows }: Journal, seqs: readonly number[]): Promise<void> {
   await rows.delete('packet_references', { seq: seqs });
-  await rows.delete('packet_contents', { seq: seqs });
+  await rows.delete('packet_reference_lists', { seq: seqs });
 }
 
 type Reader = Pick<View, 'db' | 'profile' | 'profileServices'>;
@@ -52,22 +52,27 @@ type PacketSeqs = SelectQueryBuilder<Tables, 'packets', { seq: number }>;
 
 type OnMatch = (seq: number, hash: number) => void;
 
-async function searchIndex({ db, profile }: Reader, hashes: number[], among: PacketSeqs | undefined, onMatch: OnMatch) {
+async function searchIndex(
+  { db, profile }: Reader,
+  hashes: number[],
+  withinPackets: PacketSeqs | undefined,
+  onMatch: OnMatch,
+) {
   const own = db.selectFrom('packet_references').select(['seq', 'target']).where('profile', '=', profile);
-  const rows = among ? own.where('seq', 'in', among) : own;
+  const rows = withinPackets ? own.where('seq', 'in', withinPackets) : own;
   for (const { seq, target } of await selectIn(hashes, (batch) => rows.where('target', 'in', batch).execute()))
     onMatch(seq, target);
 }
 
-async function searchContents(
+async function searchLists(
   { db, profile }: Reader,
   hashes: number[],
-  among: PacketSeqs | undefined,
+  withinPackets: PacketSeqs | undefined,
   onMatch: OnMatch,
 ) {
   if (hashes.length === 0) return;
-  let rows = db.selectFrom('packet_contents').select(['seq', 'targets']).where('profile', '=', profile);
-  if (among) rows = rows.where('seq', 'in', among);
+  let rows = db.selectFrom('packet_reference_lists').select(['seq', 'targets']).where('profile', '=', profile);
+  if (withinPackets) rows = rows.where('seq', 'in', withinPackets);
   if (hashes.length <= MAX_SEARCHED_IN_SQL)
     rows = rows.where(({ or }) => or(hashes.map((hash) => containsBytes(db, 'targets', pack([hash])))));
   const wanted = new Set(hashes);
@@ -89,17 +94,17 @@ async function searchContents(
 }
 
 /** Finds the packets that held any of the references, and the references that any of the packets held. */
-async function search(view: Reader, references: readonly string[], among?: PacketSeqs) {
+async function search(view: Reader, references: readonly string[], withinPackets?: PacketSeqs) {
   const byHash = new Map(references.map((reference) => [hashOf(view.profileServices, reference), reference]));
   const found = { seqs: new Set<number>(), references: new Set<string>() };
   const onMatch: OnMatch = (seq, hash) => {
     found.seqs.add(seq);
     found.references.add(byHash.get(hash) ?? '');
   };
-  const contents = [...byHash].flatMap(([hash, reference]) => (isLink(reference) ? [] : hash));
+  const listed = [...byHash].flatMap(([hash, reference]) => (isLink(reference) ? [] : hash));
   await Promise.all([
-    searchIndex(view, [...byHash.keys()], among, onMatch),
-    searchContents(view, contents, among, onMatch),
+    searchIndex(view, [...byHash.keys()], withinPackets, onMatch),
+    searchLists(view, listed, withinPackets, onMatch),
   ]);
   return found;
 }
@@ -112,5 +117,5 @@ export const packetsHolding = async (view: Reader, references: readonly string[]
 export const referencesHeld = async (
   view: Reader,
   references: readonly string[],
-  among: PacketSeqs,
-): Promise<Set<string>> => (await search(view, references, among)).references;
+  withinPackets: PacketSeqs,
+): Promise<Set<string>> => (await search(view, references, withinPackets)).references;

@@ -45,13 +45,8 @@ export async function withSessionProject<Result>(
       return await workWith(assumed.identity, confirm);
     } catch (error) {
       // Any error may be due to the wrong project, whose config could be broken or stricter.
-      if (
-        await confirm().then(
-          () => true,
-          () => false,
-        )
-      )
-        throw error;
+      const [check] = await Promise.allSettled([confirm()]);
+      if (check.status === 'fulfilled') throw error;
     }
   }
   return workWith(await readIdentity());

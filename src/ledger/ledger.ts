@@ -9,6 +9,7 @@ import {
   sum,
 } from '../base/index.ts';
 import type { Database, Store } from '../store/index.ts';
+import { BatchedReads } from './batched-reads.ts';
 import { Cipher } from './cipher.ts';
 import { DAMAGE_HINT } from './damage.ts';
 import { readHead, selectHead, writeHead } from './head.ts';
@@ -16,15 +17,14 @@ import type { RowCheck } from './index-rows.ts';
 import { type Journal, OpenJournal } from './journal.ts';
 import { Keyring, type ProfileKeys } from './keyring.ts';
 import type { Frontier } from './merkle.ts';
-import { PayloadLookups, Payloads, type StoredTexts } from './payloads.ts';
+import { PayloadLookups, Payloads, type PayloadsByText } from './payloads.ts';
 import { prepareServices } from './prepare-services.ts';
 import { createProfileServices, type ProfileServices } from './profile-services.ts';
-import { RecentTexts, type SharedView } from './recent-texts.ts';
+import { type BatchedView, RecentTexts } from './recent-texts.ts';
 import { RowDigests } from './row-digests.ts';
 import { SealedRows } from './sealed-rows.ts';
-import { SharedReads } from './shared-reads.ts';
 import { type KnownTemplates, selectTemplates } from './template-store.ts';
-import { TextResults } from './text-results.ts';
+import { TextFunctionCache } from './text-function-cache.ts';
 import type { HigherLookups, View } from './view.ts';
 
 const REMEMBERED_TEMPLATES = 10_000;
@@ -50,14 +50,13 @@ interface WriteResult<Result> {
 }
 
 /**
- * Describes what a write will probably read. Those reads then share a round trip with the lock. This never changes a
- * result.
+ * Describes what a write will probably read. Those reads then share a round trip with the lock.
  */
 export interface ReadAhead {
   /** The texts that the write may store. */
   texts?: readonly string[];
-  /** The texts that an earlier read found. Before it stores any, the write must check that nothing was erased since. */
-  stored?: StoredTexts;
+  /** The payloads that an earlier read found. Before it stores a text, the write must check that nothing was erased since. */
+  readEarlier?: PayloadsByText;
   /** Set if `texts` have not been redacted yet. */
   areRaw?: true;
   /**
@@ -86,7 +85,7 @@ export class Ledger {
   readonly place: LedgerOptions['place'];
   readonly projects: ProjectRegistry;
   readonly timeZone: string | undefined;
-  readonly textResults = new TextResults();
+  readonly textFunctions = new TextFunctionCache();
   readonly #config: Config;
   readonly #lookups: HigherLookups;
   readonly #profileServices = new Lru<Promise<ProfileServices>>(CACHED_PROFILES);
@@ -97,7 +96,10 @@ export class Ledger {
   readonly #lastWrites = new Lru<{ seal: Buffer; templates: KnownTemplates }>(REMEMBERED_TEMPLATES);
 
   readonly #recentTexts = new RecentTexts();
-  readonly #sharedReads: SharedReads = new SharedReads(this, this.#recentTexts);
+  // Semantic search scans all of a profile's vectors, which is too slow for a transaction that other profiles wait for.
+  readonly #batchedReads = new BatchedReads((profile, work) =>
+    this.read(profile, (view) => work(this.#recentTexts.through(view)), { mayShare: !this.#config.retrieval.semantic }),
+  );
 
   constructor({ store, keys, config, clock, rowChecks, lookups, place, projectsFolder }: LedgerOptions) {
     this.store = store;
@@ -142,8 +144,8 @@ export class Ledger {
    * of the event loop. A packet's sources read this way, so that their statements share round trips. `work` must be
    * short and have no other effect, because the transaction may serve other profiles too, and is repeated if it fails.
    */
-  async readTogether<Result>(profile: string, work: (view: SharedView) => Promise<Result>): Promise<Result> {
-    return this.#sharedReads.run(profile, work);
+  async readTogether<Result>(profile: string, work: (view: BatchedView) => Promise<Result>): Promise<Result> {
+    return this.#batchedReads.run(profile, work).catch((error) => Promise.reject(this.store.explain(error)));
   }
 
   /** Writes rows that need no entry, such as vectors and the state of a retry. */
@@ -173,11 +175,11 @@ export class Ledger {
       ? prepareServices(await this.servicesOf(profile), ahead)
       : await this.servicesOf(profile);
     if (isLarge) ahead.prepare?.(profileServices);
-    const { texts = [], reads, mayShare = false } = isLarge ? ({} as ReadAhead) : ahead;
+    const { texts = [], readEarlier, reads, mayShare = false } = isLarge ? ({} as ReadAhead) : ahead;
     let now: number | undefined;
-    let payloadLookups = new PayloadLookups(ahead.stored);
+    let payloadLookups = new PayloadLookups(readEarlier);
     const readAhead = (db: Database) => {
-      payloadLookups = new PayloadLookups(ahead.stored);
+      payloadLookups = new PayloadLookups(readEarlier);
       const view = this.#view(db, profileServices, undefined, payloadLookups);
       now = view.now;
       // Errors are ignored here, because the write repeats the read and then reports its error in context.
@@ -216,7 +218,7 @@ export class Ledger {
       isSmall: texts.length > 0,
       mayShare,
     });
-    if (payloadLookups.hasErased) for (const cache of [this.#recentTexts, this.textResults]) cache.clear();
+    if (payloadLookups.hasErased) for (const cache of [this.#recentTexts, this.textFunctions]) cache.clear();
     if (seal && templates) this.#lastWrites.set(profile, { seal, templates }, templates.ids.size + 1);
     return result;
   }

@@ -22,9 +22,9 @@ export interface PayloadRef {
 }
 
 /** Maps texts to the payloads that hold them. */
-export type StoredTexts = ReadonlyMap<string, PayloadRef>;
+export type PayloadsByText = ReadonlyMap<string, PayloadRef>;
 
-const NO_TEXTS: StoredTexts = new Map();
+const NO_TEXTS: PayloadsByText = new Map();
 
 /** The placeholder that is returned for an erased text. */
 export const ERASED = '[erased]';
@@ -59,11 +59,11 @@ export class PayloadLookups {
   readonly byAddress = new Map<string, PayloadRef | null>();
   /** The addresses of the texts that were read ahead, so that each is hashed once. */
   readonly addresses = new Map<string, Address>();
-  /** The texts that the caller knows to be stored. They need neither hashing nor a lookup. */
-  stored: StoredTexts;
+  /** The payloads that an earlier transaction has read. Their texts need neither hashing nor a lookup. */
+  readEarlier: PayloadsByText;
 
-  constructor(stored: StoredTexts = NO_TEXTS) {
-    this.stored = stored;
+  constructor(readEarlier: PayloadsByText = NO_TEXTS) {
+    this.readEarlier = readEarlier;
   }
 }
 
@@ -97,9 +97,9 @@ export class Payloads {
 
   /** Stores the texts that are new, for the entry `seq`, and returns a function that returns each text's reference. */
   async put(texts: Iterable<string>, seq: number): Promise<(text: string) => PayloadRef> {
-    const { byAddress: known, stored: alreadyStored } = this.#lookups;
+    const { byAddress: known, readEarlier } = this.#lookups;
     const addresses = new Map<string, Address>();
-    for (const text of new Set(texts)) if (!alreadyStored.has(text)) addresses.set(text, this.#addressOf(text));
+    for (const text of new Set(texts)) if (!readEarlier.has(text)) addresses.set(text, this.#addressOf(text));
     const [ids] = await Promise.all([this.#ids(), this.#lookUp([...addresses.values()])]);
     const refs = new Map<string, PayloadRef>();
     const fresh: PayloadRow[] = [];
@@ -119,7 +119,7 @@ export class Payloads {
     }
     await this.#view.rows.insert('payloads', fresh);
     return (text) => {
-      const ref = refs.get(text) ?? alreadyStored.get(text);
+      const ref = refs.get(text) ?? readEarlier.get(text);
       if (!ref) throw new Error('The text is not among those that were stored');
       return ref;
     };
@@ -152,10 +152,17 @@ export class Payloads {
 
   /** Finds out at once which of the texts are stored, so that storing them later needs no further read. */
   async lookUp(texts: readonly string[]): Promise<void> {
-    const { addresses, stored } = this.#lookups;
-    for (const text of texts) if (!stored.has(text)) addresses.set(text, this.#addressOf(text));
+    const { addresses, byAddress, readEarlier } = this.#lookups;
+    // Of the payloads that were read earlier, only the newest is looked up. If a restore has lost any of them, it has
+    // lost that one.
+    const idOf = (text: string) => readEarlier.get(text)?.id ?? 0;
+    const newest = texts.reduce((one, other) => (idOf(other) > idOf(one) ? other : one), texts[0] ?? '');
+    for (const text of texts) if (text === newest || idOf(text) === 0) addresses.set(text, this.#addressOf(text));
     const last = lastManifests.get(this.#view.profileServices);
     await Promise.all([this.#ids(), this.#lookUp([...addresses.values(), ...(last ? [last] : [])])]);
+    const isStillStored =
+      byAddress.get(this.#addressOf(newest).hex)?.commitment === readEarlier.get(newest)?.commitment;
+    if (!isStillStored) this.#lookups.readEarlier = NO_TEXTS;
   }
 
   /** Returns the ids of the texts that are stored, and leaves out the other texts. */
@@ -178,7 +185,7 @@ export class Payloads {
    */
   async erase(ids: readonly number[] | 'all', seq: number): Promise<void> {
     this.#lookups.byAddress.clear();
-    this.#lookups.stored = NO_TEXTS;
+    this.#lookups.readEarlier = NO_TEXTS;
     this.#lookups.hasErased = true;
     await this.#view.rows.update(
       'payloads',

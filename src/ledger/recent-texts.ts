@@ -3,7 +3,7 @@
 import { Lru } from '../base/index.ts';
 import { asHex, selectByValues, type ValuesInRows } from '../store/index.ts';
 import { decompress } from './compression.ts';
-import { contextOfBody, ERASED, type PayloadRef, Payloads, type StoredTexts, unreadableText } from './payloads.ts';
+import { contextOfBody, ERASED, type PayloadRef, Payloads, type PayloadsByText, unreadableText } from './payloads.ts';
 import type { View } from './view.ts';
 
 /** The cache holds this many characters, counting both the texts and their stored forms. */
@@ -27,9 +27,9 @@ interface DecryptedText {
   ref: PayloadRef;
 }
 
-export interface SharedView extends View {
+export interface BatchedView extends View {
   /** The texts that any reader has read through this view. The map grows until the transaction ends. */
-  readonly textsRead: StoredTexts;
+  readonly textsRead: PayloadsByText;
 }
 
 /** Holds the texts that this process decrypted last, each with the stored bytes that it came from. */
@@ -37,7 +37,7 @@ export class RecentTexts {
   readonly #known = new Lru<DecryptedText>(CAPACITY);
 
   /** Returns a view that reads texts through this cache. It is only for reading. */
-  through(view: View): SharedView {
+  through(view: View): BatchedView {
     const textsRead = new Map<string, PayloadRef>();
     return { ...view, payloads: new CachedPayloads(view, this.#known, textsRead), textsRead };
   }

@@ -47,7 +47,7 @@ const PROTECTION = {
   erasure_marks: 'sealed',
   spending: 'sealed',
   holds: 'sealed',
-  packet_contents: 'sealed',
+  packet_reference_lists: 'sealed',
 } as const satisfies Record<Exclude<keyof Tables, 'store_meta'>, string>;
 
 type ProfileTable = keyof typeof PROTECTION;

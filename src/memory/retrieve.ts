@@ -198,8 +198,8 @@ export async function retrieveWithInherited(ledger: Ledger, config: Config, prof
       ...[...matches, ...past].map(({ revision }) => revision),
     ])
     .filter(({ value }) => value.key);
-  const hidden = keyed.length > 0 ? await ledger.readTogether(profile, (view) => overridden(view, keyed)) : [];
-  return { own, inherited, overridden: new Set(hidden) };
+  const overriddenItems = keyed.length > 0 ? await ledger.readTogether(profile, (view) => overridden(view, keyed)) : [];
+  return { own, inherited, overridden: new Set(overriddenItems) };
 }
 
 /** Adds the current facts that have replaced superseded matches, so that the old wording finds the new fact. */

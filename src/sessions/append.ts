@@ -11,7 +11,7 @@ import {
 } from '../base/index.ts';
 import { findPacketRow, isOwnToolResult, recordExposure, servedPackets, trustOfAuthor } from '../context/index.ts';
 import type { Journal, ReadAhead, View } from '../ledger/index.ts';
-import { runCached } from '../store/index.ts';
+import { runCached, type Tables } from '../store/index.ts';
 import {
   APPENDED,
   countMessagesAhead,
@@ -76,12 +76,15 @@ export async function appendMessages(
   given: readonly NewMessage[],
   idempotencyKey?: string,
 ): Promise<Message[]> {
-  const repeated = idempotencyKey === undefined ? undefined : await claimKey(journal, session, idempotencyKey, given);
+  const key = idempotencyKey === undefined ? undefined : keyRowOf(journal, session, idempotencyKey, given);
+  const repeated = key && (await earlierAppend(journal, key));
   if (repeated) return repeated;
   if (session.closed_at !== null)
     throw new DocketError('conflict', `Session ${shortId(session.id)} is closed`, { hint: 'Start a new one.' });
 
   const prepared = await prepare(journal, config, session, given, (text) => journal.profileServices.redact(text).text);
+  // Nothing is written until the checks have passed, because undoing a write makes a shared transaction start again.
+  if (key) await journal.rows.insert('append_keys', [key]);
   const messages = await storeMessages(journal, session, prepared, { indexed: true });
   if (journal.caller.role === 'agent' && messages.some(({ role, trust }) => role === 'tool' && trust === 'external')) {
     await recordExposure(journal, 'sessions.append', journal.caller.sessionId ?? session.id);
@@ -160,30 +163,32 @@ function timeOf(written: NewMessage['createdAt'], { now, timeZone }: Journal) {
   return { created_at: instantOf(written, timeZone ?? 0), utc_offset: offset || null };
 }
 
-/** Records an idempotency key. If an earlier append has used the key, returns that append's messages instead. */
-async function claimKey(
-  journal: Journal,
+/** Builds the row that records an append's idempotency key. */
+function keyRowOf(
+  { profile, profileServices: { hashTerm }, nextSeq: seq }: Journal,
   session: SessionRow,
   key: string,
   given: readonly NewMessage[],
+): Tables['append_keys'] {
+  const request = JSON.stringify(given, (field, value) =>
+    field === 'createdAt' && value ? instantOf(value, 0) : value,
+  );
+  return {
+    profile,
+    session_id: session.id,
+    key_hash: hashTerm(`\0append:${key}`),
+    request_hash: hashTerm(`\0request:${request}`),
+    seq,
+  };
+}
+
+/** Returns the messages of the earlier append that used this idempotency key, if there is one. */
+async function earlierAppend(
+  journal: Journal,
+  { session_id, key_hash, request_hash }: Tables['append_keys'],
 ): Promise<Message[] | undefined> {
-  const { db, profile, profileServices, nextSeq: seq } = journal;
-  const [key_hash, request_hash] = [
-    profileServices.hashTerm(`\0append:${key}`),
-    profileServices.hashTerm(
-      `\0request:${JSON.stringify(given, (field, value) => (field === 'createdAt' && value ? instantOf(value, 0) : value))}`,
-    ),
-  ];
-  const keys = db
-    .selectFrom('append_keys')
-    .selectAll()
-    .where('profile', '=', profile)
-    .where('session_id', '=', session.id);
-  const earlier = await keys.where('key_hash', '=', key_hash).executeTakeFirst();
-  if (!earlier)
-    return void (await journal.rows.insert('append_keys', [
-      { profile, session_id: session.id, key_hash, request_hash, seq },
-    ]));
+  const [earlier] = await journal.rows.find('append_keys', { session_id, key_hash });
+  if (!earlier) return undefined;
   // An erasure sets the stored hash to 0, because the hash could confirm a guess at the erased text.
   if (earlier.request_hash !== request_hash && earlier.request_hash !== 0) {
     throw new DocketError('conflict', 'That idempotency key was used for other messages', {

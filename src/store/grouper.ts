@@ -1,9 +1,12 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 
-/** Larger groups were measured to be no faster, and would hold more locks at once. */
+/** Larger groups were measured to be no faster, and would hold more locks at once.
+ */
 const MAX_GROUP_SIZE = 16;
 
-/** A group keeps the next one waiting for at most this many milliseconds, so that a slow group delays only its own members. */
+/**
+ * A group keeps the next one waiting for at most this many milliseconds, so that a slow group delays only its own
+ * members. If more are waiting than fit in a group, the next one starts at once. */
 const MAX_WAIT_MS = 20;
 
 /**

@@ -47,7 +47,7 @@ export const lockStore = (pipeline: Pipeline): Promise<unknown> => pipeline.send
 export const waitForLock = (pipeline: Pipeline, profile: string): Promise<unknown> =>
   pipeline.send(LOCK_PROFILE, [lockOfProfile(profile)]);
 
-/** Sets the transaction's timeouts and takes those of the profiles' locks that are free. Returns for each whether it was. */
+/** Sets the transaction's timeouts and takes those of the profiles' locks that are free. Returns, for each profile, whether its lock was taken. */
 export async function tryLocks(pipeline: Pipeline, profiles: readonly string[]): Promise<boolean[]> {
   const locks = profiles.map(lockOfProfile);
   const [row] = (await pipeline.send<{ taken: number[] | null }>(TRY_PROFILES, [`{${locks}}`])).rows;
@@ -59,10 +59,3 @@ export async function lockTimeoutOf(pipeline: Pipeline): Promise<number> {
   const [row] = (await pipeline.send<{ patience: number }>(READ_LOCK_TIMEOUT)).rows;
   return row?.patience ?? 0;
 }
-
-/**
- * Makes a shared transaction give up soon if it meets a locked row, so that its other members are not kept waiting. The
- * member that needs the row then waits for it alone.
- */
-export const shortenLockTimeout = (pipeline: Pipeline): void =>
-  pipeline.defer("select set_config('lock_timeout', $1, true)", ['250ms']);

@@ -105,6 +105,50 @@ describe.skipIf(!POSTGRES_URL)('shared transactions on PostgreSQL', () => {
     expect(await committed()).toEqual(NAMES);
   });
 
+  test.each([false, true])(
+    'a write of many statements moves to a transaction of its own; it writes first: %s',
+    async (writesFirst) => {
+      const { add, insert, committed, outside } = await openNotes();
+      const chatty = async (db, name) => {
+        if (writesFirst) await insert(db, name);
+        for (let count = 0; count < 100; count++) await sql`select ${count}::int`.execute(db);
+        if (!writesFirst) await insert(db, name);
+      };
+      await Promise.all([add('a'), add('b', chatty), add('c')]);
+      expect(await committed()).toEqual(NAMES);
+      expect(
+        await outside("select name from notes where writer = (select writer from notes where name = 'b')"),
+      ).toEqual([{ name: 'b' }]);
+    },
+  );
+
+  test('if the connection is lost before the commit, the other writes are stored once', async () => {
+    const { add, committed } = await openNotes();
+    const hangUp = (db) => sql`select pg_terminate_backend(pg_backend_pid()), pg_sleep(${5})`.execute(db);
+    expect(await outcomesOf([add('a'), add('b', hangUp), add('c')])).toEqual([
+      'fulfilled',
+      expect.stringContaining('failed'),
+      'fulfilled',
+    ]);
+    expect(await committed()).toEqual(['a', 'c']);
+  });
+
+  test('a read that waits for a locked table does not keep the others waiting', async () => {
+    const { store, open } = await openNotes();
+    const [locked, release] = [gate(), gate()];
+    const holding = open().write('other', async (db) => {
+      await sql`lock table notes`.execute(db);
+      locked.open();
+      await release.opened;
+    });
+    await locked.opened;
+    const read = (query) => store.read(async (db) => (await query.execute(db)).rows, { mayShare: true });
+    const [waiting, quick] = [read(sql`select name from notes limit ${1}`), read(sql`select ${1}::int as one`)];
+    expect(await quick).toEqual([{ one: 1 }]);
+    release.open();
+    expect([await waiting, await holding]).toEqual([[], undefined]);
+  });
+
   test('a group that is stuck does not hold up later writes', async () => {
     const { add, committed } = await openNotes();
     const [begun, release] = [gate(), gate()];

@@ -5,11 +5,18 @@ import { AsyncResource } from 'node:async_hooks';
 import pg from 'pg';
 import type { SharedRead, SharedWrite, TransactionSharing } from './dialect.ts';
 import { Grouper } from './grouper.ts';
-import { shortenLockTimeout, tryLocks } from './postgres-locks.ts';
+import { tryLocks } from './postgres-locks.ts';
 import type { Pipeline } from './postgres-pipeline.ts';
 import type { PostgresPool } from './postgres-pool.ts';
 import { Writer } from './postgres-writer.ts';
 import type { Database } from './tables.ts';
+
+/** A member may send this many statements that were not read ahead. One that needs more would delay the others. */
+const MAX_STATEMENTS_PER_WRITE = 50;
+
+/** Makes a shared transaction fail soon if one member's statement is slow, or waits for a locked row. */
+const limitStatementTime = (pipeline: Pipeline): void =>
+  pipeline.defer("select set_config('statement_timeout', $1, true)", ['500ms']);
 
 /** A read or a write that is waiting for its result. Its first outcome is final. */
 class Member<Task extends SharedRead<unknown>> {
@@ -24,7 +31,7 @@ class Member<Task extends SharedRead<unknown>> {
     this.#resolve = resolve as (result: unknown) => void;
   }
 
-  /** Runs the work on a shared connection, and returns a function that makes its outcome the member's. */
+  /** Runs the work on a shared connection. `accept` settles the member with this attempt's outcome. */
   async attempt(db: Database): Promise<{ hasFailed: boolean; accept(): void }> {
     const outcome = this.#context.runInAsyncScope(async () => this.task.work(db));
     const hasFailed = await outcome.then(
@@ -66,16 +73,17 @@ export function sharedTransactions(pool: PostgresPool): TransactionSharing {
         for (const member of group) member.fail(error);
       }
     });
-  const reads = grouperOf<SharedRead<unknown>>((group, db) => readTogether(group, db, pool.pipelineOf(db)));
-  const writes = grouperOf<SharedWrite<unknown>>((group, db) => writeTogether(group, pool, pool.pipelineOf(db)));
+  const reads = grouperOf<SharedRead<unknown>>((group, db) => runSharedReads(group, db, pool.pipelineOf(db)));
+  const writes = grouperOf<SharedWrite<unknown>>((group, db) => runSharedWrites(group, pool, pool.pipelineOf(db)));
   return {
     read: (task) => new Promise((resolve) => reads.add(new Member(task, resolve))),
     write: (task) => new Promise((resolve) => writes.add(new Member(task, resolve))),
   };
 }
 
-async function readTogether(group: ReadMember[], db: Database, pipeline: Pipeline): Promise<void> {
+async function runSharedReads(group: ReadMember[], db: Database, pipeline: Pipeline): Promise<void> {
   pipeline.beginRead();
+  limitStatementTime(pipeline);
   await Promise.all(
     group.map(async (member) => {
       const { accept } = await member.attempt(db);
@@ -87,18 +95,17 @@ async function readTogether(group: ReadMember[], db: Database, pipeline: Pipelin
   pipeline.endRead();
 }
 
-async function writeTogether(group: WriteMember[], pool: PostgresPool, pipeline: Pipeline): Promise<void> {
+async function runSharedWrites(group: WriteMember[], pool: PostgresPool, pipeline: Pipeline): Promise<void> {
   pipeline.beginWrite();
-  shortenLockTimeout(pipeline);
+  limitStatementTime(pipeline);
   const attempts = await attemptWrites(group, pool, pipeline);
   // A write that failed halfway can be undone only together with the others.
   const mayCommit = !pipeline.hasFailed && !attempts.some(({ isHalfDone }) => isHalfDone);
-  if (mayCommit && (await tryCommit(pipeline))) {
-    for (const { accept } of attempts) accept();
-  } else {
-    await pipeline.rollBack();
-    for (const member of group) void member.runAlone();
-  }
+  if (mayCommit && (await tryCommit(pipeline))) for (const { accept } of attempts) accept();
+  // After a refused commit, the rollback's answer is further proof that the connection was not lost.
+  else await pipeline.rollBack().catch((error) => mayCommit && Promise.reject(error));
+  // This has no effect on the members that have their outcome already.
+  for (const member of group) void member.runAlone();
 }
 
 /** The SQLSTATE codes of a connection that was lost or ended. A pooler or a proxy may send them in the server's place. */
@@ -115,20 +122,21 @@ async function tryCommit(pipeline: Pipeline): Promise<boolean> {
   }
 }
 
-/** Runs the writes whose locks are free. Each of the others waits for its lock alone, so that the group never does. */
+/** Runs the writes whose locks are free. Each of the others waits for its lock alone, so that the group never waits for one. */
 async function attemptWrites(group: WriteMember[], pool: PostgresPool, pipeline: Pipeline) {
   const profiles = group.map(({ task }) => task.profile);
   // Each statement sees what was committed when it began, so the reads that follow the locks see the previous writers'
   // rows.
   const locking = tryLocks(pipeline, profiles);
   const attempts = group.map(async (member, at) => {
-    const writer = new Writer(pipeline);
+    const writer = new Writer(pipeline, MAX_STATEMENTS_PER_WRITE);
     const db = pool.databaseOn(writer);
     // An error of the reads is ignored, because the write repeats them.
     const [locks] = await Promise.allSettled([locking, writer.readAhead(() => member.task.readAhead(db))]);
     if (locks.status === 'rejected' || !locks.value[at]) return void member.runAlone();
     const { hasFailed, accept } = await member.attempt(db);
     writer.end();
+    if (writer.isOverLimit) return { accept: () => {}, isHalfDone: writer.hasWritten };
     return { accept, isHalfDone: hasFailed && writer.hasWritten };
   });
   return (await Promise.all(attempts)).filter((attempt) => attempt !== undefined);

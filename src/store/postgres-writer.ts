@@ -34,13 +34,20 @@ export class Writer implements DatabaseConnection {
   readonly #sender: StatementSender;
   /** The results that were read ahead, by SQL. A result is dropped when a table that its SQL names is written to. */
   readonly #prefetched = new Map<string, PrefetchedRead[]>();
+  #statementsLeft: number;
   #deferred = 0;
   #isReadingAhead = false;
   #hasWritten = false;
   #hasEnded = false;
 
-  constructor(sender: StatementSender) {
+  /** The writer refuses to wait for more than `maxStatements`, not counting those that it reads ahead. */
+  constructor(sender: StatementSender, maxStatements = Number.POSITIVE_INFINITY) {
     this.#sender = sender;
+    this.#statementsLeft = maxStatements;
+  }
+
+  get isOverLimit(): boolean {
+    return this.#statementsLeft < 0;
   }
 
   get hasWritten(): boolean {
@@ -81,6 +88,8 @@ export class Writer implements DatabaseConnection {
   }
 
   #send(sql: string, parameters: readonly unknown[]): Promise<Result> {
+    if (!this.#isReadingAhead) this.#statementsLeft--;
+    if (this.isOverLimit) return Promise.reject(new Error('The write needs too many statements'));
     this.#deferred = 0;
     return this.#sender.send(sql, parameters);
   }

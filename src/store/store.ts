@@ -100,7 +100,7 @@ export class Store {
     return dialect.withConnection(connected).finally(leaveQueue);
   }
 
-  /** Counts a task as waiting for a connection until the shared transaction runs it, or hands it back. */
+  /** Counts a task as waiting for a connection until the shared transaction runs it, or until it is run alone. */
   #inBacklog<Result>(
     { work, alone }: SharedRead<Result>,
     share: (task: SharedRead<Result>) => Promise<Result>,

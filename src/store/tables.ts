@@ -121,7 +121,7 @@ export interface Tables {
     reserved_cost: number;
   };
   /** What each packet held, such as files and secrets' fingerprints, as a list of keyed hashes. */
-  packet_contents: { profile: string; seq: number; targets: Buffer };
+  packet_reference_lists: { profile: string; seq: number; targets: Buffer };
   /** The same for the earlier packets that a packet builds on, and for all that a packet from before format 16 held. */
   packet_references: { profile: string; target: number; seq: number };
   /** One passage of a memory item or a message. `terms` holds its keyed terms and their counts. */

@@ -45,8 +45,8 @@ describeOnBoth('an erasure while a packet is built', (on) => {
     expect(await build()).not.toContain('Quokka');
   });
 
-  test('a restore that loses texts which the packet has read makes the build start again', async () => {
-    const { owner, sql, once } = await interrupted(on);
+  test('a restore that loses texts which the packet has read leaves the packet readable', async () => {
+    const { owner, other, sql, once } = await interrupted(on);
     await remember(owner, 'My boat is blue');
     for (const table of PROFILE_TABLES) await sql(`create table saved_${table} as select * from ${table}`);
     await remember(owner, 'My boat is called Quokka');
@@ -55,9 +55,10 @@ describeOnBoth('an erasure while a packet is built', (on) => {
         await sql(`delete from ${table}`);
         await sql(`insert into ${table} select * from saved_${table}`);
       }
+      await remember(other.as({ profile: 'ana', role: 'owner' }), 'This text takes the lost id');
     });
     const packet = await owner.context.build({ summary: 'What is my boat called?' });
-    expect(packet.text).not.toContain('Quokka');
+    expect(packet.text).toContain('Quokka');
     expect(await owner.context.get(packet.id)).toEqual(packet);
   });
 

@@ -50,7 +50,7 @@ describeOnBoth('the encryption of a store of format 10', (on) => {
     const packet = await context.build({ summary: 'quinsy' });
     expect((await lineage.impact(item.id)).packets.map(({ id }) => id)).toEqual([packet.id, old.id]);
     await lineage.erase('item', item.id);
-    for (const table of ['packet_references', 'packet_contents'])
+    for (const table of ['packet_references', 'packet_reference_lists'])
       expect(await store.sql(`select seq from ${table} where profile = 'ana'`)).toEqual([]);
     expect((await ledger.verify()).ok).toBe(true);
   });

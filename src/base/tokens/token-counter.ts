@@ -19,12 +19,20 @@ export const DEFAULT_TOKEN_MARGIN = 0.25;
 
 export const o200k: TokenCounter = { name: 'o200k_base', count: countO200kTokens, isBoundary: isO200kBoundary };
 
+/** Equal margins get the same counter, because counts are cached under the function that made them. */
+const estimatorWith = memoize(
+  (margin: number): TokenCounter => ({
+    name: 'estimate',
+    margin,
+    count: (text) => Math.ceil(o200k.count(text) * (1 + margin)),
+  }),
+  20,
+);
+
 /** Returns the counter for `tokenizer`, which is `o200k_base`, `estimate`, or the path of a tokenizer.json. */
 export async function loadTokenCounter(tokenizer: string, margin = DEFAULT_TOKEN_MARGIN): Promise<TokenCounter> {
   if (tokenizer === o200k.name) return o200k;
-  if (tokenizer === 'estimate') {
-    return { name: 'estimate', margin, count: (text) => Math.ceil(o200k.count(text) * (1 + margin)) };
-  }
+  if (tokenizer === 'estimate') return estimatorWith(margin);
   const stats = statSync(tokenizer, { throwIfNoEntry: false });
   if (!stats) {
     throw new DocketError('invalid_input', `Unknown tokenizer "${tokenizer}"`, {

@@ -41,7 +41,7 @@ const LONG_TABLES: readonly SealedTable[] = [
   'payloads',
   'packets',
   'packet_references',
-  'packet_contents',
+  'packet_reference_lists',
   'model_calls',
   'messages',
   'append_keys',

@@ -13,7 +13,7 @@ import { factsInTime } from './012-facts-in-time.ts';
 import { documents } from './013-documents.ts';
 import { encryption } from './014-encryption.ts';
 import { spendingAndSchedule } from './015-spending-and-schedule.ts';
-import { packetContents } from './016-packet-contents.ts';
+import { referenceLists } from './016-reference-lists.ts';
 import type { Migration } from './migration.ts';
 
 /** The migrations in order. A store's format version is the number of migrations that it has been through. */
@@ -33,5 +33,5 @@ export const MIGRATIONS: readonly Migration[] = [
   documents,
   encryption,
   spendingAndSchedule,
-  packetContents,
+  referenceLists,
 ];

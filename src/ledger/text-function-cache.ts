@@ -14,23 +14,23 @@ type TextFunction<Result> = (text: string) => Result;
 const detached = (text: string): string => JSON.parse(JSON.stringify(text));
 
 /** Remembers the results of pure functions of texts, from one packet to the next. */
-export class TextResults {
-  #byOwner = new WeakMap<object, WeakMap<object, Map<string, unknown>>>();
+export class TextFunctionCache {
+  #byScope = new WeakMap<object, WeakMap<object, Map<string, unknown>>>();
   #size = 0;
 
   /**
-   * Returns a version of `compute` for one build. It shares its results with other builds of the same `owner`, if
+   * Returns a version of `compute` for one build. It shares its results with other builds of the same `scope`, if
    * `mayKeep` accepts them and the text is short. The other results are remembered only by the returned function.
    */
   memoize<Result extends {}>(
-    owner: object,
+    scope: object,
     compute: TextFunction<Result>,
     mayKeep: (result: Result) => boolean = () => true,
   ): TextFunction<Result> {
     if (this.#size > CAPACITY) this.clear();
-    const byFunction = this.#byOwner.get(owner) ?? new WeakMap<object, Map<string, unknown>>();
+    const byFunction = this.#byScope.get(scope) ?? new WeakMap<object, Map<string, unknown>>();
     const kept = (byFunction.get(compute) ?? new Map()) as Map<string, Result>;
-    this.#byOwner.set(owner, byFunction.set(compute, kept));
+    this.#byScope.set(scope, byFunction.set(compute, kept));
     const computeOnce = memoize(compute, TEXTS_PER_BUILD);
     const computeAndKeep = (given: string): Result => {
       if (given.length > MAX_TEXT_LENGTH || this.#size > CAPACITY) return computeOnce(given);
@@ -46,7 +46,7 @@ export class TextResults {
   }
 
   clear(): void {
-    this.#byOwner = new WeakMap();
+    this.#byScope = new WeakMap();
     this.#size = 0;
   }
 }
