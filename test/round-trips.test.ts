@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { githubToken } from './support/credentials.ts';
 import { HAS_CITUS, POSTGRES_URL, postgres } from './support/databases.ts';
 import { setUp } from './support/docket.ts';
 import { commit, note, remember } from './support/memory.ts';
@@ -89,6 +90,36 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
         append: await tripsOf(`POST /v1/sessions/${session}/messages`, (word) => ({ messages: [user(word)] })),
         commit: await tripsOf('POST /v1/memory/commits', (word) => ({ edits: [note(`The walrus likes ${word}`)] })),
       }).toEqual({ append: 3, commit: 3 });
+    });
+
+    test.each(['owner', 'agent'])("an %s's appends in an agent's turn", async (role) => {
+      const { session, tripsOf, ask } = await counting(role, 5);
+      const line = `POST /v1/sessions/${session}/messages`;
+      const call = (word) => ({
+        messages: [assistant('', { toolCalls: [{ id: word, name: 'search', arguments: '{}' }] })],
+      });
+      const result = (word) => ({ messages: [{ role: 'tool', toolCallId: word, content: `Found ${word}` }] });
+      expect({
+        withKey: await tripsOf(line, (word) => ({ messages: [user(word)], idempotencyKey: word })),
+        withSecret: await tripsOf(line, (word) => ({ messages: [user(`${word} ${githubToken()}`)] })),
+        toolCall: await tripsOf(line, call),
+        toolResult: await tripsOf(line, result, (word) => ask(line, call(word))),
+      }).toEqual({ withKey: 3, withSecret: 3, toolCall: 3, toolResult: 5 });
+    });
+
+    test('commits that change memory', async () => {
+      const { owner, session, tripsOf } = await counting('owner', 5);
+      const ids = {};
+      const create = async (word) => Object.assign(ids, { [word]: await remember(owner, `${word} ${Math.random()}`) });
+      const edit = (of, before) => tripsOf('POST /v1/memory/commits', (word) => ({ edits: [of(word)] }), before);
+      expect({
+        keyed: await edit((word) => note(`The walrus wants ${word}`, { key: word })),
+        sameKey: await edit((word) => note(`The walrus hates ${word}`, { key: word })),
+        derived: await edit((word) => note(`The walrus sees ${word}`, { derivedFrom: [`${session}:1`] })),
+        replace: await edit((word) => ({ op: 'replace', item: ids[word], content: `No ${word}` }), create),
+        delete: await edit((word) => ({ op: 'delete', item: ids[word] }), create),
+        block: await edit((word) => ({ op: 'replace', block: 'human', content: word })),
+      }).toEqual({ keyed: 3, sameKey: 4, derived: 4, replace: 4, delete: 5, block: 4 });
     });
 
     test('the first append to each of several profiles that the server has not seen', async () => {

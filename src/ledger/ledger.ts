@@ -70,8 +70,8 @@ export interface ReadAhead {
 }
 
 /**
- * A write with more characters than this counts as large. Its texts are prepared before the lock is taken, and are not
- * looked up ahead.
+ * A write with more characters than this counts as large. More of its work is done before the lock is taken, and its
+ * texts are not looked up ahead.
  */
 const MAX_READ_AHEAD_LENGTH = 100_000;
 
@@ -171,11 +171,11 @@ export class Ledger {
   ): Promise<Result> {
     const { keyring } = this;
     const isLarge = sum(ahead.texts ?? [], ({ length }) => length) > MAX_READ_AHEAD_LENGTH;
-    const profileServices = isLarge
-      ? prepareServices(await this.servicesOf(profile), ahead)
-      : await this.servicesOf(profile);
+    const services = await this.servicesOf(profile);
+    const profileServices = isLarge || ahead.areRaw ? prepareServices(services, ahead) : services;
     if (isLarge) ahead.prepare?.(profileServices);
-    const { texts = [], readEarlier, reads, mayShare = false } = isLarge ? ({} as ReadAhead) : ahead;
+    const { texts: given = [], readEarlier, reads, mayShare = false } = isLarge ? ({} as ReadAhead) : ahead;
+    const texts = ahead.areRaw ? given.map((text) => profileServices.redact(text).text) : given;
     let now: number | undefined;
     let payloadLookups = new PayloadLookups(readEarlier);
     const readAhead = (db: Database) => {

@@ -2,7 +2,7 @@ import { compress } from './compression.ts';
 import type { ProfileServices } from './profile-services.ts';
 
 /**
- * Redacts and compresses a large write's texts before the write takes its lock, which on SQLite stops every other
+ * Redacts and compresses a write's texts before the write takes its lock, which on SQLite stops every other
  * writer. Returns services that behave like `profileServices`, but have the results for these texts cached.
  */
 export function prepareServices(

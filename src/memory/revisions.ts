@@ -105,6 +105,17 @@ const withoutTexts = ({ content: _, label: __, ...rest }: StoredValue): MemoryVa
   erased: true,
 });
 
+/** Serializes the texts that describe an item. They are stored as one payload, if the item has any. */
+export const labelOf = ({
+  title,
+  tags,
+  key,
+  metadata,
+}: Pick<MemoryValue, 'title' | 'tags' | 'key' | 'metadata'>): string | undefined =>
+  title === null && key === null && tags.length === 0 && !metadata
+    ? undefined
+    : JSON.stringify({ title, tags, key, metadata });
+
 /**
  * Stores the values' texts as payloads. Returns a function that serializes a value, with payload ids in place of its
  * texts.
@@ -114,10 +125,6 @@ export async function dehydrate(
   values: readonly MemoryValue[],
   seq: number,
 ): Promise<(value: MemoryValue) => string> {
-  const labelOf = ({ title, tags, key, metadata }: MemoryValue): string | undefined =>
-    title === null && key === null && tags.length === 0 && !metadata
-      ? undefined
-      : JSON.stringify({ title, tags, key, metadata });
   const refOf = await view.payloads.put(
     values.flatMap((value) => [value.content, labelOf(value) ?? value.content]),
     seq,
@@ -138,24 +145,28 @@ export async function revisionsById(view: View, ids: Iterable<number>): Promise<
   return new Map((await hydrate(view, rows)).map((revision) => [revision.id, revision]));
 }
 
+export const currentRows = (view: View, targets: Iterable<string>, seq?: number): Promise<RevisionRow[]> =>
+  selectIn(targets, (batch) => currentAt(view, seq).where('target', 'in', batch).execute());
+
 export async function currentRevisions(
   view: View,
   targets: Iterable<string>,
   seq?: number,
 ): Promise<Map<string, Revision>> {
-  const rows = await selectIn(targets, (batch) => currentAt(view, seq).where('target', 'in', batch).execute());
-  return new Map((await hydrate(view, rows)).map((revision) => [revision.target, revision]));
+  return new Map(
+    (await hydrate(view, await currentRows(view, targets, seq))).map((revision) => [revision.target, revision]),
+  );
 }
 
-export async function liveByHash(
-  view: View,
-  column: 'key_hash' | 'repeat_hash',
-  hashes: Iterable<number>,
-): Promise<LiveRevision[]> {
+type HashColumn = 'key_hash' | 'repeat_hash';
+
+export const liveByHash = async (view: View, column: HashColumn, hashes: Iterable<number>): Promise<LiveRevision[]> =>
+  (await hydrate(view, await liveRowsByHash(view, column, hashes))).filter(hasValue);
+
+export async function liveRowsByHash(view: View, column: HashColumn, hashes: Iterable<number>): Promise<RevisionRow[]> {
   const rows = await selectByValues(view, 'memory_revisions', column, hashes);
   // The live rows are picked here, because a condition in SQL could make SQLite prefer the index of all live rows.
-  const live = rows.filter((row) => row.live !== null).sort((a, b) => a.id - b.id);
-  return (await hydrate(view, live)).filter(hasValue);
+  return rows.filter((row) => row.live !== null).sort((a, b) => a.id - b.id);
 }
 
 export async function revisionsOfCommit(view: View, commitId: string): Promise<Revision[]> {

@@ -9,6 +9,7 @@ import {
   selectIn,
   type Tables,
   write,
+  writeIn,
 } from '../store/index.ts';
 import { countedAhead, packWithCounted, termHasherOf } from './counted-ahead.ts';
 import { passagesOf } from './passages.ts';
@@ -31,6 +32,18 @@ export const DOCUMENTS = ' documents';
 export const TOTAL_LENGTH = ' length';
 
 const ROWS_PER_WRITE = 2000;
+
+const keysByWrite = new WeakMap<View['rows'], { last: number }>();
+
+/** Returns the counter from which a write numbers its documents. It is read once, and shared by all the collections. */
+async function keysOf({ db, profile, fullText, rows }: View): Promise<{ last: number }> {
+  const known = keysByWrite.get(rows);
+  if (known) return known;
+  const last = Math.floor((await fullText.lastKey(db, profile)) / KEY_STEP);
+  const keys = keysByWrite.get(rows) ?? { last };
+  keysByWrite.set(rows, keys);
+  return keys;
+}
 
 /**
  * A search index over texts of one profile that are ranked against each other. It stores only keyed hashes, never
@@ -74,15 +87,15 @@ export class Collection {
 
   async add(texts: readonly Searchable[]): Promise<void> {
     if (texts.length === 0) return;
-    const { db, profile, fullText } = this.view;
-    let number = Math.floor((await fullText.lastKey(db, profile)) / KEY_STEP);
+    const { db, fullText } = this.view;
+    const keys = await keysOf(this.view);
     const counts = new Map<number, number>();
     for (const batch of batches(texts, ROWS_PER_WRITE)) {
       const documents = batch
         .flatMap((text) => this.documentsOf(text))
         .map((row): FullTextDocument => {
           this.tally(row, counts, 1);
-          return { row: { ...row, key: keyFor(++number, row.length) }, tokens: tokensOf(row.terms) };
+          return { row: { ...row, key: keyFor(++keys.last, row.length) }, tokens: tokensOf(row.terms) };
         });
       await fullText.insert(db, documents);
     }
@@ -92,6 +105,8 @@ export class Collection {
   async remove(owners: readonly number[]): Promise<void> {
     const rows = await this.rowsOf(owners);
     if (rows.length === 0) return;
+    // The last key is read before the delete, while the result that was read ahead is still valid.
+    await keysOf(this.view);
     const counts = new Map<number, number>();
     for (const row of rows) this.tally(row, counts, -1);
     const { db, profile, fullText } = this.view;
@@ -102,13 +117,8 @@ export class Collection {
     );
     await dropVectors(this.view, rows);
     await this.#changeCounts(counts);
-    await selectIn(counts.keys(), (terms) =>
-      db
-        .deleteFrom('search_counts')
-        .where('profile', '=', profile)
-        .where('term', 'in', terms)
-        .where('count', '<=', 0)
-        .execute(),
+    await writeIn(db, counts.keys(), (terms) =>
+      db.deleteFrom('search_counts').where('profile', '=', profile).where('term', 'in', terms).where('count', '<=', 0),
     );
   }
 
@@ -203,8 +213,9 @@ export async function purgeIndex(store: Store): Promise<void> {
 
 /** Deletes the embeddings of these index rows. */
 export async function dropVectors({ db, profile }: View, passages: readonly IndexRow[]): Promise<void> {
-  await selectIn(
+  await writeIn(
+    db,
     passages.map(({ key }) => key),
-    (keys) => db.deleteFrom('vectors').where('profile', '=', profile).where('key', 'in', keys).execute(),
+    (keys) => db.deleteFrom('vectors').where('profile', '=', profile).where('key', 'in', keys),
   );
 }

@@ -52,21 +52,38 @@ async function lastMessageId(view: View): Promise<number> {
   return (await runCached(view.db, 'last message', [view.profile], last))[0]?.id ?? 0;
 }
 
-/**
- * Lists what a plain append will read. An append with a secret, a tool result or a cited packet needs further reads.
- */
-export const prefetchForAppend = (caller: Caller, sessionId: string, given: readonly NewMessage[]): ReadAhead => ({
-  texts: given.map(({ content }) => content),
-  areRaw: true,
-  mayShare: given.length <= MAX_SHARING_MESSAGES,
-  prepare: (profileServices) => countMessagesAhead(profileServices, given),
-  reads: (view) => [
-    sessionWithId(view, sessionId),
-    lastMessageId(view),
-    view.fullText.lastKey(view.db, view.profile),
-    ...(caller.role === 'agent' ? [servedPackets(view, caller).trust()] : []),
-  ],
-});
+/** Lists what an append will probably read. A tool's result or a cited packet needs further reads. */
+export function prefetchForAppend(
+  caller: Caller,
+  sessionId: string,
+  given: readonly NewMessage[],
+  idempotencyKey?: string,
+): ReadAhead {
+  const isShort = given.length <= MAX_SHARING_MESSAGES;
+  const extras = (isShort ? given : []).flatMap(({ name = null, toolCalls = [], toolCallId = null }) => {
+    const calls = toolCalls.map(({ id, name, arguments: json }) => ({ id, name, arguments: json }));
+    return extrasAsJson({ name, toolCalls: calls, toolCallId, usedSources: [] });
+  });
+  return {
+    texts: [...given.map(({ content }) => content), ...extras],
+    areRaw: true,
+    mayShare: isShort,
+    prepare: (profileServices) => countMessagesAhead(profileServices, given),
+    reads: (view) => [
+      sessionWithId(view, sessionId),
+      lastMessageId(view),
+      view.fullText.lastKey(view.db, view.profile),
+      ...(idempotencyKey === undefined ? [] : [rowsOfKey(view, sessionId, hashOfKey(view, idempotencyKey))]),
+      ...(given.some(({ toolCallId }) => toolCallId) ? [latestRows(view, sessionId)] : []),
+      ...(caller.role === 'agent' ? [servedPackets(view, caller).trust()] : []),
+    ],
+  };
+}
+
+const NO_EXTRAS_JSON = JSON.stringify(NO_EXTRAS);
+
+/** Returns the text under which a message's extras are stored, or nothing if it has none. */
+const extrasAsJson = (extras: Extras): string[] => [JSON.stringify(extras)].filter((json) => json !== NO_EXTRAS_JSON);
 
 /** Appends messages to a session. The journal is the profile's only writer, so the messages' numbers have no gaps. */
 export async function appendMessages(
@@ -116,8 +133,7 @@ export async function storeMessages(
   { indexed }: { indexed: boolean },
 ): Promise<Message[]> {
   const { profile, payloads, nextSeq: seq } = journal;
-  const none = JSON.stringify(NO_EXTRAS);
-  const extrasJson = prepared.map(({ extras }) => [JSON.stringify(extras)].filter((json) => json !== none));
+  const extrasJson = prepared.map(({ extras }) => extrasAsJson(extras));
   const texts = prepared.flatMap(({ content }, at) => [content, ...(extrasJson[at] ?? [])]);
   const refOf = await payloads.put(texts, seq);
   const lastId = await lastMessageId(journal);
@@ -163,21 +179,27 @@ function timeOf(written: NewMessage['createdAt'], { now, timeZone }: Journal) {
   return { created_at: instantOf(written, timeZone ?? 0), utc_offset: offset || null };
 }
 
+const hashOfKey = ({ profileServices }: View, key: string): number => profileServices.hashTerm(`\0append:${key}`);
+
+const rowsOfKey = ({ rows }: View, session_id: string, key_hash: number) =>
+  rows.find('append_keys', { session_id, key_hash });
+
 /** Builds the row that records an append's idempotency key. */
 function keyRowOf(
-  { profile, profileServices: { hashTerm }, nextSeq: seq }: Journal,
+  journal: Journal,
   session: SessionRow,
   key: string,
   given: readonly NewMessage[],
 ): Tables['append_keys'] {
+  const { profile, profileServices, nextSeq: seq } = journal;
   const request = JSON.stringify(given, (field, value) =>
     field === 'createdAt' && value ? instantOf(value, 0) : value,
   );
   return {
     profile,
     session_id: session.id,
-    key_hash: hashTerm(`\0append:${key}`),
-    request_hash: hashTerm(`\0request:${request}`),
+    key_hash: hashOfKey(journal, key),
+    request_hash: profileServices.hashTerm(`\0request:${request}`),
     seq,
   };
 }
@@ -187,7 +209,7 @@ async function earlierAppend(
   journal: Journal,
   { session_id, key_hash, request_hash }: Tables['append_keys'],
 ): Promise<Message[] | undefined> {
-  const [earlier] = await journal.rows.find('append_keys', { session_id, key_hash });
+  const [earlier] = await rowsOfKey(journal, session_id, key_hash);
   if (!earlier) return undefined;
   // An erasure sets the stored hash to 0, because the hash could confirm a guess at the erased text.
   if (earlier.request_hash !== request_hash && earlier.request_hash !== 0) {
@@ -251,12 +273,11 @@ async function prepare(
   return prepared;
 }
 
+const latestRows = (view: View, sessionId: string): Promise<MessageRow[]> =>
+  messagesOf(view).where('session_id', '=', sessionId).orderBy('number', 'desc').limit(CALL_LOOKBACK).execute();
+
 async function earlierCalls(journal: Journal, { id }: SessionRow): Promise<Map<string, string>> {
-  const rows = await messagesOf(journal)
-    .where('session_id', '=', id)
-    .orderBy('number', 'desc')
-    .limit(CALL_LOOKBACK)
-    .execute();
+  const rows = await latestRows(journal, id);
   const replies = await readMessages(journal, rows.filter(({ role }) => role === 'assistant').reverse());
   return new Map(replies.flatMap(({ toolCalls }) => toolCalls.map(({ id, name }) => [id, name])));
 }

@@ -57,7 +57,7 @@ export const append = operation({
     ledger.write(
       caller,
       async (journal) => appendMessages(journal, config, await sessionRow(journal, id), messages, idempotencyKey),
-      prefetchForAppend(caller, id, messages),
+      prefetchForAppend(caller, id, messages, idempotencyKey),
     ),
 });
 

@@ -15,6 +15,7 @@ export {
   resolvePrefix,
   selectIn,
   updateRows,
+  writeIn,
 } from './rows.ts';
 export { asHex, containsBytes, selectByValues, type ValuesInRows, valuesInRows } from './select-by-values.ts';
 export { openSqliteFile, readSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';

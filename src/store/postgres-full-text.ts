@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { countsAsJson, type FullText, type FullTextQuery, SCORED_COLUMNS } from './full-text.ts';
-import { insertRows, selectIn } from './rows.ts';
+import { insertRows, writeIn } from './rows.ts';
 import { cached, runCached, runSql } from './statements.ts';
 
 const expressionOf = (groups: FullTextQuery['oneOfEach']): string =>
@@ -58,8 +58,8 @@ export const postgresFullText = (isDistributed: () => boolean): FullText => ({
   },
 
   async remove(db, profile, keys) {
-    await selectIn(keys, (batch) =>
-      db.deleteFrom('search_documents').where('profile', '=', profile).where('key', 'in', batch).execute(),
+    await writeIn(db, keys, (batch) =>
+      db.deleteFrom('search_documents').where('profile', '=', profile).where('key', 'in', batch),
     );
   },
 

@@ -1,4 +1,4 @@
-import { type InsertObject, sql } from 'kysely';
+import { type Compilable, type InsertObject, sql } from 'kysely';
 import { batches, DocketError } from '../base/index.ts';
 import { cached, write } from './statements.ts';
 import type { Database, Tables } from './tables.ts';
@@ -77,6 +77,15 @@ export async function selectIn<Key, Row>(keys: Iterable<Key>, select: (keys: Key
   const found: Row[][] = [];
   for (const batch of batches(distinct, ROWS_PER_STATEMENT)) found.push(await select(batch));
   return found.flat();
+}
+
+/** Runs a write with an `in` list of any length. As with `write`, its error may come from a later statement. */
+export async function writeIn<Key>(
+  db: Database,
+  keys: Iterable<Key>,
+  build: (keys: Key[]) => Compilable,
+): Promise<void> {
+  for (const batch of batches([...new Set(keys)], ROWS_PER_STATEMENT)) await write(db, build(batch).compile());
 }
 
 type TableWithIds = {

@@ -47,6 +47,15 @@ export async function normalizeEdits(journal: Journal, edits: readonly Edit[], m
 export const targetOf = (edit: Edit): string | undefined =>
   isBlockEdit(edit) ? blockTarget(edit.block) : 'item' in edit ? edit.item : undefined;
 
+export const setsItem = (edit: Edit): edit is Insert | Replace => !isBlockEdit(edit) && edit.op !== 'delete';
+
+/** Lists the blocks and items that the edits change, derive from or supersede. */
+export const targetsReadBy = (edits: readonly Edit[]): string[] => [
+  ...edits.flatMap((edit) => targetOf(edit) ?? []),
+  ...edits.filter(setsItem).flatMap((edit) => edit.derivedFrom ?? []),
+  ...edits.flatMap((edit) => ('supersedes' in edit && edit.supersedes) || []),
+];
+
 interface EditRequest {
   message: string;
   edits: readonly Edit[];
@@ -89,12 +98,8 @@ class Planner {
   }
 
   async plan(edits: readonly Edit[]): Promise<void> {
-    const itemEdits = edits.filter((edit): edit is Insert | Replace => !isBlockEdit(edit) && edit.op !== 'delete');
-    await this.copy.load([
-      ...edits.flatMap((edit) => targetOf(edit) ?? []),
-      ...itemEdits.flatMap((edit) => edit.derivedFrom ?? []),
-      ...itemEdits.flatMap((edit) => ('supersedes' in edit && edit.supersedes) || []),
-    ]);
+    const itemEdits = edits.filter(setsItem);
+    await this.copy.load(targetsReadBy(edits));
     const identities = itemEdits.map((edit) => {
       const old = edit.op === 'replace' ? this.copy.valueOf(edit.item) : null;
       return { namespace: edit.namespace ?? old?.namespace ?? GLOBAL, key: edit.key ?? old?.key ?? null };
