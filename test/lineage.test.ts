@@ -71,6 +71,19 @@ describeOnBoth('lineage', (on) => {
     expect(await contentsOf(owner)).toHaveLength(count + 1);
   });
 
+  test('a damaged profile stops the erasure of an inherited item only if its packets hold that item', async () => {
+    const { owner, docket, sql } = await setUp({ on, config: { memory: { inherit: { 'user-*': 'ana' } } } });
+    const [damaged, healthy] = ['user-1', 'user-2'].map((profile) => docket.as({ profile, role: 'owner' }));
+    const seen = await remember(owner, 'Walrus policy');
+    await damaged.context.build({ summary: 'policy' });
+    await sql("update ledger_heads set signed_at = 1 where profile = 'user-1'");
+    const unseen = await remember(owner, 'Seal policy');
+    await healthy.context.build({ summary: 'seal' });
+    expect((await owner.lineage.erase('item', unseen)).packets).toBe(1);
+    await expect(owner.lineage.erase('item', seen)).rejects.toMatchObject(failure('storage_error', 'user-1'));
+    expect(await contentsOf(owner)).toEqual(['Walrus policy']);
+  });
+
   test('revoke undoes an item and what descends from it, and nothing else', async () => {
     const { owner, agent, docket } = await setUp({ on, config: UNATTENDED });
     const second = docket.as({ profile: 'ana', role: 'agent', actor: 'second' });
@@ -261,7 +274,8 @@ describeOnBoth('erasing inherited memory', (on) => {
       const id = kind === 'block' ? 'persona' : await remember(owner, 'Zorblaxian policy');
       if (kind === 'block') await commit(owner, setBlock('persona', 'Zorblaxian policy'));
       const holder = await heir.context.build({ summary: 'policy' });
-      if (kind === 'item') expect((await heir.lineage.impact(id)).total).toBe(1);
+      for (const target of kind === 'item' ? [id, `item:${id}`] : [])
+        expect((await heir.lineage.impact(target)).total).toBe(1);
 
       const target = kind === 'profile' ? 'ana' : id;
       expect((await owner.lineage.erase(kind, target, { dryRun: true })).packets).toBe(1);

@@ -43,7 +43,7 @@ export async function draftPacket(
   input: TaskFields,
   attempt = 1,
 ): Promise<Pick<Packet, 'items' | 'receipt'> & { record(): Promise<Packet> }> {
-  const { compiled, policyHash, ledgerSizes, textsRead } = await compileTask(services, caller, input);
+  const { compiled, policyHash, ledgerSizes, textsRead, isNewHeir } = await compileTask(services, caller, input);
   const checkErasures = ({ db }: View) => ledgerSizes.map(([profile, size]) => hasErasedSince(db, profile, size));
   const recordUnlessStale = async (journal: Journal) =>
     (await Promise.all(checkErasures(journal))).includes(true)
@@ -53,6 +53,8 @@ export async function draftPacket(
     items: compiled.draft.items,
     receipt: compiled.draft.receipt,
     async record() {
+      // An erasure finds the inheriting profiles by their heads. It would miss one whose first write is this packet.
+      if (isNewHeir) await services.ledger.createHead(caller.profile);
       const ahead = { ...prefetchForPacket(compiled, checkErasures), readEarlier: textsRead };
       const packet = await services.ledger.write(caller, recordUnlessStale, ahead);
       if (packet) return packet;
@@ -92,6 +94,7 @@ async function compileTask({ config, ledger, sources }: ContextServices, caller:
       policyHash: plan.policyHash,
       ledgerSizes: [...sizesBefore, ...inheritedSizes, [profile, snapshot.size] as const],
       textsRead: snapshot.textsRead,
+      isNewHeir: snapshot.size === 0 && inheritedSizes.length > 0,
     };
   });
 }

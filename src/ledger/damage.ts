@@ -1,3 +1,5 @@
+import { DocketError } from '../base/index.ts';
+
 export const DAMAGE_HINT = 'Run `docket ledger verify`, and restore the store from a backup.';
 
 /**
@@ -5,3 +7,6 @@ export const DAMAGE_HINT = 'Run `docket ledger verify`, and restore the store fr
  * an error.
  */
 export const DAMAGED = '[damaged]';
+
+/** Checks whether an error reports damaged data, as opposed to a store that cannot be reached. */
+export const isDamage = (error: unknown): boolean => error instanceof DocketError && error.hint === DAMAGE_HINT;

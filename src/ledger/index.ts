@@ -9,7 +9,7 @@ export {
 } from './attachments.ts';
 export { type Checkpoint, checkpointSchema, fingerprintOf, hashSchema, publicKeyHex } from './checkpoint.ts';
 export { draftContext, packContext } from './cipher-contexts.ts';
-export { DAMAGE_HINT, DAMAGED } from './damage.ts';
+export { DAMAGE_HINT, DAMAGED, isDamage } from './damage.ts';
 export { AUDIT_READ, type LedgerEntry } from './entry.ts';
 export { erasedBy, erasePayloads, eraseProfile, hasErasedSince, lastProfileErasure } from './erasures.ts';
 export { checkPeriod, isPeriodHeader } from './export.ts';

@@ -47,6 +47,8 @@ export interface LedgerOptions {
 interface WriteResult<Result> {
   result: Result;
   templates: KnownTemplates | undefined;
+  /** Set if a profile without a head must get one, even though nothing has changed. */
+  needsHead?: true;
 }
 
 /**
@@ -156,6 +158,15 @@ export class Ledger {
     }));
   }
 
+  /** Gives a new profile an empty head, so that those who list all heads find it before its first entry. */
+  async createHead(profile: string): Promise<void> {
+    await this.#writeSealed(profile, {}, async (_, __, templates) => ({
+      result: undefined,
+      templates,
+      needsHead: true,
+    }));
+  }
+
   write<Result>(caller: Caller, work: (journal: Journal) => Promise<Result>, ahead: ReadAhead = {}): Promise<Result> {
     return this.#writeSealed(caller.profile, ahead, async (view, tree, known) => {
       const journal = new OpenJournal(view, caller, this.keys, tree);
@@ -204,7 +215,8 @@ export class Ledger {
         tree,
         last && { ...last.templates, areStored: last.templates.areStored && sealed?.seal.equals(last.seal) === true },
       );
-      if (tree.size === size && !digests.isChanged) return { ...written, seal: undefined };
+      const isChanged = tree.size !== size || digests.isChanged || (written.needsHead && !sealed);
+      if (!isChanged) return { ...written, seal: undefined };
       if (view.cipher.keys !== sealed?.keys) {
         await keyring.assertCurrent(db);
         await keyring.store(db, profile, view.cipher.keys);

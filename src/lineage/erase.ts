@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type Caller, type Config, sum } from '../base/index.ts';
 import { erasePackets } from '../context/index.ts';
 import { eraseDocuments } from '../documents/index.ts';
-import { dropAttachments, erasePayloads, eraseProfile, type Journal, type View } from '../ledger/index.ts';
+import { dropAttachments, erasePayloads, eraseProfile, isDamage, type Journal, type View } from '../ledger/index.ts';
 import { dropDraftsWith, eraseTargets } from '../memory/index.ts';
 import { withdrawPacks } from '../packs/index.ts';
 import { clearIndex } from '../search/index.ts';
@@ -110,8 +110,10 @@ export async function erase(
     await executePlan(journal, config, scope, planned);
     return planned;
   });
-  // A second pass catches the packets that inheriting profiles built in the meantime.
-  inheritedPlans.push(...(await eraseInInheritingProfiles(services, caller, inheritors, plan, false, held)));
+  // A second pass catches the packets that inheriting profiles built in the meantime. The profiles are listed
+  // again, because some may be new.
+  const inheritorsNow = await inheritingProfiles(ledger, config, caller.profile);
+  inheritedPlans.push(...(await eraseInInheritingProfiles(services, caller, inheritorsNow, plan, false, held)));
   await scrub(services);
   return describe(plan);
 }
@@ -132,8 +134,12 @@ async function eraseInInheritingProfiles(
   for (const profile of erased.targets.length + erased.documents.length > 0 ? inheritors : []) {
     const find = (view: View) => selectAffectedPackets(view, erased);
     // The search takes the profile's lock, so that it also finds a packet that is being recorded. A later packet notices
-    // the erasure itself.
-    const select = await (dryRun ? ledger.read(profile, find) : ledger.writeDerived(profile, find));
+    // the erasure itself. A damaged ledger refuses the lock, but it records no packets either, so a read is enough.
+    const findLocked = () =>
+      ledger
+        .writeDerived(profile, find)
+        .catch((error) => (isDamage(error) ? ledger.read(profile, find) : Promise.reject(error)));
+    const select = await (dryRun ? ledger.read(profile, find) : findLocked());
     if (!select) continue;
     const planOf = async (view: View) => ({ plan: await planErasure(view, select), hold: await holdInForce(view) });
     const eraseOrDefer = async (journal: Journal) => {

@@ -112,16 +112,17 @@ async function documentReferenceFor(view: View, given: string): Promise<string> 
  * `file:`, `item:`, `commit:`, `block:`, `message:`, `document:` and `secret:`.
  */
 async function referenceFor(view: View, given: string): Promise<string> {
+  const isInAnyPacket = async (reference: string) => (await packetsHolding(view, [reference])).size > 0;
   const kinds = {
     file: async (path: string) => `file:${normalisePath(path)}`,
-    item: async (id: string) => `memory:${await resolveItem(view, id)}`,
+    item: async (id: string) =>
+      (await isInAnyPacket(`memory:${id}`)) ? `memory:${id}` : `memory:${await resolveItem(view, id)}`,
     commit: async (id: string) => `commit:${await resolveCommit(view, id)}`,
     block: async (name: string) => `memory:block:${name}`,
     message: async (id: string) => `message:${await resolveMessage(view, id)}`,
     document: (name: string) => documentReferenceFor(view, name),
     secret: async (fingerprint: string) => `secret:${fingerprint}`,
   };
-  const isInAnyPacket = async (reference: string) => (await packetsHolding(view, [reference])).size > 0;
   // A reference that a packet contains is used as given. It may name an inherited document, or a kind that a custom
   // source defines, and neither can be looked up in this profile.
   if (/^[a-z][a-z-]*:/.test(given) && (await isInAnyPacket(given))) return given;

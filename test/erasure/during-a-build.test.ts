@@ -45,6 +45,36 @@ describeOnBoth('an erasure while a packet is built', (on) => {
     expect(await build()).not.toContain('Quokka');
   });
 
+  test('reaches the profiles whose first packet is built while it runs', async () => {
+    const { owner, docket } = await setUp({ on, config: { memory: { inherit: { 'user/*': 'ana' } } } });
+    const id = await remember(owner, 'The boat is called Quokka');
+    const heirs = [];
+    const signUp = async () => {
+      const heir = docket.as({ profile: `user/${heirs.length}`, role: 'owner' });
+      heirs.push(heir);
+      await heir.context.build({ summary: 'What is the boat called?' });
+    };
+    for (let count = 0; count < 10; count++) await signUp();
+    let isErased = false;
+    const signUpMeanwhile = async () => {
+      while (!isErased) await signUp();
+    };
+    const erase = () =>
+      owner.lineage.erase('item', id).finally(() => {
+        isErased = true;
+      });
+    await Promise.all([erase(), signUpMeanwhile(), signUpMeanwhile()]);
+    const texts = heirs.map(({ context }) =>
+      context.get('last').then(
+        ({ text }) => text,
+        ({ code }) => code,
+      ),
+    );
+    expect((await Promise.all(texts)).filter((text) => text.includes('Quokka'))).toEqual([]);
+    expect(heirs.length).toBeGreaterThan(12);
+    expect((await heirs.at(-1).ledger.verify()).ok).toBe(true);
+  });
+
   test('a restore that loses texts which the packet has read leaves the packet readable', async () => {
     const { owner, other, sql, once } = await interrupted(on);
     await remember(owner, 'My boat is blue');

@@ -128,11 +128,12 @@ test('verifying a profile that does not exist reports that it is missing', async
 
 test('both verify --all-profiles and export report a damaged profile', async () => {
   const { docket, home, sql } = await setUp();
-  for (const profile of ['ana', 'bo']) await converse(docket.as({ profile, role: 'owner' }), [user('Hello')]);
+  for (const profile of ['ana', 'bo', 'cy']) await converse(docket.as({ profile, role: 'owner' }), [user('Hello')]);
   const run = cliIn(folderWith({}), home);
   await sql("delete from ledger_heads where profile = 'bo'");
   const verified = await run(['ledger', 'verify', '--all-profiles']);
   expect([verified.code > 0, verified.stderr]).toEqual([true, expect.stringContaining('"bo" was altered')]);
+  expect(verified.stdout).toMatch(/Profile ana\s+The ledger verifies.*Profile cy\s+The ledger verifies/s);
   await sql("update messages set role = 'assistant'");
   const exported = await run(['export', 'out', '--profile', 'ana']);
   expect([exported.code > 0, exported.stderr]).toEqual([

@@ -1,9 +1,17 @@
 import { profilesApi } from '../../access/index.ts';
-import { allPages, type CallerInput, type ConfigInput, callerFactory, type RunOperation } from '../../base/index.ts';
+import {
+  allPages,
+  type CallerInput,
+  type ConfigInput,
+  callerFactory,
+  messageOf,
+  type RunOperation,
+} from '../../base/index.ts';
 import { type Core, closeCore, openCore } from '../../core.ts';
 import type { Docket, DocketClient } from '../../docket.ts';
+import { isDamage } from '../../ledger/index.ts';
 import { skipWasmOptimiser } from './optimiser.ts';
-import type { GlobalOptions } from './output.ts';
+import { type GlobalOptions, printStatus } from './output.ts';
 import { indexProgress } from './progress.ts';
 import { storeSelectionOf } from './store-selection.ts';
 
@@ -77,7 +85,14 @@ export function inEveryProfile<Result>(
     const { profiles } = docket.as({ profile: storeSelectionOf(options).profile, role: 'owner', surface: 'cli' });
     const results = [];
     for (const { name: profile } of await allPages((cursor) => profiles.list({ cursor, limit: 1000 }))) {
-      results.push({ profile, result: await work(docket.as({ profile, role: 'auditor', surface: 'cli' })) });
+      try {
+        results.push({ profile, result: await work(docket.as({ profile, role: 'auditor', surface: 'cli' })) });
+      } catch (error) {
+        // Damage is reported and not thrown, so that one profile does not hide the results of the others.
+        if (!isDamage(error)) throw error;
+        printStatus(`docket: ${profile}: ${messageOf(error)}`);
+        process.exitCode = 1;
+      }
     }
     return results;
   });

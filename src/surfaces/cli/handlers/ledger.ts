@@ -48,7 +48,7 @@ export async function verifyLedger(
     ],
   );
   if (verdicts.some(({ ok }) => !ok)) process.exitCode = 1;
-  else if (verdicts.length === 0) printStatus('The store has no profiles. Check --home.');
+  else if (verdicts.length === 0 && !process.exitCode) printStatus('The store has no profiles. Check --home.');
 }
 
 function describeVerdict({ fault, size, root, checkedAfter }: LedgerVerdict, hasCheckpoint: boolean): string {
