@@ -36,7 +36,8 @@ async function fill(home, rows) {
   const docket = await openDocket({ home, config: { durability: 'normal' } });
   const { context, memory, sessions } = docket.as({ profile: 'default', role: 'owner' });
   await memory.commit({ edits: [{ op: 'replace', block: 'mission', content: 'Be in every packet' }] });
-  for (let done = 0; done < REAL_PACKETS; done++) await context.build({ summary: `Task ${done}`, recall: false });
+  await memory.commit({ edits: Array.from({ length: 30 }, (_, at) => ({ op: 'insert', content: `Task rule ${at}` })) });
+  for (let done = 0; done < REAL_PACKETS; done++) await context.build({ summary: `Task rule ${done}`, recall: false });
   const { id } = await sessions.create({ title: 'A long talk' });
   for (let done = 0; done < rows; done += BATCH) {
     const batch = (make) => Array.from({ length: Math.min(BATCH, rows - done) }, (_, at) => make(done + at));

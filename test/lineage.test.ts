@@ -47,7 +47,11 @@ describeOnBoth('lineage', (on) => {
 
   test('impact finds each packet of a profile with more than a page of them', async () => {
     const { owner, sql } = await setUp({ on });
-    await commit(owner, setBlock('mission', 'Feed the walrus'));
+    await commit(
+      owner,
+      setBlock('mission', 'Feed the walrus'),
+      ...['eats', 'swims', 'sleeps'].map((verb) => note(`The walrus ${verb}`)),
+    );
     await owner.context.build({ summary: 'walrus' });
     const copies = 'with recursive copies (seq) as (select 10 union all select seq + 1 from copies where seq < 4509)';
     const columns = 'privacy, trust, tokens, redactions, task_id, task_type, max_tokens, actor, stays, created_at';
@@ -59,7 +63,7 @@ describeOnBoth('lineage', (on) => {
     expect((await owner.lineage.impact('block:mission', { limit: 1 })).total).toBe(4501);
   });
 
-  test.each([2, 30])('an agent cannot write back any of %i items that it was shown', async (count) => {
+  test.each([2, 5, 30])('an agent cannot write back any of %i items that it was shown', async (count) => {
     const { owner, agent, docket } = await setUp({ on, config: UNATTENDED });
     const notes = Array.from({ length: count }, (_, at) => note(`The walrus has friend number ${at}`));
     const { id } = await commit(owner, ...notes);

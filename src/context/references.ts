@@ -1,14 +1,15 @@
-// A packet's references name what it held, such as `file:PATH` or `memory:ID`, and are stored as keyed hashes. A packet has
-// up to hundreds of them, and an index would put each on a different page. So they are packed into one row of
-// `packet_reference_lists`, which makes recording a packet cheap and makes a lookup read the profile's rows.
+// A packet's references name what it held, such as `file:PATH` or `memory:ID`, and are stored as keyed hashes. Each can have
+// an indexed row in `packet_references`. But a packet may have hundreds, and the index would put each on a different page.
+// So such a packet packs them into one row of `packet_reference_lists`, and a lookup reads those rows too.
 //
-// Links to other packets are the exception. Lineage follows them one step at a time, so each has an indexed row in
-// `packet_references`. That table also holds all the references of packets from before format 16.
+// Links to other packets are always indexed, because lineage follows them one step at a time.
 import type { SelectQueryBuilder } from 'kysely';
 import { sha256 } from '../base/index.ts';
 import type { Journal, ProfileServices, View } from '../ledger/index.ts';
 import { bytesIn, containsBytes, selectIn, type Tables } from '../store/index.ts';
 
+/** A packet with more references than this packs them. */
+const MAX_INDEXED = 8;
 const HASH_BYTES = 8;
 const ROWS_PER_PAGE = 2000;
 
@@ -31,11 +32,12 @@ function pack(hashes: readonly number[]): Buffer {
 /** Stores the references of the packet that the ledger entry `seq` records. */
 export async function recordReferences(journal: Journal, seq: number, references: readonly string[]): Promise<void> {
   const { profile, profileServices, rows } = journal;
-  const [links, listed] = [new Set<number>(), new Set<number>()];
-  for (const reference of references) (isLink(reference) ? links : listed).add(hashOf(profileServices, reference));
+  const [indexed, listed] = [new Set<number>(), new Set<number>()];
+  for (const reference of references)
+    (references.length <= MAX_INDEXED || isLink(reference) ? indexed : listed).add(hashOf(profileServices, reference));
   await rows.insert(
     'packet_references',
-    [...links].map((target) => ({ profile, target, seq })),
+    [...indexed].map((target) => ({ profile, target, seq })),
   );
   if (listed.size > 0) await rows.insert('packet_reference_lists', [{ profile, seq, targets: pack([...listed]) }]);
 }

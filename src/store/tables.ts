@@ -120,10 +120,10 @@ export interface Tables {
     reserved_tokens: number;
     reserved_cost: number;
   };
-  /** What each packet held, such as files and secrets' fingerprints, as a list of keyed hashes. */
-  packet_reference_lists: { profile: string; seq: number; targets: Buffer };
-  /** The same for the earlier packets that a packet builds on, and for all that a packet from before format 16 held. */
+  /** What each packet held, such as files and secrets' fingerprints, as keyed hashes. */
   packet_references: { profile: string; target: number; seq: number };
+  /** The same for a packet that held much, packed into one row. */
+  packet_reference_lists: { profile: string; seq: number; targets: Buffer };
   /** One passage of a memory item or a message. `terms` holds its keyed terms and their counts. */
   search_documents: {
     profile: string;

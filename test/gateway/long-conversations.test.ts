@@ -17,9 +17,12 @@ const prose = (count, length) =>
     .match(new RegExp(`.{${length}}`, 'g'))
     .slice(0, count);
 
-it('keeps 200 turns in one session, within three times the size of their history', async () => {
+it('keeps 200 turns in one session, and grows the store by less than 2.4 times their history', async () => {
   const replies = prose(200, 400);
   const { post, owner, sql, settle } = await gatewayTo((_, count) => replies[count - 1]);
+  const storeSize = async () =>
+    (await sql('select page_count * page_size as bytes from pragma_page_count, pragma_page_size'))[0].bytes;
+  const emptySize = await storeSize();
   const messages = [];
   for (const [turn, text] of prose(200, 1600).entries()) {
     await post(CHAT, { messages: [...messages, user(text)] });
@@ -28,8 +31,7 @@ it('keeps 200 turns in one session, within three times the size of their history
   await settle();
 
   expect((await owner.sessions.list()).items).toMatchObject([{ messages: 400 }]);
-  const [{ bytes }] = await sql('select page_count * page_size as bytes from pragma_page_count, pragma_page_size');
-  expect(bytes / JSON.stringify(messages).length).toBeLessThan(3);
+  expect(((await storeSize()) - emptySize) / JSON.stringify(messages).length).toBeLessThan(2.4);
   expect((await owner.ledger.verify()).ok).toBe(true);
 });
 

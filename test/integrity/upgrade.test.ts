@@ -5,7 +5,7 @@ import { describeOnBoth, postgres, undistributedPostgres } from '../support/data
 import { cliIn, setUp } from '../support/docket.ts';
 import { everyColumn } from '../support/erasure.ts';
 import { FIXTURE_SETTINGS } from '../support/formats.mjs';
-import { found, remember } from '../support/memory.ts';
+import { found, note, remember } from '../support/memory.ts';
 import { lossesIn, oldStoreDump, oldStoreFile } from '../support/old-store.mjs';
 import { folderWith, scratch } from '../support/scratch.ts';
 import { clientOf, serving } from '../support/server.ts';
@@ -47,7 +47,9 @@ describeOnBoth('the encryption of a store of format 10', (on) => {
     const store = await oldStore();
     const { context, memory, lineage, ledger } = (await store.open()).docket.as({ profile: 'ana', role: 'owner' });
     const [old, [item]] = [await context.get('last'), await memory.search('quinsy')];
+    await memory.commit({ edits: ['hurts', 'heals', 'returns'].map((verb) => note(`Quinsy ${verb}`)) });
     const packet = await context.build({ summary: 'quinsy' });
+    expect(await store.sql('select seq from packet_reference_lists')).toHaveLength(1);
     expect((await lineage.impact(item.id)).packets.map(({ id }) => id)).toEqual([packet.id, old.id]);
     await lineage.erase('item', item.id);
     for (const table of ['packet_references', 'packet_reference_lists'])
