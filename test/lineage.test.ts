@@ -53,12 +53,12 @@ describeOnBoth('lineage', (on) => {
       ...['eats', 'swims', 'sleeps'].map((verb) => note(`The walrus ${verb}`)),
     );
     await owner.context.build({ summary: 'walrus' });
-    const copies = 'with recursive copies (seq) as (select 10 union all select seq + 1 from copies where seq < 4509)';
+    const copies = `(values ${Array.from({ length: 4500 }, (_, at) => `(${at + 10})`)}) as copies`;
     const columns = 'privacy, trust, tokens, redactions, task_id, task_type, max_tokens, actor, stays, created_at';
-    await sql(`${copies} insert into packets (profile, seq, id, ${columns})
-      select profile, copies.seq, cast(copies.seq as text), ${columns} from packets, copies`);
+    await sql(`insert into packets (profile, seq, id, ${columns})
+      select profile, column1, cast(column1 as text), ${columns} from packets, ${copies}`);
     await sql(
-      `${copies} insert into packet_reference_lists select profile, copies.seq, targets from packet_reference_lists, copies`,
+      `insert into packet_reference_lists select profile, column1, targets from packet_reference_lists, ${copies}`,
     );
     expect((await owner.lineage.impact('block:mission', { limit: 1 })).total).toBe(4501);
   });

@@ -23,6 +23,8 @@ export async function fullProfile(on, word = 'walrus') {
   await owner.lineage.erase('message', `${id}:2`);
   await owner.sessions.export(await converse(owner, [user(`A ${word} talk`)]));
   await remember(owner, `A ${word} fact`, { derivedFrom: [`${id}:1`], key: word, tags: [word] });
+  await commit(owner, note(`A ${word} habit`), note(`A ${word} plan`));
+  await owner.context.build({ summary: `What is my ${word} like?` });
   await commit(agent, note(`A ${word} claim`));
   await owner.memory.stage((await owner.memory.begin()).id, [note(`A ${word} draft`)]);
   await owner.documents.sync({ path: folderWith({ [`${word}.md`]: `# A ${word} heading\nA ${word} passage` }) });
