@@ -26,6 +26,7 @@ export * from './hashing.ts';
 export * from './ids.ts';
 export * from './json-lines.ts';
 export * from './json-spans.ts';
+export { KeyedQueue } from './keyed-queue.ts';
 export * from './keys.ts';
 export * from './line-diff.ts';
 export * from './live.ts';

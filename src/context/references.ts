@@ -1,6 +1,6 @@
 // A packet's references name what it held, such as `file:PATH` or `memory:ID`, and are stored as keyed hashes. Each can have
 // an indexed row in `packet_references`. But a packet may have hundreds, and the index would put each on a different page.
-// So such a packet packs them into one row of `packet_reference_lists`, and a lookup reads those rows too.
+// So those of a large packet are packed into one row of `packet_reference_lists`, and a lookup reads those rows too.
 //
 // Links to other packets are always indexed, because lineage follows them one step at a time.
 import type { SelectQueryBuilder } from 'kysely';
@@ -8,7 +8,7 @@ import { sha256 } from '../base/index.ts';
 import type { Journal, ProfileServices, View } from '../ledger/index.ts';
 import { bytesIn, containsBytes, selectIn, type Tables } from '../store/index.ts';
 
-/** A packet with more references than this packs them. */
+/** A packet's references are packed into one row if there are more than this. */
 const MAX_INDEXED = 8;
 const HASH_BYTES = 8;
 const ROWS_PER_PAGE = 2000;

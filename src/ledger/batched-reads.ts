@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { KeyedQueue } from '../base/index.ts';
 import type { BatchedView } from './recent-texts.ts';
 
 /** Runs `work` in a read transaction on a profile. */
@@ -8,14 +9,14 @@ type Reader = (view: BatchedView) => Promise<unknown>;
 
 /**
  * Runs several reads of one profile in one transaction. The transaction begins after the last read has joined, so each
- * read sees every earlier write. It also waits until the profile's previous one has ended, so a later read never sees an
- * older snapshot. A packet relies on that to notice an erasure.
+ * read sees every earlier write. It also waits until the profile's previous transaction has ended, so a later read never
+ * sees an older snapshot. A packet relies on that to notice an erasure.
  */
 export class BatchedReads {
   readonly #open: OpenRead;
   readonly #gathering = new Map<string, { readers: Reader[]; results: Promise<PromiseSettledResult<unknown>[]> }>();
 
-  readonly #lastBatches = new Map<string, Promise<unknown>>();
+  readonly #batches = new KeyedQueue<string>();
 
   constructor(open: OpenRead) {
     this.#open = open;
@@ -31,14 +32,12 @@ export class BatchedReads {
 
   #gather(profile: string) {
     const readers: Reader[] = [];
-    const results = Promise.all([nextTurn(), this.#lastBatches.get(profile)]).then(() => {
+    const turnEnded = nextTurn();
+    const results = this.#batches.run(profile, async () => {
+      await turnEnded;
       this.#gathering.delete(profile);
       return this.#open(profile, (view) => Promise.allSettled(readers.map((read) => read(view))));
     });
-    const ended: Promise<unknown> = results
-      .catch(() => {})
-      .then(() => this.#lastBatches.get(profile) === ended && this.#lastBatches.delete(profile));
-    this.#lastBatches.set(profile, ended);
     this.#gathering.set(profile, { readers, results });
     return { readers, results };
   }

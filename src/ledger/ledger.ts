@@ -158,7 +158,7 @@ export class Ledger {
     }));
   }
 
-  /** Gives a new profile an empty head, so that those who list all heads find it before its first entry. */
+  /** Gives a new profile an empty head, so that a query for all heads finds the profile before its first entry. */
   async createHead(profile: string): Promise<void> {
     await this.#writeSealed(profile, {}, async (_, __, templates) => ({
       result: undefined,

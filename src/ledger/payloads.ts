@@ -153,8 +153,8 @@ export class Payloads {
   /** Finds out at once which of the texts are stored, so that storing them later needs no further read. */
   async lookUp(texts: readonly string[]): Promise<void> {
     const { addresses, byAddress, readEarlier } = this.#lookups;
-    // Of the payloads that were read earlier, only the newest is looked up. If a restore has lost any of them, it has
-    // lost that one.
+    // The newest payload that was read earlier is looked up again. A restore loses the newest rows first, so if that
+    // payload is still stored, the older ones are too.
     const idOf = (text: string) => readEarlier.get(text)?.id ?? 0;
     const newest = texts.reduce((one, other) => (idOf(other) > idOf(one) ? other : one), texts[0] ?? '');
     for (const text of texts) if (text === newest || idOf(text) === 0) addresses.set(text, this.#addressOf(text));

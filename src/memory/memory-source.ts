@@ -14,7 +14,8 @@ import { prepareRecall, rankedByMeaning } from './by-meaning.ts';
 import { candidateOf, headingsOf, originOf } from './candidates.ts';
 import { hasEnded, type LiveRevision } from './model.ts';
 import { type ItemMatch, ranked, unfitBecause } from './recall.ts';
-import { type RetrievedMemory, retrieveWithInherited } from './retrieve.ts';
+import type { RetrievedMemory } from './retrieve.ts';
+import { retrieveWithInherited } from './retrieve-inherited.ts';
 import { GLOBAL, projectNamespace, taskNamespace } from './settings.ts';
 import { blocksOffer, pinnedOffer } from './standing-memory.ts';
 

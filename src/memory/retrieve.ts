@@ -1,16 +1,8 @@
 /** This file finds the blocks and items that one profile's memory has for a task. */
 
 import { sql } from 'kysely';
-import {
-  type Config,
-  dateInWords,
-  inheritedBy,
-  isWithin,
-  overlaps,
-  type TimeRange,
-  toWallTime,
-} from '../base/index.ts';
-import type { Ledger, View } from '../ledger/index.ts';
+import { type Config, dateInWords, isWithin, overlaps, type TimeRange, toWallTime } from '../base/index.ts';
+import type { View } from '../ledger/index.ts';
 import { type AddSemanticHits, datesIn, isRelevant, type LocalTime, type Question } from '../search/index.ts';
 import { runCached } from '../store/index.ts';
 import { FactLinks, listSuccessors } from './fact-links.ts';
@@ -27,7 +19,7 @@ import {
   validityOf,
 } from './model.ts';
 import { hasLearnedFacts } from './outdated-messages.ts';
-import { type ItemMatch, overridden, recallEnough, recallFrom } from './recall.ts';
+import { type ItemMatch, recallEnough, recallFrom } from './recall.ts';
 import { hydrate, namespaceColumns, type RevisionRow, revisionsOf } from './revisions.ts';
 import { isSensitive } from './sensitive.ts';
 import { GLOBAL } from './settings.ts';
@@ -102,7 +94,7 @@ export async function pinnedIn(view: View, scopes: readonly string[]): Promise<L
   return liveAmong(view, rows, scopes, MAX_PINNED);
 }
 
-async function retrieveMemory(view: View, wanted: RetrievalRequest, config: Config): Promise<RetrievedMemory> {
+export async function retrieveMemory(view: View, wanted: RetrievalRequest, config: Config): Promise<RetrievedMemory> {
   const { question, scopes, limit, widen } = wanted;
   // A sensitive fact is checked as if the question were not personal. A loose similarity is enough for a personal
   // question, but it must not bring up such a fact.
@@ -178,28 +170,6 @@ async function retrieveMemory(view: View, wanted: RetrievalRequest, config: Conf
     ),
     withheld: withheld.slice(0, MAX_WITHHELD),
   };
-}
-
-/**
- * Retrieves the memory of a profile and of those that it inherits from, all at once so that they share round trips. It also
- * returns the inherited items that the profile overrides.
- */
-export async function retrieveWithInherited(ledger: Ledger, config: Config, profile: string, wanted: RetrievalRequest) {
-  const retrieveFrom = (name: string) => ledger.readTogether(name, (view) => retrieveMemory(view, wanted, config));
-  const [own, ...inherited] = await Promise.all([
-    retrieveFrom(profile),
-    ...inheritedBy(profile, config).map(retrieveFrom),
-  ]);
-  const keyed = inherited
-    .flatMap(({ pinned, working, selected, matches, past }) => [
-      ...pinned,
-      ...working,
-      ...selected,
-      ...[...matches, ...past].map(({ revision }) => revision),
-    ])
-    .filter(({ value }) => value.key);
-  const overriddenItems = keyed.length > 0 ? await ledger.readTogether(profile, (view) => overridden(view, keyed)) : [];
-  return { own, inherited, overridden: new Set(overriddenItems) };
 }
 
 /** Adds the current facts that have replaced superseded matches, so that the old wording finds the new fact. */

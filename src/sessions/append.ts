@@ -11,7 +11,8 @@ import {
 } from '../base/index.ts';
 import { findPacketRow, isOwnToolResult, recordExposure, servedPackets, trustOfAuthor } from '../context/index.ts';
 import type { Journal, ReadAhead, View } from '../ledger/index.ts';
-import { runCached, type Tables } from '../store/index.ts';
+import { runCached } from '../store/index.ts';
+import { earlierAppend, hashOfKey, keyRowOf, rowsOfKey } from './append-keys.ts';
 import {
   APPENDED,
   countMessagesAhead,
@@ -44,7 +45,7 @@ export interface PreparedMessage {
 /** The call that a tool result answers is looked for among this many earlier messages. */
 const CALL_LOOKBACK = 50;
 
-/** An append of more messages gets a transaction of its own, so that it does not delay other profiles. */
+/** An append with more messages than this gets a transaction of its own, so that it does not delay other profiles. */
 const MAX_SHARING_MESSAGES = 10;
 
 async function lastMessageId(view: View): Promise<number> {
@@ -177,51 +178,6 @@ function timeOf(written: NewMessage['createdAt'], { now, timeZone }: Journal) {
   if (written === undefined) return { created_at: now, utc_offset: null };
   const offset = typeof written === 'string' ? readTime(written)?.offset : undefined;
   return { created_at: instantOf(written, timeZone ?? 0), utc_offset: offset || null };
-}
-
-const hashOfKey = ({ profileServices }: View, key: string): number => profileServices.hashTerm(`\0append:${key}`);
-
-const rowsOfKey = ({ rows }: View, session_id: string, key_hash: number) =>
-  rows.find('append_keys', { session_id, key_hash });
-
-/** Builds the row that records an append's idempotency key. */
-function keyRowOf(
-  journal: Journal,
-  session: SessionRow,
-  key: string,
-  given: readonly NewMessage[],
-): Tables['append_keys'] {
-  const { profile, profileServices, nextSeq: seq } = journal;
-  const request = JSON.stringify(given, (field, value) =>
-    field === 'createdAt' && value ? instantOf(value, 0) : value,
-  );
-  return {
-    profile,
-    session_id: session.id,
-    key_hash: hashOfKey(journal, key),
-    request_hash: profileServices.hashTerm(`\0request:${request}`),
-    seq,
-  };
-}
-
-/** Returns the messages of the earlier append that used this idempotency key, if there is one. */
-async function earlierAppend(
-  journal: Journal,
-  { session_id, key_hash, request_hash }: Tables['append_keys'],
-): Promise<Message[] | undefined> {
-  const [earlier] = await rowsOfKey(journal, session_id, key_hash);
-  if (!earlier) return undefined;
-  // An erasure sets the stored hash to 0, because the hash could confirm a guess at the erased text.
-  if (earlier.request_hash !== request_hash && earlier.request_hash !== 0) {
-    throw new DocketError('conflict', 'That idempotency key was used for other messages', {
-      hint: 'Give each append a key of its own.',
-    });
-  }
-  const rows = await messagesOf(journal).where('seq', '=', earlier.seq).execute();
-  return readMessages(
-    journal,
-    rows.sort((a, b) => a.id - b.id),
-  );
 }
 
 async function prepare(

@@ -1,17 +1,17 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 
-/** Larger groups were measured to be no faster, and would hold more locks at once.
- */
+/** Groups are limited to this size, because larger ones were no faster and would hold more locks at once. */
 const MAX_GROUP_SIZE = 16;
 
 /**
- * A group keeps the next one waiting for at most this many milliseconds, so that a slow group delays only its own
- * members. If more are waiting than fit in a group, the next one starts at once. */
+ * A running group keeps the next group waiting for at most this many milliseconds, so that a slow group delays only its
+ * own members. If more members are waiting than fit in one group, the next group starts at once.
+ */
 const MAX_WAIT_MS = 20;
 
 /**
- * Collects what arrives while a group is running into the next group. Under light load nothing waits, and each group has
- * one member.
+ * Runs members in groups. The members that arrive while one group is running form the next group. Under light load no
+ * member waits, and each group has only one.
  */
 export class Grouper<Member> {
   readonly #run: (group: Member[]) => Promise<void>;

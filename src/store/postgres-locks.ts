@@ -47,7 +47,10 @@ export const lockStore = (pipeline: Pipeline): Promise<unknown> => pipeline.send
 export const waitForLock = (pipeline: Pipeline, profile: string): Promise<unknown> =>
   pipeline.send(LOCK_PROFILE, [lockOfProfile(profile)]);
 
-/** Sets the transaction's timeouts and takes those of the profiles' locks that are free. Returns, for each profile, whether its lock was taken. */
+/**
+ * Sets the transaction's timeouts, and takes each profile's lock if it is free. Returns, for each profile, whether this
+ * transaction now holds its lock.
+ */
 export async function tryLocks(pipeline: Pipeline, profiles: readonly string[]): Promise<boolean[]> {
   const locks = profiles.map(lockOfProfile);
   const [row] = (await pipeline.send<{ taken: number[] | null }>(TRY_PROFILES, [`{${locks}}`])).rows;

@@ -87,7 +87,7 @@ async function runSharedReads(group: ReadMember[], db: Database, pipeline: Pipel
   await Promise.all(
     group.map(async (member) => {
       const { accept } = await member.attempt(db);
-      // After one statement has failed, PostgreSQL refuses those of all members.
+      // After one statement has failed, PostgreSQL refuses every member's later statements.
       if (pipeline.hasFailed) void member.runAlone();
       else accept();
     }),
@@ -104,7 +104,7 @@ async function runSharedWrites(group: WriteMember[], pool: PostgresPool, pipelin
   if (mayCommit && (await tryCommit(pipeline))) for (const { accept } of attempts) accept();
   // After a refused commit, the rollback's answer is further proof that the connection was not lost.
   else await pipeline.rollBack().catch((error) => mayCommit && Promise.reject(error));
-  // This has no effect on the members that have their outcome already.
+  // Each member that has no outcome yet runs alone. `runAlone` does nothing for the others.
   for (const member of group) void member.runAlone();
 }
 

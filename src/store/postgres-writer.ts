@@ -11,7 +11,7 @@ type Result = QueryResult<never>;
 /** The connection through which a writer sends its statements. */
 export interface StatementSender {
   send(sql: string, parameters: readonly unknown[]): Promise<Result>;
-  /** Holds a statement back until the next one is sent. If it fails, that one reports the error. */
+  /** Holds a statement back until the next one is sent. If the held statement fails, the next one reports its error. */
   defer(sql: string, parameters: readonly unknown[]): void;
 }
 
@@ -40,7 +40,7 @@ export class Writer implements DatabaseConnection {
   #hasWritten = false;
   #hasEnded = false;
 
-  /** The writer refuses to wait for more than `maxStatements`, not counting those that it reads ahead. */
+  /** The writer fails after sending `maxStatements`. Statements that are read ahead or held back do not count. */
   constructor(sender: StatementSender, maxStatements = Number.POSITIVE_INFINITY) {
     this.#sender = sender;
     this.#statementsLeft = maxStatements;

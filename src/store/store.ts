@@ -1,4 +1,4 @@
-import { DocketError, messageOf } from '../base/index.ts';
+import { DocketError, KeyedQueue, messageOf } from '../base/index.ts';
 import { Backlog } from './backlog.ts';
 import type { SharedRead, SqlDialect } from './dialect.ts';
 import type { Database } from './tables.ts';
@@ -25,7 +25,7 @@ export class Store {
   readonly dialect: SqlDialect;
   readonly backlog = new Backlog();
   readonly #running = new Set<Promise<unknown>>();
-  readonly #lastWrites = new Map<string | null, Promise<unknown>>();
+  readonly #writes = new KeyedQueue<string | null>();
   #closed = false;
 
   constructor(dialect: SqlDialect) {
@@ -68,12 +68,7 @@ export class Store {
       if (!sharing || !mayShare) return alone();
       return this.#inBacklog({ work: inGroup, alone }, (task) => sharing.write({ ...task, profile, readAhead }));
     };
-    const written = this.#tracked(start, this.#lastWrites.get(profile));
-    const settled: Promise<unknown> = written
-      .catch(leaveQueue)
-      .then(() => this.#lastWrites.get(profile) === settled && this.#lastWrites.delete(profile));
-    this.#lastWrites.set(profile, settled);
-    return written;
+    return this.#tracked(() => this.#writes.run(profile, start)).finally(leaveQueue);
   }
 
   async close(): Promise<void> {
@@ -134,10 +129,10 @@ export class Store {
     });
   }
 
-  /** Starts a transaction once `after` has settled, and keeps `close` waiting until it has ended. */
-  async #tracked<Result>(start: () => Promise<Result>, after?: Promise<unknown>): Promise<Result> {
+  /** Starts a transaction, and keeps `close` waiting until it has ended. */
+  async #tracked<Result>(start: () => Promise<Result>): Promise<Result> {
     if (this.#closed) throw new DocketError('storage_error', 'This Docket has been closed');
-    const running = Promise.resolve(after).then(start);
+    const running = start();
     this.#running.add(running);
     try {
       return await running;

@@ -120,9 +120,9 @@ export interface Tables {
     reserved_tokens: number;
     reserved_cost: number;
   };
-  /** What each packet held, such as files and secrets' fingerprints, as keyed hashes. */
+  /** One reference of a packet, such as a file or a secret's fingerprint, as a keyed hash. */
   packet_references: { profile: string; target: number; seq: number };
-  /** The same for a packet that held much, packed into one row. */
+  /** The keyed hashes of a packet that has many references, packed into one row. */
   packet_reference_lists: { profile: string; seq: number; targets: Buffer };
   /** One passage of a memory item or a message. `terms` holds its keyed terms and their counts. */
   search_documents: {

@@ -7,7 +7,8 @@ import { type Edit, MAX_EDITS } from '../edits.ts';
 import { Masker } from '../gates/masking.ts';
 import { currentRevisions } from '../revisions.ts';
 import type { Commit } from './commit.ts';
-import { normalizeEdits, planEdits, targetOf } from './plan-edits.ts';
+import { targetOf } from './edit-targets.ts';
+import { normalizeEdits, planEdits } from './plan-edits.ts';
 import { submit } from './submit.ts';
 
 type DraftRow = Tables['memory_drafts'];

@@ -11,7 +11,7 @@ import {
 import { servedPackets, trustOfAuthor } from '../../context/index.ts';
 import type { Journal } from '../../ledger/index.ts';
 import { messageRowWithId, zoneOf } from '../../sessions/index.ts';
-import { type BlockEdit, type Edit, type ItemEdit, isBlockEdit } from '../edits.ts';
+import { type BlockEdit, type Edit, isBlockEdit } from '../edits.ts';
 import { Masker } from '../gates/masking.ts';
 import { defaultConfidence } from '../gates/review.ts';
 import { blockTarget, describeTarget, type MemoryValue, type Provenance, startOf } from '../model.ts';
@@ -20,11 +20,9 @@ import { blockNamed, GLOBAL, namespacesNamed } from '../settings.ts';
 import { editedText } from './block-text.ts';
 import type { Skip } from './commit.ts';
 import { echoesAmong } from './echoes.ts';
+import { type Insert, type Replace, setsItem, targetOf, targetsReadBy } from './edit-targets.ts';
 import type { CommitProposal } from './submit.ts';
 import { WorkingCopy } from './working-copy.ts';
-
-type Insert = Extract<ItemEdit, { op: 'insert' }>;
-type Replace = Extract<ItemEdit, { op: 'replace' }>;
 
 /** Matches the whole id of an item or of a message. */
 const WHOLE_ID = /^[0-9a-f]{24}(:\d{1,9})?$/;
@@ -43,18 +41,6 @@ export async function normalizeEdits(journal: Journal, edits: readonly Edit[], m
   }
   return settled;
 }
-
-export const targetOf = (edit: Edit): string | undefined =>
-  isBlockEdit(edit) ? blockTarget(edit.block) : 'item' in edit ? edit.item : undefined;
-
-export const setsItem = (edit: Edit): edit is Insert | Replace => !isBlockEdit(edit) && edit.op !== 'delete';
-
-/** Lists the blocks and items that the edits change, derive from or supersede. */
-export const targetsReadBy = (edits: readonly Edit[]): string[] => [
-  ...edits.flatMap((edit) => targetOf(edit) ?? []),
-  ...edits.filter(setsItem).flatMap((edit) => edit.derivedFrom ?? []),
-  ...edits.flatMap((edit) => ('supersedes' in edit && edit.supersedes) || []),
-];
 
 interface EditRequest {
   message: string;

@@ -11,9 +11,9 @@ import { currentRows, hydrate, keyHash, labelOf, lastRevisionId, liveByHash, liv
 import { GLOBAL } from '../settings.ts';
 import { latestCommit } from './commit.ts';
 import { echoReference } from './echoes.ts';
-import { setsItem, targetsReadBy } from './plan-edits.ts';
+import { setsItem, targetsReadBy } from './edit-targets.ts';
 
-/** A commit of more edits gets a transaction of its own, because each edit may need round trips. */
+/** A commit with more edits than this gets a transaction of its own, because each edit may need round trips. */
 const MAX_SHARING_EDITS = 5;
 
 /** Lists what a commit will probably read. */
