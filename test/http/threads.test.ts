@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { verifyLedgerExport } from '../../src/index.ts';
@@ -51,6 +52,31 @@ describeOnBoth('threads', (on) => {
     expect((await other('GET /metrics')).body).toContain('docket_thread_failures_total 1');
     expect((await as('ana')('POST /v1/ledger/verify', {})).body.ok).toBe(true);
   });
+
+  it.runIf(availableParallelism() > 1)(
+    'builds packets on a thread that sees each write of the main thread',
+    async () => {
+      const { as, hold, dieAt, lineOf } = await threaded({ on });
+      const http = as('ana');
+      const build = (summary = 'tea') => http('POST /v1/packets', { summary });
+      const remember = (content) => http('POST /v1/memory/commits', { edits: [{ op: 'insert', content }] });
+      await remember('Ana drinks green tea');
+      const first = await build();
+      expect([first.body.text, (await lineOf(first)).thread]).toEqual([
+        expect.stringContaining('green tea'),
+        'packets-1',
+      ]);
+
+      const finish = await hold('parse', () => build('HOLD tea'));
+      expect((await remember('Ana dislikes mint tea')).status).toBe(201);
+      expect((await finish()).body.text).toContain('mint tea');
+
+      dieAt('parse');
+      expect((await lineOf(await build('HOLD tea'))).cause).toBe('The thread packets-1 ended: exit code 7');
+      expect((await build()).body.text).toContain('green tea');
+      expect((await http('POST /v1/ledger/verify', {})).body.ok).toBe(true);
+    },
+  );
 });
 
 it('serves errors, streams, projects and MCP from threads, keeps the trace of the request, and stops gracefully', async () => {

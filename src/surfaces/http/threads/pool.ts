@@ -1,4 +1,5 @@
 import type { ServerResponse } from 'node:http';
+import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import { DocketError, SECOND, toDocketError, traceHeaders } from '../../../base/index.ts';
@@ -23,12 +24,14 @@ const HEAVY_THREADS = 4;
 const PAUSE_BEFORE_RESTART = 10 * SECOND;
 
 /**
- * The server's worker threads: several for heavy requests and for the gateway, one for jobs, and `--threads` of them for ordinary requests.
+ * The server's worker threads: several for heavy requests and for the gateway, one for jobs, and either one for packets or
+ * `--threads` of them for all ordinary requests.
  */
 export class ThreadPool {
   readonly #config: CoreSeed['config'];
   readonly #log: Log;
   readonly #ordinary: Thread[];
+  readonly #packets: Thread[];
   readonly #heavy: Thread[];
   readonly #gateway: Thread[];
   readonly #jobs: Thread;
@@ -40,6 +43,9 @@ export class ThreadPool {
     this.#config = seed.config;
     this.#log = log;
     this.#ordinary = threads('ordinary', ordinary);
+    // A packet takes as long as five appends, so building packets on a second core splits the work about evenly. That is
+    // faster than splitting by profile, because each thread then has to compile only its own part of the code.
+    this.#packets = threads('packets', Number(ordinary === 0 && availableParallelism() > 1));
     this.#heavy = threads('heavy', HEAVY_THREADS);
     // The gateway gets one thread by default, because more of them cost memory and are slower unless cores are idle.
     this.#gateway = threads('gateway', Math.max(1, ordinary));
@@ -52,10 +58,7 @@ export class ThreadPool {
 
   /** Handles a call on a worker thread. Returns undefined if the main thread should handle it. */
   answer(call: Call, state: RequestState, outgoing: ServerResponse): Promise<Response> | undefined {
-    const { profile } = call.caller;
-    const thread = isHeavy(call, this.#config)
-      ? this.#heavyThreadFor(profile)
-      : threadOfProfile(this.#ordinary, profile);
+    const thread = this.#threadFor(call);
     return thread && this.#answerOn(thread, call, state, outgoing);
   }
 
@@ -75,7 +78,8 @@ export class ThreadPool {
   async runJobs(signal: AbortSignal): Promise<void> {
     const taskId = ++this.#lastTaskId;
     signal.addEventListener('abort', () => this.#jobs.cancel(taskId));
-    const busy = watchLoad(signal, () => [...this.#ordinary, ...this.#gateway].map(({ workedMs }) => workedMs));
+    const answering = [...this.#ordinary, ...this.#packets, ...this.#gateway];
+    const busy = watchLoad(signal, () => answering.map(({ workedMs }) => workedMs));
     while (!signal.aborted) {
       await this.#jobs.call('runJobs', [taskId, busy]).catch((thrown) => {
         const error = toDocketError(thrown);
@@ -100,7 +104,14 @@ export class ThreadPool {
   }
 
   #all(): Thread[] {
-    return [...this.#ordinary, ...this.#heavy, ...this.#gateway, this.#jobs];
+    return [...this.#ordinary, ...this.#packets, ...this.#heavy, ...this.#gateway, this.#jobs];
+  }
+
+  #threadFor(call: Call): Thread | undefined {
+    const { profile } = call.caller;
+    if (isHeavy(call, this.#config)) return this.#heavyThreadFor(profile);
+    const isPacket = call.kind === 'operation' && call.operation === 'context.build';
+    return (isPacket && this.#packets[0]) || threadOfProfile(this.#ordinary, profile);
   }
 
   /**
