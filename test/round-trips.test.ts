@@ -93,7 +93,9 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
     });
 
     test.each(['owner', 'agent'])("an %s's appends in an agent's turn", async (role) => {
-      const { session, tripsOf, ask } = await counting(role, 5);
+      const { owner, session, tripsOf, ask } = await counting(role, 5);
+      const packet = await owner.context.build({ summary: 'The walrus' });
+      const usedSources = [{ type: 'packet', id: packet.id }];
       const line = `POST /v1/sessions/${session}/messages`;
       const call = (word) => ({
         messages: [assistant('', { toolCalls: [{ id: word, name: 'search', arguments: '{}' }] })],
@@ -104,7 +106,16 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
         withSecret: await tripsOf(line, (word) => ({ messages: [user(`${word} ${githubToken()}`)] })),
         toolCall: await tripsOf(line, call),
         toolResult: await tripsOf(line, result, (word) => ask(line, call(word))),
-      }).toEqual({ withKey: 3, withSecret: 3, toolCall: 3, toolResult: 5 });
+        shortReply: await tripsOf(
+          line,
+          (word) => ({ messages: [assistant(`Yes, ${word}`)] }),
+          (word) => ask(line, { messages: [user(`${word}?`)] }),
+        ),
+        callAndResult: await tripsOf(line, (word) => ({
+          messages: [call(`${word}2`), result(`${word}2`)].flatMap(({ messages }) => messages),
+        })),
+        citing: await tripsOf(line, (word) => ({ messages: [assistant(word, { name: word, usedSources })] })),
+      }).toEqual({ withKey: 3, withSecret: 3, toolCall: 3, toolResult: 3, shortReply: 3, callAndResult: 3, citing: 3 });
     });
 
     test('commits that change memory', async () => {
@@ -119,7 +130,7 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
         replace: await edit((word) => ({ op: 'replace', item: ids[word], content: `No ${word}` }), create),
         delete: await edit((word) => ({ op: 'delete', item: ids[word] }), create),
         block: await edit((word) => ({ op: 'replace', block: 'human', content: word })),
-      }).toEqual({ keyed: 3, sameKey: 4, derived: 4, replace: 4, delete: 5, block: 4 });
+      }).toEqual({ keyed: 3, sameKey: 4, derived: 4, replace: 4, delete: 4, block: 4 });
     });
 
     test('the first append to each of several profiles that the server has not seen', async () => {

@@ -1,7 +1,7 @@
 // Other folders ask these questions about packets and calls, so that they need not query the tables themselves.
 import { type Caller, HOUR } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
-import { resolveId, selectIn, type Tables } from '../store/index.ts';
+import { findByPrefix, selectIn, type Tables } from '../store/index.ts';
 
 export type PacketRow = Tables['packets'];
 
@@ -11,10 +11,10 @@ const packetsOf = ({ db, profile }: View) => db.selectFrom('packets').where('pac
 const storedPacketsOf = (view: View) => packetsOf(view).where('hash', 'is not', null);
 
 /** Reads the row of the packet whose id starts with `prefix`, even if the packet was erased. */
-export async function findPacketRow(view: View, prefix: string): Promise<PacketRow> {
-  const id = await resolveId(view, 'packets', prefix, 'packet');
-  return packetsOf(view).selectAll().where('id', '=', id).executeTakeFirstOrThrow();
-}
+export const findPacketRow = (view: View, prefix: string): Promise<PacketRow> =>
+  findByPrefix(prefix, 'packet', (lowest, highest) =>
+    packetsOf(view).selectAll().where('id', '>=', lowest).where('id', '<=', highest).limit(2).execute(),
+  );
 
 /** Reads the rows of the packets that these ledger entries recorded. */
 export const packetRowsAt = (view: View, seqs: readonly number[]): Promise<PacketRow[]> =>

@@ -129,25 +129,28 @@ export class Payloads {
     return (await this.put([text], seq))(text);
   }
 
+  /** Stores a text that cannot have been stored before, and saves the round trip that would look for it. */
+  putUnique(text: string, seq: number): Promise<PayloadRef> {
+    return this.#putAt(this.#addressOf(text), text, seq, true);
+  }
+
   /**
-   * Stores a manifest, which is a text that names the payloads with these ids. If this transaction has added one of them,
-   * no earlier manifest can be the same, so the round trip that would look for it is saved. The lookup is also skipped
-   * if `mayRepeat` returns false.
+   * Stores a packet's manifest, which is a text that names the payloads with these ids. If this transaction has added one
+   * of them, no earlier manifest can be the same, so it is not looked up. The lookup is also skipped if `mayRepeat`
+   * returns false.
    */
   async putManifest(
     json: string,
     seq: number,
     namedIds: readonly number[],
-    mayRepeat = async () => true,
+    mayRepeat: () => Promise<boolean>,
   ): Promise<PayloadRef> {
     const { atStart } = await this.#ids();
-    const { byAddress, addresses } = this.#lookups;
     const address = this.#addressOf(json);
-    if (!byAddress.has(address.hex) && (namedIds.some((id) => id > atStart) || !(await mayRepeat())))
-      byAddress.set(address.hex, null);
-    addresses.set(json, address);
+    const isLookedUp = this.#lookups.byAddress.has(address.hex);
+    const isNew = !isLookedUp && (namedIds.some((id) => id > atStart) || !(await mayRepeat()));
     lastManifests.set(this.#view.profileServices, address);
-    return this.putOne(json, seq).finally(() => addresses.delete(json));
+    return this.#putAt(address, json, seq, isNew);
   }
 
   /** Finds out at once which of the texts are stored, so that storing them later needs no further read. */
@@ -203,6 +206,11 @@ export class Payloads {
     return (id) => this.#textOf(id, rows.get(id));
   }
 
+  /** Starts the read that `get` will repeat in a write, without decrypting anything. */
+  readAhead(ids: ValuesInRows): Promise<unknown> {
+    return selectByValues(this.#view, 'payloads', 'id', ids);
+  }
+
   /** Reads the text that a ledger entry commits to. */
   async committed({ id, commitment }: PayloadRef): Promise<string> {
     const rows = await this.rows([id]);
@@ -224,6 +232,13 @@ export class Payloads {
 
   async lastId(): Promise<number> {
     return (await this.#ids()).last;
+  }
+
+  #putAt(address: Address, text: string, seq: number, isNew: boolean): Promise<PayloadRef> {
+    const { byAddress, addresses } = this.#lookups;
+    if (isNew) byAddress.set(address.hex, null);
+    addresses.set(text, address);
+    return this.putOne(text, seq).finally(() => addresses.delete(text));
   }
 
   async #ids(): Promise<NonNullable<PayloadLookups['ids']>> {

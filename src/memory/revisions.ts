@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { DocketError, sha256 } from '../base/index.ts';
 import { DAMAGED, ERASED, type ProfileServices, type View } from '../ledger/index.ts';
-import { resolvePrefix, runCached, selectByValues, selectIn, type Tables } from '../store/index.ts';
+import { findByPrefix, runCached, selectByValues, selectIn, type Tables } from '../store/index.ts';
 import { hasValue, type LiveRevision, type MemoryValue, type Revision } from './model.ts';
 
 export type RevisionRow = Tables['memory_revisions'];
@@ -185,7 +185,7 @@ export const isImportedPast = (row: RevisionRow): boolean => row.base < 0;
 
 /** Expands the start of an item's id. With `proposed`, it also finds an item that was never applied. */
 export const resolveItem = (view: View, prefix: string, { proposed = false } = {}): Promise<string> =>
-  resolvePrefix(prefix, 'item', (lowest, highest) =>
+  findByPrefix(prefix, 'item', (lowest, highest) =>
     view.db
       .selectFrom('memory_revisions')
       .select('target as id')
@@ -197,7 +197,7 @@ export const resolveItem = (view: View, prefix: string, { proposed = false } = {
       .$if(!proposed, (query) => query.where('from_seq', 'is not', null))
       .limit(2)
       .execute(),
-  );
+  ).then(({ id }) => id);
 
 export function requireLive(revision: Revision | undefined, id: string): LiveRevision {
   if (revision?.isErased) throw new DocketError('erased', `Item ${id} was erased`);

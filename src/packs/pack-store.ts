@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { DocketError, isoTime, newId, type Page, type Role, shortId, type TimeRange, toPage } from '../base/index.ts';
 import { type Journal, packContext, type View } from '../ledger/index.ts';
 import type { SessionRow } from '../sessions/index.ts';
-import { createdIn, DAY_COLUMN, newestFirst, ROW_COUNT, resolvePrefix, sumOf, type Tables } from '../store/index.ts';
+import { createdIn, DAY_COLUMN, findByPrefix, newestFirst, ROW_COUNT, sumOf, type Tables } from '../store/index.ts';
 import type { Outbox } from '../webhooks/index.ts';
 import { assemblePack, type ExportRange } from './assemble.ts';
 import { compressDocument, hashOfCompressed, withDocument } from './compressed-pack.ts';
@@ -121,7 +121,7 @@ async function lastPackId(view: View): Promise<string> {
 export async function readPack(view: View, reader: Role, reference: string): Promise<Pack> {
   const prefix = reference === 'last' ? await lastPackId(view) : reference;
   const withdrawn = view.db.selectFrom('withdrawn_packs').select('id').where('profile', '=', view.profile);
-  const id = await resolvePrefix(prefix, 'pack', async (lowest, highest) => [
+  const { id } = await findByPrefix(prefix, 'pack', async (lowest, highest) => [
     ...(await packsOf(view)
       .select('id')
       .where((row) => row.or([row.between('id', lowest, highest), row.between('hash', lowest, highest)]))

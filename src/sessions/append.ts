@@ -1,32 +1,21 @@
-import { sql } from 'kysely';
-import {
-  type Caller,
-  type Config,
-  DocketError,
-  instantOf,
-  lowestTrust,
-  readTime,
-  shortId,
-  type Trust,
-} from '../base/index.ts';
-import { findPacketRow, isOwnToolResult, recordExposure, servedPackets, trustOfAuthor } from '../context/index.ts';
-import type { Journal, ReadAhead, View } from '../ledger/index.ts';
-import { runCached } from '../store/index.ts';
-import { earlierAppend, hashOfKey, keyRowOf, rowsOfKey } from './append-keys.ts';
+import { type Config, DocketError, instantOf, lowestTrust, readTime, shortId, type Trust } from '../base/index.ts';
+import { findPacketRow, isOwnToolResult, recordExposure, trustOfAuthor } from '../context/index.ts';
+import type { Journal, View } from '../ledger/index.ts';
+import { earlierAppend, keyRowOf } from './append-keys.ts';
+import { earlierCalls, rememberCalls } from './earlier-calls.ts';
+import { lastMessageId, lastPrompt, readLatest } from './latest-messages.ts';
 import {
   APPENDED,
-  countMessagesAhead,
   digestOf,
   type Extras,
+  extrasAsJson,
   indexMessages,
   type MessageRow,
-  messagesOf,
-  NO_EXTRAS,
-  readMessages,
+  mayBeTitle,
   toMessage,
 } from './message-store.ts';
 import type { Message, NewMessage } from './model.ts';
-import { type SessionRow, sessionWithId, updateSession } from './session-store.ts';
+import { type SessionRow, updateSession } from './session-store.ts';
 import { canonicalSources, type SourceInput } from './used-sources.ts';
 
 /** A message that has been redacted and has had its trust determined, and is ready to be stored. */
@@ -41,50 +30,6 @@ export interface PreparedMessage {
   /** Marks the placeholder for a message that was erased and then sent again. */
   isTombstone?: boolean | undefined;
 }
-
-/** The call that a tool result answers is looked for among this many earlier messages. */
-const CALL_LOOKBACK = 50;
-
-/** An append with more messages than this gets a transaction of its own, so that it does not delay other profiles. */
-const MAX_SHARING_MESSAGES = 10;
-
-async function lastMessageId(view: View): Promise<number> {
-  const last = () => messagesOf(view).clearSelect().select('id').orderBy('id', 'desc').limit(sql.lit(1));
-  return (await runCached(view.db, 'last message', [view.profile], last))[0]?.id ?? 0;
-}
-
-/** Lists what an append will probably read. A tool's result or a cited packet needs further reads. */
-export function prefetchForAppend(
-  caller: Caller,
-  sessionId: string,
-  given: readonly NewMessage[],
-  idempotencyKey?: string,
-): ReadAhead {
-  const isShort = given.length <= MAX_SHARING_MESSAGES;
-  const extras = (isShort ? given : []).flatMap(({ name = null, toolCalls = [], toolCallId = null }) => {
-    const calls = toolCalls.map(({ id, name, arguments: json }) => ({ id, name, arguments: json }));
-    return extrasAsJson({ name, toolCalls: calls, toolCallId, usedSources: [] });
-  });
-  return {
-    texts: [...given.map(({ content }) => content), ...extras],
-    areRaw: true,
-    mayShare: isShort,
-    prepare: (profileServices) => countMessagesAhead(profileServices, given),
-    reads: (view) => [
-      sessionWithId(view, sessionId),
-      lastMessageId(view),
-      view.fullText.lastKey(view.db, view.profile),
-      ...(idempotencyKey === undefined ? [] : [rowsOfKey(view, sessionId, hashOfKey(view, idempotencyKey))]),
-      ...(given.some(({ toolCallId }) => toolCallId) ? [latestRows(view, sessionId)] : []),
-      ...(caller.role === 'agent' ? [servedPackets(view, caller).trust()] : []),
-    ],
-  };
-}
-
-const NO_EXTRAS_JSON = JSON.stringify(NO_EXTRAS);
-
-/** Returns the text under which a message's extras are stored, or nothing if it has none. */
-const extrasAsJson = (extras: Extras): string[] => [JSON.stringify(extras)].filter((json) => json !== NO_EXTRAS_JSON);
 
 /** Appends messages to a session. The journal is the profile's only writer, so the messages' numbers have no gaps. */
 export async function appendMessages(
@@ -104,6 +49,7 @@ export async function appendMessages(
   // Nothing is written until the checks have passed, because undoing a write makes a shared transaction start again.
   if (key) await journal.rows.insert('append_keys', [key]);
   const messages = await storeMessages(journal, session, prepared, { indexed: true });
+  rememberCalls(session.id, messages);
   if (journal.caller.role === 'agent' && messages.some(({ role, trust }) => role === 'tool' && trust === 'external')) {
     await recordExposure(journal, 'sessions.append', journal.caller.sessionId ?? session.id);
   }
@@ -113,13 +59,12 @@ export async function appendMessages(
 /** Checks whether these messages only repeat the user's last question, which has no answer because the reply failed. */
 export async function repeatsUnanswered(
   view: View,
-  { id, messages: count }: SessionRow,
+  { id }: SessionRow,
   given: readonly NewMessage[],
 ): Promise<boolean> {
   const [question] = given;
   if (given.length !== 1 || question?.role !== 'user') return false;
-  const last = messagesOf(view).where('session_id', '=', id).where('number', '=', count).where('role', '=', 'user');
-  const [unanswered] = await readMessages(view, await last.execute());
+  const [unanswered] = await readLatest(view, lastPrompt(id));
   return unanswered?.content === question.content;
 }
 
@@ -134,6 +79,11 @@ export async function storeMessages(
   { indexed }: { indexed: boolean },
 ): Promise<Message[]> {
   const { profile, payloads, nextSeq: seq } = journal;
+  const [first] = prepared;
+  const needsPrompt =
+    first && !first.isTombstone && mayBeTitle({ ...first.extras, role: first.given.role, content: first.content });
+  // The prompt is read before anything is written, while the result that was read ahead is still valid.
+  const before = indexed && needsPrompt ? await readLatest(journal, lastPrompt(session.id)) : [];
   const extrasJson = prepared.map(({ extras }) => extrasAsJson(extras));
   const texts = prepared.flatMap(({ content }, at) => [content, ...(extrasJson[at] ?? [])]);
   const refOf = await payloads.put(texts, seq);
@@ -165,7 +115,7 @@ export async function storeMessages(
   });
   await journal.rows.insert('messages', rows);
   const searchable = stored.filter(({ message }) => !message.erased);
-  if (indexed) await indexMessages(journal, session, searchable);
+  if (indexed) await indexMessages(journal, session, searchable, before);
   await updateSession(journal, session, { messages: session.messages + rows.length });
   return stored.map(({ message }) => message);
 }
@@ -189,7 +139,7 @@ async function prepare(
 ): Promise<PreparedMessage[]> {
   const author = await trustOfAuthor(journal);
   const toolNames = messages.some(({ toolCallId }) => toolCallId)
-    ? await earlierCalls(journal, session)
+    ? await earlierCalls(journal, session.id)
     : new Map<string, string>();
   const prepared: PreparedMessage[] = [];
   let inherited = author;
@@ -227,15 +177,6 @@ async function prepare(
     });
   }
   return prepared;
-}
-
-const latestRows = (view: View, sessionId: string): Promise<MessageRow[]> =>
-  messagesOf(view).where('session_id', '=', sessionId).orderBy('number', 'desc').limit(CALL_LOOKBACK).execute();
-
-async function earlierCalls(journal: Journal, { id }: SessionRow): Promise<Map<string, string>> {
-  const rows = await latestRows(journal, id);
-  const replies = await readMessages(journal, rows.filter(({ role }) => role === 'assistant').reverse());
-  return new Map(replies.flatMap(({ toolCalls }) => toolCalls.map(({ id, name }) => [id, name])));
 }
 
 /**

@@ -13,7 +13,11 @@ export type Extras = Pick<Message, 'name' | 'toolCalls' | 'toolCallId' | 'usedSo
 
 const noExtras = (): Extras => ({ name: null, toolCalls: [], toolCallId: null, usedSources: [] });
 
-export const NO_EXTRAS = noExtras();
+const NO_EXTRAS_JSON = JSON.stringify(noExtras());
+
+/** Returns the text under which a message's extras are stored, or nothing if it has none. */
+export const extrasAsJson = (extras: Extras): string[] =>
+  [JSON.stringify(extras)].filter((json) => json !== NO_EXTRAS_JSON);
 
 export const APPENDED = 'session.appended';
 
@@ -60,7 +64,7 @@ export async function readNumbered(
 export const numbersBetween = (first: number, last: number): number[] =>
   Array.from({ length: last - first + 1 }, (_, at) => first + at);
 
-function withTexts(row: MessageRow, textOf: (id: number) => string): Message {
+export function withTexts(row: MessageRow, textOf: (id: number) => string): Message {
   // The row decides whether a message is erased, because its payload may live on as the text of another message.
   if (row.erased_seq !== null) return toMessage(row, ERASED, noExtras());
   const json = row.extras_id === null ? undefined : textOf(row.extras_id);
@@ -141,29 +145,21 @@ export const sessionScope = (id: string): string => `session ${id}`;
 
 const MAX_TITLE_LENGTH = 200;
 
-/**
- * Reads the prompt that precedes a reply, if the reply may be a generated title. The prompt may have been stored by an
- * earlier append. Only a short reply can be a title, so nothing is read for a longer one.
- */
-async function promptBefore(view: View, first: Message | undefined): Promise<Message[]> {
-  if (first?.role !== 'assistant' || first.content.length > MAX_TITLE_LENGTH || first.toolCalls.length > 0) return [];
-  const earlier = messagesOf(view)
-    .where('session_id', '=', first.sessionId)
-    .where('number', '=', first.seq - 1);
-  return readMessages(view, await earlier.where('role', '=', 'user').execute());
-}
+/** Checks whether a message is a reply so short that it may be a generated title. Only its prompt can tell. */
+export const mayBeTitle = ({ role, content, toolCalls }: NewMessage): boolean =>
+  role === 'assistant' && content.length <= MAX_TITLE_LENGTH && !toolCalls?.length;
 
 /**
  * Indexes messages for recall. Only what a person or a model said is indexed, so that the prompts that an agent adds
- * are never recalled.
+ * are never recalled. `before` has the prompt of a first message that may be a title.
  */
 export async function indexMessages(
   view: View,
   session: SessionRow,
   messages: readonly { row: MessageRow; message: Message; changedFiles: readonly string[] }[],
+  before: readonly Message[],
 ): Promise<void> {
   const given = messages.map(({ message }) => message);
-  const before = await promptBefore(view, given[0]);
   const texts = spokenTexts([...before, ...given]).slice(before.length);
   const [spoken, results, marked]: [Searchable[], Searchable[], Searchable[]] = [[], [], []];
   for (const [at, { row, message, changedFiles }] of messages.entries()) {

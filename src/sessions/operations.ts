@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { limitedList, nameSchema, operationFactory, pageQueryShape, pageSchema, toPage } from '../base/index.ts';
 import { damageShape, markingDamage } from '../ledger/index.ts';
-import { appendMessages, prefetchForAppend } from './append.ts';
+import { appendMessages } from './append.ts';
+import { prefetchForAppend } from './append-read-ahead.ts';
 import { messagesOf, readMessages, shownTo } from './message-store.ts';
 import {
   MAX_MESSAGES_PER_APPEND,

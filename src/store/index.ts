@@ -8,16 +8,23 @@ export { ENCRYPTING, KEYS_FINGERPRINT, readMetaValue, writeMetaValue } from './m
 export { openStore } from './open-store.ts';
 export {
   bytesIn,
+  findByPrefix,
   insertRows,
   matchesIdPrefix,
   newestFirst,
   resolveId,
-  resolvePrefix,
   selectIn,
   updateRows,
   writeIn,
 } from './rows.ts';
-export { asHex, containsBytes, selectByValues, type ValuesInRows, valuesInRows } from './select-by-values.ts';
+export {
+  asHex,
+  containsBytes,
+  selectByValues,
+  type ValuesInRows,
+  valuesInLastRows,
+  valuesInRows,
+} from './select-by-values.ts';
 export { openSqliteFile, readSqliteFile, type SqliteFile, whenUnlocked } from './sqlite-file.ts';
 export { cached, runCached, write } from './statements.ts';
 export type { Store } from './store.ts';

@@ -95,13 +95,13 @@ type TableWithIds = {
 const MIN_PREFIX_LENGTH = 4;
 
 /** Expands the start of an id to the whole id. `what` names the kind of thing in error messages. */
-export function resolveId(
+export async function resolveId(
   { db, profile }: { db: Database; profile: string },
   table: TableWithIds,
   prefix: string,
   what: string,
 ): Promise<string> {
-  return resolvePrefix(prefix, what, (lowest, highest) =>
+  const { id } = await findByPrefix(prefix, what, (lowest, highest) =>
     db
       .selectFrom(table)
       .select('id')
@@ -111,17 +111,18 @@ export function resolveId(
       .limit(2)
       .execute(),
   );
+  return id;
 }
 
 /**
- * Expands the start of an id. `between` must return up to two ids in a range: unlike LIKE, a range uses an index on
- * both databases.
+ * Finds a row by the start of its id. `between` must return up to two rows with ids in a range: unlike LIKE, a range uses
+ * an index on both databases.
  */
-export async function resolvePrefix(
+export async function findByPrefix<Row extends { id: string }>(
   prefix: string,
   what: string,
-  between: (lowest: string, highest: string) => Promise<{ id: string }[]>,
-): Promise<string> {
+  between: (lowest: string, highest: string) => Promise<Row[]>,
+): Promise<Row> {
   const start = prefix.toLowerCase();
   const missing = () => new DocketError('not_found', `There is no ${what} ${prefix} in this profile`);
   if (!/^[0-9a-f]+$/.test(start)) throw missing();
@@ -135,7 +136,7 @@ export async function resolvePrefix(
       hint: 'Give more of the id.',
     });
   }
-  return first.id;
+  return first;
 }
 
 interface Pageable<Query> {

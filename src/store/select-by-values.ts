@@ -14,6 +14,8 @@ interface Lookup {
   column: string;
   values: readonly unknown[] | ValuesInRows;
   conditions: readonly Condition[];
+  /** Keeps only the `count` rows with the highest values in the column `by`. It needs `values` to be a single value. */
+  last?: { by: string; count: number };
 }
 
 /**
@@ -32,6 +34,15 @@ export const valuesInRows = <Table extends ProfileTable, Column extends ColumnOf
   picked: readonly ColumnOf<Table>[],
   conditions: readonly Condition<ColumnOf<Table>>[] = [],
 ): ValuesInRows => ({ table, column, values: distinct(values), conditions, picked });
+
+/** Describes the values in the `picked` columns of the last `count` rows that have `value` in `column`, in the order of `by`. */
+export const valuesInLastRows = <Table extends ProfileTable, Column extends ColumnOf<Table>>(
+  table: Table,
+  column: Column,
+  value: Tables[Table][Column],
+  picked: readonly ColumnOf<Table>[],
+  last: { by: ColumnOf<Table>; count: number },
+): ValuesInRows => ({ table, column, values: [value], conditions: [], picked, last });
 
 /** Reads the profile's rows that have one of the values in `column`, and meet the conditions. They come in no set order. */
 export async function selectByValues<Table extends ProfileTable, Column extends ColumnOf<Table>>(
@@ -74,17 +85,21 @@ const parametersOf = ({ values, conditions }: Lookup, profile: string): unknown[
 ];
 
 function sqlOf(
-  { table, column, values, conditions }: Lookup,
+  { table, column, values, conditions, last }: Lookup,
   columns: string,
   syntax: Syntax,
   type: ValueType,
 ): string {
   const wanted =
     'picked' in values
-      ? syntax.valuesOfRows(sqlOf(values, values.picked.join(), syntax, type), values.picked.join())
+      ? syntax.valuesOfRows(
+          sqlOf(values, values.picked.join(), syntax, type),
+          values.picked.map((name) => `referring.${name}`).join(),
+        )
       : syntax.valuesOfList[type];
   const tests = conditions.map(([name, operator]) => ` and "${name}" ${operator} ?`).join('');
-  return syntax.lookUp(wanted, table, columns, `"${column}" = wanted.value and profile = ?${tests}`);
+  const limit = last ? ` order by "${last.by}" desc limit ${last.count}` : '';
+  return syntax.lookUp(wanted, table, columns, `"${column}" = wanted.value and profile = ?${tests}${limit}`);
 }
 
 type ValueType = 'number' | 'text' | 'bytes';
@@ -92,8 +107,9 @@ type ValueType = 'number' | 'text' | 'bytes';
 /** The pieces of SQL that differ between the databases. `valuesOfList` and `valuesOfRows` select one column, named `value`. */
 interface Syntax {
   valuesOfList: Record<ValueType, string>;
+  /** `columns` refers to `rows` by the name `referring`. */
   valuesOfRows(rows: string, columns: string): string;
-  /** `test` compares a row of the table with `wanted.value`. */
+  /** `test` compares a row of the table with `wanted.value`, and may end in an order and a limit. */
   lookUp(values: string, table: string, columns: string, test: string): string;
   hex(bytes: string): string;
   /** The function that returns the position of its second argument in its first. */
@@ -109,7 +125,8 @@ const SQLITE: Syntax = {
     text: 'select value from json_each(?)',
     bytes: 'select unhex(value) as value from json_each(?)',
   },
-  valuesOfRows: (rows, columns) => `select distinct value from (${rows}), json_each(json_array(${columns}))`,
+  valuesOfRows: (rows, columns) =>
+    `select distinct value from (${rows}) as referring, json_each(json_array(${columns}))`,
   // A cross join fixes the order of the loops, and unlike an `in` list it needs no temporary index.
   lookUp: (values, table, columns, test) =>
     `select ${columns === '*' ? 'found.*' : columns} from (${values}) as wanted cross join ${table} as found where ${test}`,

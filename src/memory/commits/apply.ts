@@ -10,6 +10,11 @@ export interface CommitManifest {
   version: 1;
   message: number;
   revisions: Pick<RevisionRow, 'id' | 'target' | 'version' | 'state'>[];
+  /**
+   * A random value, which ensures that no stored text equals the manifest, so that storing it needs no lookup. The
+   * manifests of older stores have none.
+   */
+  nonce?: string;
 }
 
 /**

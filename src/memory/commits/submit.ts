@@ -1,4 +1,4 @@
-import { type Config, DocketError, lowestTrust, sum, type Trust } from '../../base/index.ts';
+import { type Config, DocketError, lowestTrust, newId, sum, type Trust } from '../../base/index.ts';
 import { type Journal, rowPerEntry } from '../../ledger/index.ts';
 import { Masker } from '../gates/masking.ts';
 import {
@@ -11,7 +11,6 @@ import {
 } from '../gates/review.ts';
 import { tracedToUser } from '../gates/tracing.ts';
 import { describeTarget, type MemoryChange } from '../model.ts';
-import type { StoredValue } from '../revisions.ts';
 import { tokensOf } from '../settings.ts';
 import { type CommitManifest, linkSources, writeRevisions } from './apply.ts';
 import { type Commit, type CommitRow, commitOf, type GateFindings, latestCommit, type Skip } from './commit.ts';
@@ -126,9 +125,8 @@ export async function record(
   row: CommitRow,
   revisions: CommitManifest['revisions'],
 ): Promise<void> {
-  const json = JSON.stringify({ version: 1, message: row.message_id, revisions } satisfies CommitManifest);
-  const contents = revisions.flatMap(({ state }) => (state === null ? [] : (JSON.parse(state) as StoredValue).content));
-  const payload = await journal.payloads.putManifest(json, journal.nextSeq, contents);
+  const manifest: CommitManifest = { version: 1, message: row.message_id, revisions, nonce: newId() };
+  const payload = await journal.payloads.putUnique(JSON.stringify(manifest), journal.nextSeq);
   const { kind, trust, changes, tokens, parent_id: parentId, packet_id: packetId } = row;
   journal.append({ type, subject: row.id, details: { kind, trust, changes, tokens, parentId, packetId }, payload });
 }
