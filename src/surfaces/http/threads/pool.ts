@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ResourceLimits } from 'node:worker_threads';
 import { crc32 } from 'node:zlib';
 import { DocketError, SECOND, toDocketError, traceHeaders } from '../../../base/index.ts';
 import type { CoreSeed } from '../../../core.ts';
@@ -21,6 +22,11 @@ import { Thread } from './thread.ts';
  * the others are busy.
  */
 const HEAVY_THREADS = 4;
+/**
+ * A packet's candidates live until it is stored. With four times the default space for new objects, most of them are
+ * garbage before the collector would have to copy them.
+ */
+const ROOM_FOR_PACKETS: ResourceLimits = { maxYoungGenerationSizeMb: 192 };
 const PAUSE_BEFORE_RESTART = 10 * SECOND;
 
 /**
@@ -38,14 +44,14 @@ export class ThreadPool {
   #lastTaskId = 0;
 
   constructor(seed: CoreSeed, ordinary: number, log: Log) {
-    const threads = (kind: string, length: number) =>
-      Array.from({ length }, (_, at) => new Thread(`${kind}-${at + 1}`, seed, log));
+    const threads = (kind: string, length: number, limits?: ResourceLimits) =>
+      Array.from({ length }, (_, at) => new Thread(`${kind}-${at + 1}`, seed, log, limits));
     this.#config = seed.config;
     this.#log = log;
     this.#ordinary = threads('ordinary', ordinary);
     // A packet takes as long as five appends, so building packets on a second core splits the work about evenly. That is
     // faster than splitting by profile, because each thread then has to compile only its own part of the code.
-    this.#packets = threads('packets', Number(ordinary === 0 && availableParallelism() > 1));
+    this.#packets = threads('packets', Number(ordinary === 0 && availableParallelism() > 1), ROOM_FOR_PACKETS);
     this.#heavy = threads('heavy', HEAVY_THREADS);
     // The gateway gets one thread by default, because more of them cost memory and are slower unless cores are idle.
     this.#gateway = threads('gateway', Math.max(1, ordinary));

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { Worker } from 'node:worker_threads';
+import { type ResourceLimits, Worker } from 'node:worker_threads';
 import { DocketError, messageOf } from '../../../base/index.ts';
 import type { CoreSeed } from '../../../core.ts';
 import type { Log } from '../observation.ts';
@@ -25,14 +25,16 @@ export class Thread {
   failures = 0;
   readonly #seed: CoreSeed;
   readonly #log: Log;
+  readonly #limits: ResourceLimits;
   #running: Running | undefined;
   #lastId = 0;
   #isClosing = false;
 
-  constructor(name: string, seed: CoreSeed, log: Log) {
+  constructor(name: string, seed: CoreSeed, log: Log, limits: ResourceLimits = {}) {
     this.name = name;
     this.#seed = seed;
     this.#log = log;
+    this.#limits = limits;
   }
 
   get isRunning(): boolean {
@@ -77,7 +79,7 @@ export class Thread {
 
   #start(): Running {
     const script = createRequire(import.meta.url).resolve('#assets/serve-worker.js');
-    const worker = new Worker(script, { execArgv: [], workerData: this.#seed });
+    const worker = new Worker(script, { execArgv: [], workerData: this.#seed, resourceLimits: this.#limits });
     const pending: Running['pending'] = new Map();
     let cause: string | undefined;
     worker.on('error', (error) => {
