@@ -121,16 +121,21 @@ describe.skipIf(!POSTGRES_URL)('on PostgreSQL', () => {
     test('commits that change memory', async () => {
       const { owner, session, tripsOf } = await counting('owner', 5);
       const ids = {};
-      const create = async (word) => Object.assign(ids, { [word]: await remember(owner, `${word} ${Math.random()}`) });
+      const create = async (word, fields) =>
+        Object.assign(ids, { [word]: await remember(owner, `${word} ${Math.random()}`, fields) });
       const edit = (of, before) => tripsOf('POST /v1/memory/commits', (word) => ({ edits: [of(word)] }), before);
       expect({
         keyed: await edit((word) => note(`The walrus wants ${word}`, { key: word })),
         sameKey: await edit((word) => note(`The walrus hates ${word}`, { key: word })),
         derived: await edit((word) => note(`The walrus sees ${word}`, { derivedFrom: [`${session}:1`] })),
         replace: await edit((word) => ({ op: 'replace', item: ids[word], content: `No ${word}` }), create),
+        replaceKeyed: await edit(
+          (word) => ({ op: 'replace', item: ids[word], content: `Never ${word}` }),
+          (word) => create(word, { key: `${word}-key` }),
+        ),
         delete: await edit((word) => ({ op: 'delete', item: ids[word] }), create),
         block: await edit((word) => ({ op: 'replace', block: 'human', content: word })),
-      }).toEqual({ keyed: 3, sameKey: 4, derived: 4, replace: 4, delete: 4, block: 4 });
+      }).toEqual({ keyed: 3, sameKey: 4, derived: 4, replace: 4, replaceKeyed: 4, delete: 4, block: 4 });
     });
 
     test('the first append to each of several profiles that the server has not seen', async () => {

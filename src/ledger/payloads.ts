@@ -26,6 +26,9 @@ export type PayloadsByText = ReadonlyMap<string, PayloadRef>;
 
 const NO_TEXTS: PayloadsByText = new Map();
 
+/** The addresses from a read of more rows than this are not remembered, so that a long write's memory stays small. */
+const MAX_REMEMBERED_ROWS = 20;
+
 /** The placeholder that is returned for an erased text. */
 export const ERASED = '[erased]';
 
@@ -227,11 +230,19 @@ export class Payloads {
       const compressed = row.body && (await this.#view.cipher.tryDecrypt(row.body, contextOfBody(row)));
       row.body = compressed ? decompress(compressed) : null;
     }
+    if (this.#view.rows.digestsOfWrite && rows.length <= MAX_REMEMBERED_ROWS) this.#rememberAddresses(rows);
     return rows;
   }
 
   async lastId(): Promise<number> {
     return (await this.#ids()).last;
+  }
+
+  /** A write often stores again what it has read, such as the title of a changed item. That then needs no lookup. */
+  #rememberAddresses(rows: readonly PayloadRow[]): void {
+    const hex = (bytes: Buffer) => bytesIn(bytes).toString('hex');
+    for (const { id, address, commitment, body } of rows)
+      if (address && body) this.#lookups.byAddress.set(hex(address), { id, commitment: hex(commitment) });
   }
 
   #putAt(address: Address, text: string, seq: number, isNew: boolean): Promise<PayloadRef> {

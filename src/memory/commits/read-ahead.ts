@@ -67,7 +67,10 @@ async function readChanged(view: View, edits: readonly Edit[]): Promise<unknown>
     .flatMap(({ namespace = GLOBAL, key }) => (key ? keyHash(view.profileServices, namespace, key) : []));
   const found = await Promise.all([currentRows(view, targetsReadBy(edits)), liveRowsByHash(view, 'key_hash', keys)]);
   const ids = found.flat().map(({ id }) => id);
+  // An edit that states no key keeps the item's key, and the commit checks that no other item has it.
+  const keptKeys = found[0].flatMap(({ key_hash }) => key_hash ?? []);
   return Promise.all([
+    liveRowsByHash(view, 'key_hash', keys.length > 0 ? [] : keptKeys),
     ...found.map((rows) => hydrate(view, rows)),
     view.rows.find('memory_revisions', { id: ids }),
     liveItems(view).rowsOf(ids),
