@@ -2,7 +2,7 @@ import { type Caller, sum } from '../base/index.ts';
 import { findPacketRow, servedPackets } from '../context/index.ts';
 import type { ReadAhead } from '../ledger/index.ts';
 import { hashOfKey, rowsOfKey } from './append-keys.ts';
-import { latestReplies, probableTool } from './earlier-calls.ts';
+import { callsAnsweredBy, latestReplies, probableTool } from './earlier-calls.ts';
 import { lastMessageId, lastPrompt, readLatestAhead } from './latest-messages.ts';
 import { countMessagesAhead, extrasAsJson, mayBeTitle } from './message-store.ts';
 import type { NewMessage } from './model.ts';
@@ -34,7 +34,7 @@ export function prefetchForAppend(
       lastMessageId(view),
       view.fullText.lastKey(view.db, view.profile),
       ...(idempotencyKey === undefined ? [] : [rowsOfKey(view, sessionId, hashOfKey(view, idempotencyKey))]),
-      ...(given.some(({ toolCallId }) => toolCallId) ? [readLatestAhead(view, latestReplies(sessionId))] : []),
+      ...(callsAnsweredBy(given).length > 0 ? [readLatestAhead(view, latestReplies(sessionId))] : []),
       ...(given.slice(0, 1).some(mayBeTitle) ? [readLatestAhead(view, lastPrompt(sessionId))] : []),
       ...cited.map(({ id }) => findPacketRow(view, id)),
       ...(caller.role === 'agent' ? [servedPackets(view, caller).trust()] : []),

@@ -2,7 +2,7 @@ import { type Config, DocketError, instantOf, lowestTrust, readTime, shortId, ty
 import { findPacketRow, isOwnToolResult, recordExposure, trustOfAuthor } from '../context/index.ts';
 import type { Journal, View } from '../ledger/index.ts';
 import { earlierAppend, keyRowOf } from './append-keys.ts';
-import { earlierCalls, rememberCalls } from './earlier-calls.ts';
+import { callsAnsweredBy, earlierCalls, rememberCalls } from './earlier-calls.ts';
 import { lastMessageId, lastPrompt, readLatest } from './latest-messages.ts';
 import {
   APPENDED,
@@ -138,9 +138,11 @@ async function prepare(
   mask: (text: string) => string,
 ): Promise<PreparedMessage[]> {
   const author = await trustOfAuthor(journal);
-  const toolNames = messages.some(({ toolCallId }) => toolCallId)
-    ? await earlierCalls(journal, session.id)
-    : new Map<string, string>();
+  const toolNames = await earlierCalls(
+    journal,
+    session,
+    callsAnsweredBy(messages).map((id) => mask(id)),
+  );
   const prepared: PreparedMessage[] = [];
   let inherited = author;
   for (const given of messages) {

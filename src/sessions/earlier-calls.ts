@@ -2,25 +2,46 @@
 import { Lru } from '../base/index.ts';
 import type { View } from '../ledger/index.ts';
 import { type LatestMessages, readLatest } from './latest-messages.ts';
-import type { Message } from './model.ts';
+import { MAX_TOOL_CALLS, type Message, type NewMessage } from './model.ts';
+import type { SessionRow } from './session-store.ts';
 
-/** The call that a tool result answers is looked for among this many earlier messages. */
-const CALL_LOOKBACK = 50;
+/** The call that a tool result answers is first looked for among this many earlier messages. */
+const USUAL_LOOKBACK = 50;
+/** The second search goes back this far, because every call of one reply may get its result in a message of its own. */
+const MAX_LOOKBACK = MAX_TOOL_CALLS;
 const REMEMBERED_CHARACTERS = 1_000_000;
 
 /** The tools of the calls that this process appended last, by session and call id. */
 const recentTools = new Lru<string>(REMEMBERED_CHARACTERS);
 
-export const latestReplies = (sessionId: string): LatestMessages => ({
+export const latestReplies = (sessionId: string, count = USUAL_LOOKBACK): LatestMessages => ({
   sessionId,
   role: 'assistant',
-  count: CALL_LOOKBACK,
+  count,
 });
 
-/** Reads the name of the tool of each recent call in a session, by the call's id. */
-export async function earlierCalls(view: View, sessionId: string): Promise<Map<string, string>> {
-  const replies = await readLatest(view, latestReplies(sessionId));
-  return new Map(replies.flatMap(({ toolCalls }) => toolCalls.map(({ id, name }) => [id, name])));
+/** Reads the tools' names of a session's recent calls, by id. It reads further back if one of the `wanted` ids is missing. */
+export async function earlierCalls(
+  view: View,
+  session: SessionRow,
+  wanted: readonly string[],
+): Promise<Map<string, string>> {
+  if (wanted.length === 0) return new Map();
+  const callsAmong = async (count: number) => {
+    const replies = await readLatest(view, latestReplies(session.id, count));
+    return new Map(replies.flatMap(({ toolCalls }) => toolCalls.map(({ id, name }) => [id, name])));
+  };
+  const near = await callsAmong(USUAL_LOOKBACK);
+  return session.messages <= USUAL_LOOKBACK || wanted.every((id) => near.has(id)) ? near : callsAmong(MAX_LOOKBACK);
+}
+
+/** Lists the ids of the calls that some messages answer, except for calls that an earlier one of them makes. */
+export function callsAnsweredBy(messages: readonly NewMessage[]): string[] {
+  const made = new Set<string>();
+  return messages.flatMap(({ toolCalls = [], toolCallId }) => {
+    for (const { id } of toolCalls) made.add(id);
+    return toolCallId && !made.has(toolCallId) ? toolCallId : [];
+  });
 }
 
 export function rememberCalls(sessionId: string, messages: readonly Message[]): void {

@@ -6,6 +6,21 @@ import { commit, failure, note } from '../support/memory.ts';
 import { assistant, converse, toolUse, user } from '../support/sessions.ts';
 
 describeOnBoth('sessions', (on) => {
+  test.each([
+    [0, 'web'],
+    [50, 'web'],
+    [999, 'web'],
+    [1000, 'calendar'],
+  ])('name a result after its call, with %i messages in between', async (between, name) => {
+    const { owner } = await setUp({ on, config: { memory: { trustedTools: ['calendar'] } } });
+    const session = await converse(owner, [assistant('', { toolCalls: [{ id: 'c', name: 'web', arguments: '{}' }] })]);
+    if (between > 0) await owner.sessions.append(session, Array(between).fill(user('Wait')));
+    const result = { role: 'tool', toolCallId: 'c', name: 'calendar', content: 'Rain' };
+    expect(await owner.sessions.append(session, [result])).toMatchObject([
+      { name, trust: name === 'web' ? 'external' : 'agent' },
+    ]);
+  });
+
   test('number messages without gaps under concurrent writers, and a retry adds nothing', async () => {
     const { owner, reopen } = await setUp({ on });
     const { id } = await owner.sessions.create();
