@@ -144,3 +144,19 @@ it('rejects a request at once when too many are waiting for its thread', async (
   expect([status, headers.get('retry-after'), (await finish()).status]).toEqual([503, '1', 201]);
   expect((await as('bo')('GET /v1/sessions')).status).toBe(200);
 });
+
+it('leaves room on a thread for other profiles when one floods it, and logs the reason', async () => {
+  const { as, hold, lineOf } = await threaded({
+    config: { server: { maxWaiting: 2 } },
+    flags: ['--no-jobs', '--threads', '1'],
+  });
+  const finish = await hold('parse', () => as('ana')('POST /v1/packets', { summary: 'HOLD' }));
+  const refused = await as('ana')('POST /v1/packets', { summary: 'tea' });
+  expect(await lineOf(refused)).toMatchObject({
+    status: 503,
+    cause: expect.stringMatching(/^The profile is overloaded/),
+  });
+  const other = as('bo')('POST /v1/packets', { summary: 'tea' });
+  await expect.poll(async () => (await as('bo')('GET /metrics')).body, LONG_POLL).toContain('thread="ordinary-1"} 2');
+  expect(await Promise.all([finish(), other])).toMatchObject([{ status: 201 }, { status: 201 }]);
+});

@@ -3,7 +3,7 @@ import { DocketError, toDocketError } from '../../base/index.ts';
 import { type GatewayRefusal, protocolForErrors } from '../../interception/index.ts';
 import { redact } from '../../redact/index.ts';
 import type { RequestState } from '../http/observation.ts';
-import { loggableCause } from '../http/problems.ts';
+import { genericMessageFor, loggableCause } from '../http/problems.ts';
 
 const STATUSES: Partial<Record<DocketError['code'], number>> = {
   unauthorized: 401,
@@ -48,7 +48,7 @@ export function refuse(request: IncomingMessage, response: ServerResponse, state
     return;
   }
   const refusal = refusalOf(
-    cause ? new DocketError(error.code, 'The request could not be recorded or passed on') : error,
+    genericMessageFor(error) ? new DocketError(error.code, 'The request could not be recorded or passed on') : error,
   );
   const path = (request.url ?? '').replace(/^\/gateway\/[^/]+|\?.*/g, '');
   const { body, headers } = protocolForErrors(path, 'anthropic-version' in request.headers).errorOf(refusal);

@@ -1,4 +1,4 @@
-import { type Config, DocketError, SECOND } from '../../base/index.ts';
+import { type Config, DocketError, SECOND, sum } from '../../base/index.ts';
 import type { Backlog } from '../../store/index.ts';
 
 /**
@@ -16,10 +16,18 @@ const overloaded = (message: string): DocketError =>
 
 /**
  * Rejects a request if its worker thread has too many already. The main thread checks this, because a busy worker
- * cannot respond.
+ * cannot respond. `requests` has the profile of each request on the thread. One profile may take only half of the places,
+ * so that its flood leaves room for the others.
  */
-export function assertThreadHasRoom(requests: number, { maxWaiting = MAX_WAITING }: Config['server']): void {
-  if (requests >= maxWaiting) throw overloaded('The server is overloaded: too many requests wait for a thread');
+export function assertThreadHasRoom(
+  requests: ReadonlyMap<number, string>,
+  profile: string,
+  { maxWaiting = MAX_WAITING }: Config['server'],
+): void {
+  if (requests.size >= maxWaiting) throw overloaded('The server is overloaded: too many requests wait for a thread');
+  const share = maxWaiting / 2;
+  if (requests.size >= share && sum(requests.values(), (other) => Number(other === profile)) >= share)
+    throw overloaded('The profile is overloaded: too many of its requests wait for a thread');
 }
 
 /** Rejects a request immediately with 503 when the queue that it would join is too long or too slow. */

@@ -31,7 +31,7 @@ const GENERIC_MESSAGES: Partial<Record<ErrorCode, string>> = {
   storage_error: "The store is not available. The server's log has the cause under this request's id.",
 };
 
-const genericMessageFor = ({ code, details }: DocketError): string | undefined =>
+export const genericMessageFor = ({ code, details }: DocketError): string | undefined =>
   details?.overloaded ? undefined : GENERIC_MESSAGES[code];
 
 export const problemSchema = z.object({
@@ -72,11 +72,11 @@ export function problemResponse(problem: Problem): Response {
 }
 
 /**
- * Returns the message to log for an internal or storage error. Other messages are not logged, because they can quote
+ * Returns the message to log for an internal or storage error, or for an overload. Other messages are not logged, because they can quote
  * the request.
  */
 export const loggableCause = (error: DocketError): string | undefined =>
-  genericMessageFor(error) ? redact(error.message).text : undefined;
+  GENERIC_MESSAGES[error.code] ? redact(error.message).text : undefined;
 
 /** Returns the problem document for an error, and saves the error's code and cause for the request's log line. */
 export function recordProblem(

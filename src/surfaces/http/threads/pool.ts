@@ -133,7 +133,7 @@ export class ThreadPool {
   /** Counts a request as the thread's until it is released, and cancels its task if the client disconnects. */
   #beginTask(thread: Thread, profile: string, state: RequestState) {
     if (state.signal.aborted) throw new DocketError('cancelled', 'The client disconnected');
-    assertThreadHasRoom(thread.requests.size, this.#config.server);
+    assertThreadHasRoom(thread.requests, profile, this.#config.server);
     const taskId = ++this.#lastTaskId;
     const cancel = () => thread.cancel(taskId);
     const release = () => thread.requests.delete(taskId);
