@@ -230,7 +230,7 @@ export class Payloads {
       const compressed = row.body && (await this.#view.cipher.tryDecrypt(row.body, contextOfBody(row)));
       row.body = compressed ? decompress(compressed) : null;
     }
-    if (this.#view.rows.digestsOfWrite && rows.length <= MAX_REMEMBERED_ROWS) this.#rememberAddresses(rows);
+    if (this.#view.rows.digestsOfWrite) this.#rememberAddresses(rows);
     return rows;
   }
 
@@ -238,8 +238,10 @@ export class Payloads {
     return (await this.#ids()).last;
   }
 
-  /** A write often stores again what it has read, such as the title of a changed item. That then needs no lookup. */
+  /** Remembers where these texts are stored, because a write often stores them again, such as a changed item's title. */
   #rememberAddresses(rows: readonly PayloadRow[]): void {
+    // Rows that were read before an erasure in this transaction may no longer hold their texts.
+    if (rows.length > MAX_REMEMBERED_ROWS || this.#lookups.hasErased) return;
     const hex = (bytes: Buffer) => bytesIn(bytes).toString('hex');
     for (const { id, address, commitment, body } of rows)
       if (address && body) this.#lookups.byAddress.set(hex(address), { id, commitment: hex(commitment) });

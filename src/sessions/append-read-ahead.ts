@@ -9,7 +9,7 @@ import type { NewMessage } from './model.ts';
 import { sessionWithId } from './session-store.ts';
 import { canonicalSources } from './used-sources.ts';
 
-// An append with more messages or sources than this gets a transaction of its own, so that it does not delay other profiles.
+// An append that exceeds either limit gets a transaction of its own, so that it does not delay other profiles.
 const MAX_SHARING_MESSAGES = 10;
 const MAX_SHARING_SOURCES = 200;
 
@@ -42,7 +42,7 @@ export function prefetchForAppend(
   };
 }
 
-/** Predicts the texts under which the messages' extras will be stored. */
+/** Predicts the JSON that will be stored for each message's name, tool calls and sources. */
 function probableExtras(sessionId: string, messages: readonly NewMessage[]): string[] {
   const calls = messages.flatMap(({ toolCalls = [] }) => toolCalls);
   return messages.flatMap(({ name = null, toolCalls = [], toolCallId = null, usedSources = [] }) =>

@@ -11,7 +11,7 @@ const USUAL_LOOKBACK = 50;
 const MAX_LOOKBACK = MAX_TOOL_CALLS;
 const REMEMBERED_CHARACTERS = 1_000_000;
 
-/** The tools of the calls that this process appended last, by session and call id. */
+/** This cache holds the tool's name for each call that this process appended recently, by session and call id. */
 const recentTools = new Lru<string>(REMEMBERED_CHARACTERS);
 
 export const latestReplies = (sessionId: string, count = USUAL_LOOKBACK): LatestMessages => ({
@@ -20,7 +20,7 @@ export const latestReplies = (sessionId: string, count = USUAL_LOOKBACK): Latest
   count,
 });
 
-/** Reads the tools' names of a session's recent calls, by id. It reads further back if one of the `wanted` ids is missing. */
+/** Maps the id of each recent call in a session to its tool's name. It reads further back if a `wanted` id is missing. */
 export async function earlierCalls(
   view: View,
   session: SessionRow,
@@ -35,7 +35,7 @@ export async function earlierCalls(
   return session.messages <= USUAL_LOOKBACK || wanted.every((id) => near.has(id)) ? near : callsAmong(MAX_LOOKBACK);
 }
 
-/** Lists the ids of the calls that some messages answer, except for calls that an earlier one of them makes. */
+/** Lists the ids of the calls that these messages answer. Calls that are made in the same messages are left out. */
 export function callsAnsweredBy(messages: readonly NewMessage[]): string[] {
   const made = new Set<string>();
   return messages.flatMap(({ toolCalls = [], toolCallId }) => {

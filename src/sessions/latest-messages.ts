@@ -1,4 +1,5 @@
-// An append must know how its session ends. These reads need no earlier result, so they can go with the profile's lock.
+// An append reads the last messages of its session. These reads depend on no other read, so they can share a round trip
+// with the profile's lock.
 import { sql } from 'kysely';
 import type { View } from '../ledger/index.ts';
 import { runCached, selectByValues, valuesInLastRows, valuesInRows } from '../store/index.ts';
@@ -10,7 +11,7 @@ export async function lastMessageId(view: View): Promise<number> {
   return (await runCached(view.db, 'last message', [view.profile], last))[0]?.id ?? 0;
 }
 
-/** Describes the messages that have a role, among the last `count` of a session. */
+/** Describes those of a session's last `count` messages that have the given role. */
 export interface LatestMessages {
   sessionId: string;
   role: Message['role'];

@@ -16,8 +16,8 @@ const overloaded = (message: string): DocketError =>
 
 /**
  * Rejects a request if its worker thread has too many already. The main thread checks this, because a busy worker
- * cannot respond. `requests` has the profile of each request on the thread. One profile may take only half of the places,
- * so that its flood leaves room for the others.
+ * cannot respond. `requests` has the profile of each request on the thread. One profile may have only half of the
+ * allowed number, so that it cannot get the requests of other profiles refused.
  */
 export function assertThreadHasRoom(
   requests: ReadonlyMap<number, string>,

@@ -72,8 +72,8 @@ export function problemResponse(problem: Problem): Response {
 }
 
 /**
- * Returns the message to log for an internal or storage error, or for an overload. Other messages are not logged, because they can quote
- * the request.
+ * Returns the message to log for an internal or storage error, or for an overload. Other messages are not logged,
+ * because they can quote the request.
  */
 export const loggableCause = (error: DocketError): string | undefined =>
   GENERIC_MESSAGES[error.code] ? redact(error.message).text : undefined;

@@ -23,10 +23,10 @@ import { Thread } from './thread.ts';
  */
 const HEAVY_THREADS = 4;
 /**
- * A packet's candidates live until it is stored. With four times the default space for new objects, most of them are
- * garbage before the collector would have to copy them.
+ * The packet thread gets four times the default space for new objects. The garbage collector then runs less often, and so
+ * copies the candidates of unfinished packets less often.
  */
-const ROOM_FOR_PACKETS: ResourceLimits = { maxYoungGenerationSizeMb: 192 };
+const PACKET_THREAD_LIMITS: ResourceLimits = { maxYoungGenerationSizeMb: 192 };
 const PAUSE_BEFORE_RESTART = 10 * SECOND;
 
 /**
@@ -51,7 +51,7 @@ export class ThreadPool {
     this.#ordinary = threads('ordinary', ordinary);
     // A packet takes as long as five appends, so building packets on a second core splits the work about evenly. That is
     // faster than splitting by profile, because each thread then has to compile only its own part of the code.
-    this.#packets = threads('packets', Number(ordinary === 0 && availableParallelism() > 1), ROOM_FOR_PACKETS);
+    this.#packets = threads('packets', Number(ordinary === 0 && availableParallelism() > 1), PACKET_THREAD_LIMITS);
     this.#heavy = threads('heavy', HEAVY_THREADS);
     // The gateway gets one thread by default, because more of them cost memory and are slower unless cores are idle.
     this.#gateway = threads('gateway', Math.max(1, ordinary));
